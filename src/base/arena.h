@@ -1,0 +1,22 @@
+/* Memory that is freed all at once. A zeroed Arena is empty and ready. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+
+typedef struct Arena {
+    struct ArenaBlock *blocks;
+    char *spare;
+    size_t spare_bytes;
+    bool failed; /* some allocation has failed, so a batch of them needs one test */
+} Arena;
+
+/* Zeroed room for `count` items, or NULL. Items of whole cache lines start on one. */
+void *arena_alloc(Arena *arena, size_t count, size_t size);
+#define arena_array(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
+
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
+char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+
+void arena_free(Arena *arena);

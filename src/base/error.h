@@ -1,0 +1,24 @@
+/* Errors travel up as values. A message names the place, the cause and the way out. */
+#pragma once
+
+#include <stdbool.h>
+
+typedef enum ErrorKind { ERROR_NONE, ERROR_SYSTEM, ERROR_INPUT } ErrorKind;
+
+typedef struct Error {
+    ErrorKind kind;
+    char message[1024];
+} Error;
+
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+
+void error_set(Error *error, ErrorKind kind, const char *format, ...) PRINTF_LIKE(3);
+
+/* Puts text before the message, for a caller that knows the place better than the callee did. */
+void error_prefix(Error *error, const char *format, ...) PRINTF_LIKE(2);
+
+/* Each is false, so that a failing function can end in `return fail_input(...)`. */
+#define fail_input(error, ...) (error_set(error, ERROR_INPUT, __VA_ARGS__), false)
+#define fail_system(error, ...) (error_set(error, ERROR_SYSTEM, __VA_ARGS__), false)
+#define fail_within(error, ...) (error_prefix(error, __VA_ARGS__), false)
+#define fail_memory(error) fail_system(error, "out of memory; free some, or simulate less at once")

@@ -1,0 +1,113 @@
+#include "base/file.h"
+
+#include "base/array.h"
+#include "base/units.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_INPUT = 256 * 1000 * 1000, READ_BYTES = 1 << 16 };
+
+typedef ARRAY(char) Content;
+
+static bool read_stream(FILE *stream, Content *content, Error *error)
+{
+    while (!feof(stream)) {
+        if (!array_reserve(content, content->count + READ_BYTES))
+            return fail_memory(error);
+        char *fresh = content->items + content->count;
+        size_t count = fread(fresh, 1, READ_BYTES, stream);
+        content->count += count;
+        if (ferror(stream))
+            return fail_input(error, "%s", strerror(errno));
+        if (memchr(fresh, 0, count))
+            return fail_input(error, "it is not UTF-8 text; save it as UTF-8");
+        if (content->count > LARGEST_INPUT)
+            return fail_input(error, "it is above the limit of %s",
+                              format_bytes(LARGEST_INPUT).text);
+    }
+    return array_push(content, '\0') || fail_memory(error);
+}
+
+char *file_read_text(Arena *arena, const char *path, Error *error)
+{
+    FILE *stream = fopen(path, "rb");
+    if (!stream) {
+        error_set(error, ERROR_INPUT, "cannot read %s: %s; check the path", path, strerror(errno));
+        return NULL;
+    }
+    Content content = {0};
+    char *text = NULL;
+    if (read_stream(stream, &content, error)) {
+        text = arena_copy(arena, content.items, content.count, 1);
+        if (!text)
+            (void)fail_memory(error);
+    }
+    free(content.items);
+    fclose(stream);
+    if (!text) {
+        error_prefix(error, "cannot read %s: ", path);
+        return NULL;
+    }
+    return strncmp(text, "\xef\xbb\xbf", 3) != 0 ? text : text + 3;
+}
+
+char *file_beside(Arena *arena, const char *from, const char *path)
+{
+    const char *slash = path[0] == '/' ? NULL : strrchr(from, '/');
+    return arena_printf(arena, "%.*s%s", slash ? (int)(slash + 1 - from) : 0, from, path);
+}
+
+static bool fail_output(Output *output, ErrorKind kind, const char *way_out, Error *error)
+{
+    error_set(error, kind, "cannot write %s: %s; %s", output->path, strerror(errno), way_out);
+    output_discard(output);
+    return false;
+}
+
+bool output_open(Output *output, const char *path, Error *error)
+{
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    bool direct = exists && !S_ISREG(status.st_mode);
+    /* The real path, so that a symbolic link is written through and not replaced. */
+    *output = (Output){.path = exists && !direct ? realpath(path, NULL) : strdup(path)};
+    if (!output->path)
+        return fail_memory(error);
+    if (!direct && asprintf(&output->temporary, "%s.%d.part", output->path, (int)gettid()) < 0) {
+        free(output->path);
+        return fail_memory(error);
+    }
+    if (!exists || access(path, W_OK) == 0)
+        output->stream = fopen(direct ? path : output->temporary, "wb");
+    if (!output->stream)
+        return fail_output(output, errno == ENOSPC ? ERROR_SYSTEM : ERROR_INPUT,
+                           "name a file in a folder that exists and that you may write to", error);
+    return true;
+}
+
+bool output_commit(Output *output, Error *error)
+{
+    bool whole = fflush(output->stream) == 0 && !ferror(output->stream);
+    if (whole && output->temporary)
+        whole = fsync(fileno(output->stream)) == 0 && rename(output->temporary, output->path) == 0;
+    if (!whole)
+        return fail_output(output, ERROR_SYSTEM, "free some space or write elsewhere", error);
+    output_discard(output);
+    return true;
+}
+
+void output_discard(Output *output)
+{
+    if (output->stream) {
+        fclose(output->stream);
+        if (output->temporary)
+            unlink(output->temporary);
+    }
+    free(output->temporary);
+    free(output->path);
+    *output = (Output){0};
+}

@@ -1,0 +1,22 @@
+/* Independent random streams drawn from a scenario's one seed. */
+#pragma once
+
+#include "base/hash.h"
+
+#include <gsl/gsl_rng.h>
+
+typedef enum RandomUse { RANDOM_PATHS, RANDOM_MARKS, RANDOM_FLOWS, RANDOM_PLACEMENT } RandomUse;
+
+static inline uint64_t random_seed(int64_t seed, RandomUse use, uint64_t index)
+{
+    return hash_add(hash_add(hash_add(0, (uint64_t)seed), use), index);
+}
+
+/* The stream of one node, flow entry or job, or NULL. Free it with gsl_rng_free. */
+static inline gsl_rng *random_stream(int64_t seed, RandomUse use, uint64_t index)
+{
+    gsl_rng *rng = gsl_rng_alloc(gsl_rng_taus2);
+    if (rng)
+        gsl_rng_set(rng, (uint32_t)random_seed(seed, use, index));
+    return rng;
+}

@@ -1,0 +1,62 @@
+/* The quantities that the simulator counts in, and how they are shown to people. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef int64_t Time; /* picoseconds */
+typedef int64_t Bytes;
+typedef int64_t Rate; /* bits a second */
+
+#define NANOSECOND ((Time)1000)
+#define MICROSECOND (1000 * NANOSECOND)
+#define MILLISECOND (1000 * MICROSECOND)
+#define SECOND (1000 * MILLISECOND)
+#define NEVER INT64_MAX
+#define LAST_TIME (1000000 * SECOND) /* no run goes past it, so sums of times cannot overflow */
+
+#define KIB ((Bytes)1024)
+#define MIB (1024 * KIB)
+#define GBPS ((Rate)1000000000)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+static inline int64_t min_i64(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline int64_t max_i64(int64_t a, int64_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline int64_t divide_up(int64_t total, int64_t part)
+{
+    return (total + part - 1) / part;
+}
+
+static inline double seconds_of(Time time)
+{
+    return (double)time / (double)SECOND;
+}
+
+/* How long `bytes` take at `rate`, in seconds. */
+static inline double seconds_at(double bytes, Rate rate)
+{
+    return 8 * bytes / (double)rate;
+}
+
+/* How many bytes pass in `time` at `rate`, rounded up. */
+Bytes bytes_in(Time time, Rate rate);
+
+/* A short text that is returned by value, so that it can stand in an argument list. */
+typedef struct Label {
+    char text[32];
+} Label;
+
+/* Four significant digits, in the unit that suits the size. */
+Label format_bytes(double bytes);
+Label format_seconds(double seconds);
+Label format_rate(double bits_per_second);
