@@ -1,0 +1,1 @@
+description: No congestion control; receivers send no CNPs, and senders stay at line rate

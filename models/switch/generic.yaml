@@ -1,0 +1,5 @@
+description: A shared-buffer switch whose memory grows with its ports
+buffer: auto      # 40 us a port: Tomahawk 3 has 64 MB for 32 x 400G
+latency: 500ns    # an estimate
+mtu: 9216         # as in Cisco's RoCE configuration for NX-OS
+queue_alpha: 1    # an estimate: a lone lossy queue may take half of the shared buffer

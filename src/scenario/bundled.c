@@ -1,0 +1,62 @@
+#include "scenario/bundled.h"
+
+#include "base/file.h"
+#include "base/spelling.h"
+#include "scenario/yaml_text.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+const char *path_as_written(Arena *arena, const char *name, Origin named_at)
+{
+    return file_beside(arena, named_at.source ? named_at.base : "", name);
+}
+
+static Value *read_map(Arena *arena, const char *text, const char *source, uint32_t layer,
+                       Error *error)
+{
+    if (!source) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    Origin origin = {.source = source, .base = source, .line = 1, .column = 1, .layer = layer};
+    Value *root = yaml_text_read(arena, text, origin, error);
+    if (!root || root->kind == VALUE_MAP)
+        return root;
+    (void)fail_at(root, error,
+                  "%s; write `key: value` lines, as in the files that `rocesim list` names",
+                  root->kind == VALUE_NULL ? "the file is empty" : "this is not a map of keys");
+    return NULL;
+}
+
+Value *bundled_read(Arena *arena, const char *folder, const char *name, uint32_t layer,
+                    Error *error)
+{
+    char names[400] = "";
+    for (const BundledFile *file = bundled_files; file->name; file++) {
+        if (strcmp(file->folder, folder) != 0)
+            continue;
+        if (!strcmp(file->name, name))
+            return read_map(arena, file->text, arena_printf(arena, "%s (bundled)", name), layer,
+                            error);
+        word_list_add(names, sizeof names, file->name);
+    }
+    error_set(error, ERROR_INPUT,
+              "'%.100s' is neither a file nor bundled; give a path, or one of: %s", name, names);
+    return NULL;
+}
+
+Value *bundled_or_file_read(Arena *arena, const char *folder, const char *name, Origin named_at,
+                            uint32_t layer, Error *error)
+{
+    const char *path = path_as_written(arena, name, named_at);
+    if (!path) {
+        (void)fail_memory(error);
+        return NULL;
+    }
+    struct stat status;
+    if (!strpbrk(name, "./") && (stat(path, &status) != 0 || S_ISDIR(status.st_mode)))
+        return bundled_read(arena, folder, name, layer, error);
+    const char *text = file_read_text(arena, path, error);
+    return text ? read_map(arena, text, path, layer, error) : NULL;
+}

@@ -1,0 +1,12 @@
+/* Turns the value of one key into its field. */
+#pragma once
+
+#include "scenario/keys.h"
+#include "scenario/tree.h"
+
+/* For any key but a section or a list. A value that names a data file is replaced by the file's
+ * content, so that the tree can stand alone. */
+bool field_parse(Arena *arena, const Key *key, Value *value, void *field, Error *error);
+
+/* Marks the field as left out. */
+void field_clear(const Key *key, void *field);

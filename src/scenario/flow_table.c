@@ -1,0 +1,175 @@
+#include "scenario/flow_table.h"
+
+#include "base/file.h"
+#include "base/quantity.h"
+#include "scenario/bundled.h"
+#include "scenario/gpu_set.h"
+
+#include <csv.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FROM, TO, SIZE, START, COLUMN_KINDS, MOST_COLUMNS = 64 };
+
+static const struct {
+    const char *name;
+    Dimension dimension;
+    double least, most;
+} columns[COLUMN_KINDS] = {
+    [FROM] = {"from", DIMENSION_COUNT, 0, MOST_GPUS},
+    [TO] = {"to", DIMENSION_COUNT, 0, MOST_GPUS},
+    [SIZE] = {"size_bytes", DIMENSION_COUNT, 1, 1e15},
+    [START] = {"start_s", DIMENSION_NUMBER, 0, 86400},
+};
+
+#define HEADER_ADVICE "the first row must be the header from,to,size_bytes,start_s"
+
+typedef struct Reader {
+    int kind_at[MOST_COLUMNS];  /* 1 + the kind of each column that has a heading */
+    unsigned in_header, in_row; /* a bit for each kind */
+    size_t column;
+    double cells[COLUMN_KINDS];
+    uint32_t line;
+    ARRAY(FlowRow) rows;
+    Error *error;
+    bool failed;
+} Reader;
+
+static bool read_heading(Reader *reader, const char *text)
+{
+    if (strpbrk(text, ";\t|"))
+        return fail_input(reader->error,
+                          "the columns are separated by %s; save the file with "
+                          "commas between columns and points in decimals",
+                          strchr(text, ';')   ? "semicolons"
+                          : strchr(text, '|') ? "bars"
+                                              : "tabs");
+    int kind = 0;
+    while (kind < COLUMN_KINDS && strcasecmp(text, columns[kind].name) != 0)
+        kind++;
+    if (kind == COLUMN_KINDS || reader->column >= MOST_COLUMNS)
+        return fail_input(reader->error, "'%.60s' is not a known column; " HEADER_ADVICE, text);
+    if (reader->in_row >> kind & 1)
+        return fail_input(reader->error, "the column '%s' appears twice; keep one", text);
+    reader->kind_at[reader->column] = 1 + kind;
+    reader->in_row |= 1U << kind;
+    return true;
+}
+
+static bool read_cell(Reader *reader, const char *text)
+{
+    int kind = reader->column < MOST_COLUMNS ? reader->kind_at[reader->column] - 1 : -1;
+    if (kind < 0)
+        return fail_input(reader->error,
+                          "'%.60s' is under no heading; remove it, and write "
+                          "numbers without commas",
+                          text);
+    double *cell = &reader->cells[kind];
+    uint32_t gpu;
+    if (kind <= TO && gpu_name_parse(text, &gpu))
+        *cell = gpu;
+    else if (!quantity_parse(text, columns[kind].dimension, cell, reader->error))
+        return fail_within(reader->error, "%s: ", columns[kind].name);
+    if (*cell < columns[kind].least || *cell > columns[kind].most)
+        return fail_input(reader->error, "%s: %.60s is out of range; give %.0f to %.0f",
+                          columns[kind].name, text, columns[kind].least, columns[kind].most);
+    reader->in_row |= 1U << kind;
+    return true;
+}
+
+static bool finish_row(Reader *reader)
+{
+    bool is_header = !reader->in_header;
+    unsigned needed = is_header ? (1U << START) - 1 : reader->in_header;
+    FOR_EACH_BIT(kind, needed & ~reader->in_row)
+        return fail_input(reader->error, "%s is missing; %s", columns[kind].name,
+                          is_header ? HEADER_ADVICE : "fill in every column");
+    reader->in_header = reader->in_row;
+    FlowRow row = {.from = (uint32_t)reader->cells[FROM],
+                   .to = (uint32_t)reader->cells[TO],
+                   .line = reader->line,
+                   .size = (Bytes)reader->cells[SIZE],
+                   .start = llround(reader->cells[START] * (double)SECOND)};
+    return is_header || array_push(&reader->rows, row) || fail_memory(reader->error);
+}
+
+static void on_field(void *field, size_t length, void *context)
+{
+    Reader *reader = context;
+    if (length && !reader->failed)
+        reader->failed =
+            !(reader->in_header ? read_cell(reader, field) : read_heading(reader, field));
+    reader->column++;
+}
+
+static void on_row(int terminator, void *context)
+{
+    (void)terminator;
+    Reader *reader = context;
+    if (reader->in_row && !reader->failed)
+        reader->failed = !finish_row(reader);
+    reader->column = 0;
+    reader->in_row = 0;
+}
+
+static bool read_rows(Reader *reader, const char *text)
+{
+    struct csv_parser parser;
+    csv_init(&parser, CSV_APPEND_NULL);
+    /* A line at a time, so that a message can name it. */
+    while (*text && !reader->failed) {
+        size_t length = strcspn(text, "\r\n");
+        length += text[length] == '\r';
+        length += text[length] == '\n';
+        reader->line++;
+        if (*text != '#' && csv_parse(&parser, text, length, on_field, on_row, reader) != length)
+            reader->failed = !fail_memory(reader->error);
+        text += length;
+    }
+    csv_fini(&parser, on_field, on_row, reader);
+    csv_free(&parser);
+    return !reader->failed &&
+           (reader->rows.count || fail_input(reader->error, "there are no flows; " HEADER_ADVICE
+                                                            ", and a row follows for each flow"));
+}
+
+bool flow_table_parse(Arena *arena, const Value *value, const char *source, FlowTable *table,
+                      Error *error)
+{
+    Reader reader = {.error = error};
+    bool read = read_rows(&reader, value->text);
+    if (read) {
+        table->source = source;
+        table->rows.count = reader.rows.count;
+        table->rows.items =
+            arena_copy(arena, reader.rows.items, reader.rows.count, sizeof(FlowRow));
+        read = table->rows.items || fail_memory(error);
+    } else {
+        error_prefix(error, "%s:%u: ", source, reader.line ? reader.line : 1);
+        value_locate(value, true, error);
+    }
+    free(reader.rows.items);
+    return read;
+}
+
+bool flow_table_read(Arena *arena, Value *value, FlowTable *table, Error *error)
+{
+    const char *path = path_as_written(arena, value->text, value->origin);
+    if (!path)
+        return fail_memory(error);
+    char *text = file_read_text(arena, path, error);
+    if (!text) {
+        value_locate(value, true, error);
+        return false;
+    }
+    value->text = text;
+    if (!flow_table_parse(arena, value, path, table, error))
+        return false;
+    /* A comment may be in any encoding, and YAML holds only UTF-8. The rows are plain ASCII. */
+    for (; *text; text++)
+        if ((unsigned char)*text > '~')
+            *text = '?';
+    value->key = "csv";
+    return true;
+}

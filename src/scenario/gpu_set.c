@@ -1,0 +1,69 @@
+#include "scenario/gpu_set.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Reads "5" or "gpu5", and the blanks around it. Too large a number comes back as MOST_GPUS. */
+static bool take_gpu(const char **text, uint32_t *gpu)
+{
+    const char *digits = *text + strspn(*text, " ");
+    digits += strncasecmp(digits, "gpu", 3) != 0 ? 0 : 3;
+    if (!isdigit((unsigned char)*digits))
+        return false;
+    char *end;
+    unsigned long number = strtoul(digits, &end, 10);
+    *gpu = number < MOST_GPUS ? (uint32_t)number : MOST_GPUS;
+    *text = end + strspn(end, " ");
+    return true;
+}
+
+bool gpu_name_parse(const char *name, uint32_t *gpu)
+{
+    return !strncasecmp(name, "gpu", 3) && take_gpu(&name, gpu) && !*name;
+}
+
+/* Counts the GPUs of one item into the set, and stores them too once the set has room. */
+static bool add_ranges(const Value *item, GpuSet *set, Error *error)
+{
+    for (const char *text = item->text ? item->text : "";; text++) {
+        uint32_t first = 0;
+        bool valid = take_gpu(&text, &first);
+        uint32_t last = first;
+        if (valid && *text == '-') {
+            text++;
+            valid = take_gpu(&text, &last);
+        }
+        if (!valid || last < first || (*text && *text != ','))
+            return fail_at(item, error, "'%.60s' is not a set of GPUs; write 5, 1-16 or [0-3, 8]",
+                           item->text ? item->text : "this");
+        if (last >= MOST_GPUS || set->count + last - first >= MOST_GPUS)
+            return fail_at(item, error, "%.60s is past the limit of %d GPUs", item->text,
+                           MOST_GPUS);
+        for (uint32_t gpu = first; gpu <= last; gpu++, set->count++)
+            if (set->items)
+                set->items[set->count] = gpu;
+        if (!*text)
+            return true;
+    }
+}
+
+static bool add_items(const Value *value, GpuSet *set, Error *error)
+{
+    set->count = 0;
+    for (const Value *item = value_first_item(value); item; item = value_next_item(value, item))
+        if (!add_ranges(item, set, error))
+            return false;
+    return set->count || fail_at(value, error, "the list is empty; name a GPU");
+}
+
+bool gpu_set_parse(Arena *arena, const Value *value, GpuSet *set, Error *error)
+{
+    *set = (GpuSet){0};
+    if (value->text && !strcasecmp(value->text, "all"))
+        return true;
+    if (!add_items(value, set, error))
+        return false;
+    set->items = arena_array(arena, uint32_t, set->count);
+    return set->items ? add_items(value, set, error) : fail_memory(error);
+}

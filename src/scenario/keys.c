@@ -1,0 +1,327 @@
+#include "scenario/keys.h"
+
+#define FIELD(member) offsetof(STRUCT, member), sizeof(((STRUCT *)0)->member)
+#define CHOICES(...)                                                                               \
+    .choices = (const char *const[])                                                               \
+    {                                                                                              \
+        __VA_ARGS__, NULL                                                                          \
+    }
+#define KEYS(rows) rows, COUNT_OF(rows), sizeof(STRUCT)
+#define BIT(choice) (1U << (choice))
+
+#define LINK_RATE .least = "1Mbps", .most = "100Tbps"
+#define LINK_DELAY .most = "1s"
+#define PORT_COUNT .least = "1", .most = "32768"
+#define BUFFER_BYTES .most = "4GB"
+#define OVERSUBSCRIPTION .least = "1:64", .most = "1024:1"
+#define PERIOD .least = "1ns", .most = "10s"
+#define MODEL                                                                                      \
+    {                                                                                              \
+        "model", KEY_FILE,                                                                         \
+            .fallback = "generic",                                                                 \
+            .help = "A bundled profile or a file of these keys; keys beside it override it"        \
+    }
+#define PRIORITY                                                                                   \
+    {                                                                                              \
+        "priority", KEY_COUNT, FIELD(priority), "3", "The priority that its packets travel in",    \
+            .most = "7"                                                                            \
+    }
+
+enum {
+    WITH_SPINES = BIT(TOPOLOGY_LEAF_SPINE) | BIT(TOPOLOGY_RAIL),
+    WITH_LEAVES = WITH_SPINES | BIT(TOPOLOGY_RAIL_ONLY),
+};
+
+// clang-format off
+#define STRUCT LinkSettings
+static const Key link_rows[] = {
+    {"a", KEY_TEXT, FIELD(a), .required = true, .help = "One end: `gpuN`, or any other name for a switch"},
+    {"b", KEY_TEXT, FIELD(b), .required = true, .help = "The other end"},
+    {"rate", KEY_RATE, FIELD(rate), LINK_RATE, .help = "If not `link_rate`"},
+    {"delay", KEY_TIME, FIELD(delay), LINK_DELAY, .help = "If not `link_delay`"},
+    {"count", KEY_COUNT, FIELD(count), "1", "Parallel links", PORT_COUNT},
+};
+static const KeyTable link_keys = {KEYS(link_rows)};
+#undef STRUCT
+
+#define STRUCT TopologySettings
+static const Key topology_rows[] = {
+    {"kind", KEY_CHOICE, FIELD(kind), .required = true, .help = "The shape of the fabric",
+     CHOICES("star", "leaf-spine", "rail", "rail-only", "ring", "custom")},
+    {"servers", KEY_COUNT, FIELD(servers), .least = "1", .most = "1048576",
+     .help = "Required, except that `custom` counts the GPUs in its links"},
+    {"gpus_per_server", KEY_COUNT, FIELD(gpus_per_server), "1", "Each GPU has one NIC",
+     .least = "1", .most = "1024"},
+    {"link_rate", KEY_RATE, FIELD(link_rate), "400Gbps", "Of every link that is given no other", LINK_RATE},
+    {"link_delay", KEY_TIME, FIELD(link_delay), "500ns", "One way, on every link", LINK_DELAY,
+     .instead_of = "cable"},
+    {"cable", KEY_LENGTH, FIELD(cable), .most = "10000km", .help = "The delay as a length, at 5 ns a metre"},
+    {"leaf_downlinks", KEY_COUNT, FIELD(leaf_downlinks), PORT_COUNT, .only_for = WITH_LEAVES,
+     .help = "NICs on a leaf. Required, except that `rail-only` defaults to one leaf a rail"},
+    {"oversubscription", KEY_RATIO, FIELD(oversubscription), "1:1",
+     "A leaf's capacity down to its capacity up, rounded to whole links", OVERSUBSCRIPTION,
+     .instead_of = "leaf_uplinks", .only_for = WITH_LEAVES},
+    {"leaf_uplinks", KEY_COUNT, FIELD(leaf_uplinks), PORT_COUNT, .only_for = WITH_LEAVES,
+     .help = "Links from a leaf to the spines"},
+    {"uplink_rate", KEY_RATE, FIELD(uplink_rate), LINK_RATE, .only_for = WITH_LEAVES | BIT(TOPOLOGY_RING),
+     .help = "Of links between switches, if not `link_rate`"},
+    {"spines", KEY_COUNT, FIELD(spines), PORT_COUNT, .only_for = WITH_LEAVES,
+     .help = "In each pod (each rail, in `rail-only`). One for each uplink by default; fewer gives parallel links"},
+    {"tiers", KEY_COUNT, FIELD(tiers), "2", "3 groups the leaves in pods and joins their spines by cores",
+     .least = "2", .most = "3", .only_for = WITH_SPINES},
+    {"leaves_per_pod", KEY_COUNT, FIELD(leaves_per_pod), PORT_COUNT, .only_for = WITH_SPINES,
+     .help = "Required with three tiers"},
+    {"core_oversubscription", KEY_RATIO, FIELD(core_oversubscription), OVERSUBSCRIPTION, .only_for = WITH_SPINES,
+     .help = "With three tiers, a spine's capacity down to its capacity up; 1:1 by default"},
+    {"switches", KEY_COUNT, FIELD(switches), .least = "2", .most = "4096", .required = true,
+     .only_for = BIT(TOPOLOGY_RING), .help = "The servers are split evenly over them"},
+    {"links", KEY_LIST, FIELD(links), .table = &link_keys, .required = true,
+     .only_for = BIT(TOPOLOGY_CUSTOM), .help = "Every link of a `custom` fabric"},
+};
+static const KeyTable topology_keys = {KEYS(topology_rows)};
+#undef STRUCT
+
+#define STRUCT SwitchSettings
+static const Key switch_rows[] = {
+    MODEL,
+    {"buffer", KEY_BYTES, FIELD(buffer), .least = "16KiB", BUFFER_BYTES, .unset_word = "auto",
+     .help = "All packet memory, headroom included. `auto` is the headroom plus 40 us of all ports' traffic, "
+             "counting at least 32 of the fastest"},
+    {"latency", KEY_TIME, FIELD(latency), .most = "1ms", .help = "From a frame's last bit to its egress queue"},
+    {"mtu", KEY_MTU, FIELD(mtu), .least = "68", .most = "65535", .help = "Larger packets are dropped"},
+    {"queue_alpha", KEY_NUMBER, FIELD(queue_alpha), .least = "1/1024", .most = "1024", .instead_of = "queue_limit",
+     .help = "A lossy queue drops what would take it above this times the free shared buffer"},
+    {"queue_limit", KEY_BYTES, FIELD(queue_limit), BUFFER_BYTES, .help = "A static limit on each lossy queue"},
+};
+static const KeyTable switch_keys = {KEYS(switch_rows), .profiles = "models/switch"};
+#undef STRUCT
+
+#define STRUCT NicSettings
+static const Key nic_rows[] = {
+    MODEL,
+    {"mtu", KEY_MTU, FIELD(mtu), .least = "352", .most = "65535",
+     .help = "Ethernet MTU. The RoCE MTU is the largest of 256 to 4096 that is at least 96 below it"},
+    {"latency", KEY_TIME, FIELD(latency), .most = "1ms", .help = "From a frame's last bit until the NIC acts on it"},
+    {"ack_every", KEY_COUNT, FIELD(ack_every), .least = "1", .most = "4096",
+     .help = "Packets for each ACK. The end of a message or of a window also asks for one"},
+    {"ack_timeout", KEY_TIME, FIELD(ack_timeout), .least = "1us", .help = "Wait for an ACK before sending again"},
+    {"retries", KEY_COUNT, FIELD(retries), .most = "255",
+     .help = "Timeouts in a row that a queue pair survives; hardware allows 7"},
+    {"window", KEY_BYTES, FIELD(window), .least = "1B", .unset_word = "none",
+     .help = "A packet may start while a queue pair's unacknowledged payload is below this"},
+    {"reorder_timeout", KEY_TIME, FIELD(reorder_timeout), .unset_word = "auto",
+     .help = "With spraying, how old a gap is when the receiver NAKs it. `auto` is 200 us in a lossy priority, "
+             "and never in a lossless one"},
+    {"cnp_delay", KEY_TIME, FIELD(cnp_delay), .most = "1s", .help = "From a marked packet to the CNP that it causes"},
+};
+static const KeyTable nic_keys = {KEYS(nic_rows), .profiles = "models/nic"};
+#undef STRUCT
+
+#define STRUCT ServerSettings
+static const Key server_rows[] = {
+    MODEL,
+    {"nvlink", KEY_RATE, FIELD(nvlink), .least = "1Gbps", .most = "1000Tbps",
+     .help = "Each GPU's rate to the others in its server, each way"},
+    {"nvlink_latency", KEY_TIME, FIELD(nvlink_latency), .most = "1ms", .help = "Added to each transfer"},
+};
+static const KeyTable server_keys = {KEYS(server_rows), .profiles = "models/server"};
+#undef STRUCT
+
+#define STRUCT PfcSettings
+static const Key pfc_rows[] = {
+    {"enabled", KEY_FLAG, FIELD(enabled), "true", "Whether ports send and obey pause frames"},
+    {"priorities", KEY_PRIORITIES, FIELD(priorities), "[3]", "The lossless ones; the others drop at the tail"},
+    {"alpha", KEY_NUMBER, FIELD(alpha), "0.125",
+     "Pause when an ingress port and priority holds this times the free shared buffer",
+     .least = "1/1024", .most = "1024", .instead_of = "xoff xon"},
+    {"xoff", KEY_BYTES, FIELD(xoff), BUFFER_BYTES, .help = "A static threshold: pause above this many ingress bytes"},
+    {"xon", KEY_BYTES, FIELD(xon), BUFFER_BYTES, .help = "Resume at this many; two frames below `xoff` by default"},
+    {"headroom", KEY_BYTES, FIELD(headroom), "auto",
+     "Kept for each port and lossless priority, for what arrives after a pause. `auto` is enough for the worst case",
+     BUFFER_BYTES, .unset_word = "auto"},
+    {"response_time", KEY_TIME, FIELD(response_time), "auto",
+     "From a pause frame's arrival until the port obeys. `auto` is the standard's limit for the link's rate",
+     .most = "1ms", .unset_word = "auto"},
+};
+static const KeyTable pfc_keys = {KEYS(pfc_rows)};
+#undef STRUCT
+
+#define STRUCT EcnSettings
+static const Key ecn_rows[] = {
+    {"enabled", KEY_FLAG, FIELD(enabled), "true", "Whether switches mark data packets"},
+    {"kmin", KEY_BYTES, FIELD(kmin), "auto",
+     "Queue depth above which marking starts. `auto` is 950 KB at 400G, in proportion to the port's rate",
+     BUFFER_BYTES, .unset_word = "auto"},
+    {"kmax", KEY_BYTES, FIELD(kmax), "auto",
+     "Depth above which every packet is marked. `auto` is 3000 KB at 400G, in proportion",
+     BUFFER_BYTES, .unset_word = "auto"},
+    {"pmax", KEY_PROBABILITY, FIELD(pmax), "7%", "Chance of a mark at `kmax`"},
+    {"mark_at", KEY_CHOICE, FIELD(mark_at), "dequeue",
+     "On the bytes that a packet leaves behind, or on those that it finds", CHOICES("dequeue", "enqueue")},
+};
+static const KeyTable ecn_keys = {KEYS(ecn_rows)};
+#undef STRUCT
+
+#define STRUCT QosSettings
+static const Key qos_rows[] = {
+    {"strict", KEY_PRIORITIES, FIELD(strict), "[]", "Priorities served before all others, the highest first"},
+    {"weights", KEY_WEIGHTS, FIELD(weights), "{}",
+     "Priority to share of a busy port, such as `{3: 75, 4: 25}`. One that is not listed has 1"},
+    {"cnp_priority", KEY_COUNT, FIELD(cnp_priority), "6", "Carries CNPs, and is always strict", .most = "7"},
+};
+static const KeyTable qos_keys = {KEYS(qos_rows)};
+#undef STRUCT
+
+#define STRUCT CcSettings
+#define CONNECTX .only_for = BIT(CC_DCQCN) | BIT(CC_NONE)
+static const Key cc_rows[] = {
+    {"algorithm", KEY_CHOICE, FIELD(algorithm), "dcqcn",
+     "DCQCN as ConnectX NICs run it, or as published in 2015. It sets the defaults of the other keys",
+     CHOICES("dcqcn", "dcqcn-paper", "none")},
+    {"cnp_interval", KEY_TIME, FIELD(cnp_interval), .most = "1s", .help = "Least time between a queue pair's CNPs"},
+    {"g", KEY_PROBABILITY, FIELD(g), .help = "Weight of the latest period in alpha"},
+    {"alpha_period", KEY_TIME, FIELD(alpha_period), PERIOD, .help = "How often alpha is updated"},
+    {"initial_alpha", KEY_PROBABILITY, FIELD(initial_alpha), .help = "Alpha at the first CNP"},
+    {"cut_period", KEY_TIME, FIELD(cut_period), PERIOD, CONNECTX, .help = "At most one cut in each"},
+    {"cut_factor", KEY_PROBABILITY, FIELD(cut_factor), CONNECTX, .help = "A cut takes alpha times this off the rate"},
+    {"largest_cut", KEY_PROBABILITY, FIELD(largest_cut), CONNECTX, .help = "The most that one cut takes"},
+    {"first_cnp_rate", KEY_RATE, FIELD(first_cnp_rate), LINK_RATE, .unset_word = "none", CONNECTX,
+     .help = "Rate and target set by the first CNP"},
+    {"clamp_target", KEY_FLAG, FIELD(clamp_target), CONNECTX,
+     .help = "Every cut sets the target to the rate, not only the first after an increase"},
+    {"clamp_target_after_timer", KEY_FLAG, FIELD(clamp_target_after_timer), CONNECTX,
+     .help = "An increase by the timer counts for that, as well as one by the byte counter"},
+    {"min_rate", KEY_RATE, FIELD(min_rate), LINK_RATE, .help = "Cuts stop here"},
+    {"increase_period", KEY_TIME, FIELD(increase_period), PERIOD, .help = "The timer that raises the rate"},
+    {"increase_bytes", KEY_BYTES, FIELD(increase_bytes), .least = "1KB", .unset_word = "none",
+     .help = "The byte counter that raises the rate"},
+    {"fast_recovery_steps", KEY_COUNT, FIELD(fast_recovery_steps), .most = "1000",
+     .help = "F: increases before the target itself rises"},
+    {"additive_step", KEY_RATE, FIELD(additive_step), .least = "1Kbps", .most = "100Tbps",
+     .help = "What the target then gains"},
+    {"hyper_step", KEY_RATE, FIELD(hyper_step), .least = "1Kbps", .most = "100Tbps",
+     .help = "What it gains once both the timer and the byte counter are past F"},
+};
+static const KeyTable cc_keys = {KEYS(cc_rows), .profiles = "models/cc"};
+#undef STRUCT
+
+#define STRUCT JobSettings
+static const Key job_rows[] = {
+    {"collective", KEY_CHOICE, FIELD(collective), .required = true, .help = "What the GPUs do together",
+     CHOICES("all-reduce", "all-gather", "reduce-scatter", "all-to-all")},
+    {"name", KEY_TEXT, FIELD(name), .help = "`job0`, `job1` and so on by default"},
+    {"size", KEY_BYTES, FIELD(size), .least = "1B", .required = true,
+     .help = "The whole array, as in nccl-tests: for all-to-all, what one rank holds"},
+    {"algorithm", KEY_CHOICE, FIELD(algorithm), "ring", "How the collective is carried out", CHOICES("ring"),
+     .only_for = ~BIT(COLLECTIVE_ALL_TO_ALL)},
+    {"gpus", KEY_GPUS, FIELD(gpus), "all", "The ranks"},
+    {"placement", KEY_CHOICE, FIELD(placement), "packed",
+     "The order of its servers: by number, with neighbours on different leaves, or shuffled",
+     CHOICES("packed", "striped", "random")},
+    {"channels", KEY_COUNT, FIELD(channels), "auto",
+     "Rings side by side, or an all-to-all's peers at a time. `auto` is two rings for each NIC of a server, or 32 peers",
+     .least = "1", .most = "4096", .unset_word = "auto"},
+    {"queue_pairs", KEY_COUNT, FIELD(queue_pairs), "1", "For each connection; messages take them in turn",
+     .least = "1", .most = "128"},
+    {"pxn", KEY_FLAG, FIELD(pxn), "true",
+     "Send by the NIC on the receiver's rail, crossing NVLink to reach it. Rings keep to their rails either way"},
+    PRIORITY,
+    {"iterations", KEY_COUNT, FIELD(iterations), "1", "Each is the compute, then the collective",
+     .least = "1", .most = "1000000"},
+    {"compute", KEY_TIME, FIELD(compute), "0s", "Before each collective"},
+    {"start", KEY_TIME, FIELD(start), "0s", "When the first iteration begins"},
+};
+static const KeyTable job_keys = {KEYS(job_rows)};
+#undef STRUCT
+
+#define STRUCT FlowSettings
+#define BY_PATTERN "pattern from to size duration count load sizes"
+static const Key flow_rows[] = {
+    {"pattern", KEY_CHOICE, FIELD(pattern), "listed",
+     "A flow from each of `from` to each of `to`; to one each, at random; or at random times",
+     CHOICES("listed", "permutation", "poisson")},
+    {"name", KEY_TEXT, FIELD(name), .help = "`flow0`, `flow1` and so on by default"},
+    {"from", KEY_GPUS, FIELD(from), .help = "Senders. Required when listed; otherwise all GPUs by default"},
+    {"to", KEY_GPUS, FIELD(to), .help = "Receivers. Required when listed; otherwise the senders by default"},
+    {"size", KEY_BYTES, FIELD(size), .least = "1B", .instead_of = "duration", .only_for = ~BIT(PATTERN_POISSON),
+     .help = "Of each flow"},
+    {"duration", KEY_TIME, FIELD(duration), .least = "1ns",
+     .help = "How long each flow sends; for `poisson`, how long new flows arrive"},
+    {"count", KEY_COUNT, FIELD(count), "1", "Flows between each pair", .least = "1", .most = "1000000",
+     .only_for = ~BIT(PATTERN_POISSON)},
+    {"load", KEY_NUMBER, FIELD(load), .least = "1e-9", .most = "100%", .required = true,
+     .only_for = BIT(PATTERN_POISSON), .help = "Payload offered, as a share of each sender's link rate"},
+    {"sizes", KEY_SIZES, FIELD(sizes), .required = true, .only_for = BIT(PATTERN_POISSON),
+     .help = "One size; points such as `[[1KB, 0%], [1MB, 100%]]`; or a file of `bytes cumulative_percent` lines"},
+    {"file", KEY_FLOW_FILE, FIELD(table), .instead_of = "csv " BY_PATTERN,
+     .help = "A CSV file with the columns `from`, `to`, `size_bytes` and, if wanted, `start_s`"},
+    {"csv", KEY_FLOW_CSV, FIELD(table), .instead_of = BY_PATTERN,
+     .help = "The text of such a file, which is how a stored run keeps it"},
+    {"start", KEY_TIME, FIELD(start), "0s", "When the flows begin; it is added to a file's times"},
+    PRIORITY,
+    {"rate", KEY_RATE, FIELD(rate), "none", "A limit on each flow's rate on the wire", .least = "1Kbps",
+     .most = "100Tbps", .unset_word = "none"},
+};
+static const KeyTable flow_keys = {KEYS(flow_rows)};
+#undef STRUCT
+
+#define DEVICE_SECTIONS \
+    {"switch", KEY_SECTION, FIELD(device.sw), .table = &switch_keys, .help = "Switches"}, \
+    {"nic", KEY_SECTION, FIELD(device.nic), .table = &nic_keys, .help = "NICs"}, \
+    {"pfc", KEY_SECTION, FIELD(device.pfc), .table = &pfc_keys, .help = "Priority flow control"}, \
+    {"ecn", KEY_SECTION, FIELD(device.ecn), .table = &ecn_keys, .help = "RED marking"}
+
+#define STRUCT Override
+static const Key override_rows[] = {
+    {"node", KEY_NAMES, FIELD(nodes), .help = "Choose the ports of this node, or of a list of nodes"},
+    {"tier", KEY_CHOICE, FIELD(tier), CHOICES("gpu", "leaf", "spine", "core"),
+     .help = "Choose a tier. Any switch that has GPUs on it is a leaf"},
+    {"link_rate", KEY_RATE, FIELD(link_rate), LINK_RATE, .help = "Choose the ports of this rate"},
+    DEVICE_SECTIONS,
+};
+static const KeyTable override_keys = {KEYS(override_rows), .is_partial = true};
+#undef STRUCT
+
+#define STRUCT Span
+static const Key measure_rows[] = {
+    {"from", KEY_TIME, FIELD(from), "0s", "Its start"},
+    {"to", KEY_TIME, FIELD(to), "none", "Its end", .unset_word = "none"},
+};
+static const KeyTable measure_keys = {KEYS(measure_rows)};
+#undef STRUCT
+
+#define STRUCT TraceSettings
+static const Key trace_rows[] = {
+    {"interval", KEY_TIME, FIELD(interval), "auto",
+     "Of the time series; it doubles whenever they fill their budget", .least = "10ns", .unset_word = "auto"},
+    {"budget", KEY_BYTES, FIELD(budget), "auto",
+     "For the time series and the pauses, before compression. `auto` is 32 MB, or 16 intervals if that is more",
+     .least = "10KB", .most = "1TB", .unset_word = "auto"},
+};
+static const KeyTable trace_keys = {KEYS(trace_rows)};
+#undef STRUCT
+
+#define STRUCT Settings
+static const Key scenario_rows[] = {
+    {"name", KEY_TEXT, FIELD(name), .help = "The file's name by default"},
+    {"description", KEY_TEXT, FIELD(description), .help = "What the scenario shows"},
+    {"extends", KEY_FILE, .help = "A file or bundled scenario to start from"},
+    {"seed", KEY_COUNT, FIELD(seed), "1", "Of path hashes, marks, random traffic and random placement"},
+    {"stop", KEY_TIME, FIELD(stop), "none", "A limit on simulated time", .least = "1ns", .unset_word = "none"},
+    {"routing", KEY_CHOICE, FIELD(routing), "ecmp",
+     "One shortest path for each queue pair, or its packets in turn over all of them", CHOICES("ecmp", "spray")},
+    {"topology", KEY_SECTION, FIELD(topology), .table = &topology_keys, .required = true, .help = "The fabric"},
+    DEVICE_SECTIONS,
+    {"server", KEY_SECTION, FIELD(server), .table = &server_keys, .help = "The inside of a server"},
+    {"qos", KEY_SECTION, FIELD(qos), .table = &qos_keys, .help = "How priorities share a port, on switches and NICs"},
+    {"cc", KEY_SECTION, FIELD(cc), .table = &cc_keys, .help = "Congestion control"},
+    {"jobs", KEY_LIST, FIELD(jobs), .table = &job_keys, .help = "Collectives, all running at once"},
+    {"flows", KEY_LIST, FIELD(flows), .table = &flow_keys, .help = "RDMA writes, each on its own queue pair"},
+    {"overrides", KEY_LIST, FIELD(overrides), .table = &override_keys,
+     .help = "Other settings for the ports that match all of an entry's choices; the last entry wins"},
+    {"measure", KEY_SECTION, FIELD(measure), .table = &measure_keys,
+     .help = "The span that goodput, fairness, completion times and the queue percentile cover"},
+    {"trace", KEY_SECTION, FIELD(trace), .table = &trace_keys, .help = "What is recorded; it never changes a result"},
+};
+const KeyTable scenario_keys = {KEYS(scenario_rows)};
+// clang-format on

@@ -1,0 +1,82 @@
+#include "scenario/overrides.h"
+
+#include "scenario/keys.h"
+
+#include <string.h>
+
+static const char *const device_sections[] = {"switch", "nic", "pfc", "ecn"};
+
+static size_t offset_in_device(const Key *section, const Key *key)
+{
+    return section->offset - offsetof(Settings, device) + key->offset;
+}
+
+/* A key that is given also sets its alternatives, to UNSET. */
+static void mark_given(const Value *map, const Key *section, DeviceMask *given)
+{
+    const KeyTable *table = section->table;
+    for (const Value *value = map->first; value; value = value->next) {
+        const Key *key = key_find(table, value->key);
+        for (const Key *other = table->keys; other < table->keys + table->count; other++)
+            if (other == key || keys_are_alternatives(key, other))
+                memset(&given->is_set[offset_in_device(section, other)], true, other->size);
+    }
+}
+
+static bool prepare(const Value *entry, Override *override, Error *error)
+{
+    if (!override->nodes.count && override->tier == UNSET && override->link_rate == UNSET)
+        return fail_at(entry, error, "say which ports this is for, with node, tier or link_rate");
+    for (size_t i = 0; i < COUNT_OF(device_sections); i++) {
+        const Value *map = value_child(entry, device_sections[i]);
+        if (map)
+            mark_given(map, key_find(&scenario_keys, map->key), &override->given);
+    }
+    if (!memchr(override->given.is_set, true, sizeof override->given))
+        return fail_at(entry, error, "it sets nothing; add keys under switch, nic, pfc or ecn");
+    if (override->link_rate != UNSET && override->given.is_set[offsetof(DeviceSettings, sw.buffer)])
+        return fail_at(
+            entry, error,
+            "switch.buffer belongs to a whole switch; choose by node or tier, not link_rate");
+    return true;
+}
+
+bool overrides_prepare(const Value *tree, Settings *settings, Error *error)
+{
+    const Value *list = value_child(tree, "overrides");
+    Override *override = settings->overrides.items;
+    for (const Value *entry = list ? list->first : NULL; entry; entry = entry->next)
+        if (!prepare(entry, override++, error))
+            return false;
+    return true;
+}
+
+void override_apply(const Override *override, DeviceSettings *device, DeviceMask *applied)
+{
+    for (size_t i = 0; i < sizeof *device; i++)
+        if (override->given.is_set[i]) {
+            ((char *)device)[i] = ((const char *)&override->device)[i];
+            applied->is_set[i] = true;
+        }
+}
+
+bool overrides_check_hidden(const Value *tree, const DeviceMask *on_switches,
+                            const DeviceMask *on_nics, Error *error)
+{
+    const Value *list = value_child(tree, "overrides");
+    for (size_t i = 0; list && i < COUNT_OF(device_sections); i++) {
+        const Key *section = key_find(&scenario_keys, device_sections[i]);
+        const DeviceMask *hidden = strcmp(section->name, "nic") != 0 ? on_switches : on_nics;
+        for (const Value *value = value_child(tree, section->name)->first; value;
+             value = value->next) {
+            const Key *key = key_find(section->table, value->key);
+            if (key->size && value->origin.layer > list->origin.layer &&
+                hidden->is_set[offset_in_device(section, key)])
+                return fail_at(value, error,
+                               "it would change nothing, because overrides set it for every "
+                               "port; set overrides.N.%s.%s instead, or overrides=[]",
+                               section->name, key->name);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,157 @@
+#include "scenario/scenario.h"
+
+#include "scenario/bind.h"
+#include "scenario/overrides.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 100 };
+
+const Value *scenario_key(const Scenario *scenario, const char *path, ...)
+{
+    char whole[256];
+    va_list arguments;
+    va_start(arguments, path);
+    vsnprintf(whole, sizeof whole, path, arguments);
+    va_end(arguments);
+    return value_nearest(scenario->tree, whole);
+}
+
+const Value *scenario_later_key(const Scenario *scenario, const char *path, const char *other_path)
+{
+    const Value *one = value_nearest(scenario->tree, path);
+    const Value *other = value_nearest(scenario->tree, other_path);
+    return other->origin.layer > one->origin.layer ? other : one;
+}
+
+/* Gives a map that has no name the one suggested, in the tree and in its field. */
+static bool ensure_name(Scenario *scenario, Value *map, const char **name, const char *suggested,
+                        Error *error)
+{
+    if (*name)
+        return true;
+    *name = suggested;
+    return value_add_text(&scenario->arena, map, "name", suggested, (Origin){0}) ||
+           fail_memory(error);
+}
+
+static bool name_after_file(Scenario *scenario, Error *error)
+{
+    const char *source = scenario->tree->origin.source, *slash = strrchr(source, '/');
+    char *name = arena_printf(&scenario->arena, "%s", slash ? slash + 1 : source);
+    /* A file's name may be in any encoding, and the summary holds only UTF-8. */
+    for (char *letter = name; letter && *letter; letter++)
+        if ((unsigned char)*letter > '~')
+            *letter = '_';
+    return ensure_name(scenario, scenario->tree, &scenario->settings.name, name, error);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    const Value *one = *(const Value *const *)a, *other = *(const Value *const *)b;
+    int order = strcmp(one->text, other->text);
+    return order
+               ? order
+               : (one->origin.line > other->origin.line) - (one->origin.line < other->origin.line);
+}
+
+static bool check_names(Scenario *scenario, const Value *list, Error *error)
+{
+    const Value **names = arena_array(&scenario->arena, const Value *, list->count);
+    if (!names)
+        return fail_memory(error);
+    size_t count = 0;
+    for (const Value *entry = list->first; entry; entry = entry->next)
+        names[count++] = value_child(entry, "name");
+    qsort(names, count, sizeof(const Value *), compare_names);
+    for (size_t i = 0; i < count; i++) {
+        if (strlen(names[i]->text) > LONGEST_NAME)
+            return fail_at(names[i], error, "the name is over %d bytes long; shorten it",
+                           LONGEST_NAME);
+        if (i && !strcmp(names[i - 1]->text, names[i]->text))
+            return fail_at(names[i], error, "another entry is named '%s' too; rename one",
+                           names[i]->text);
+    }
+    return true;
+}
+
+static bool check_flow(const FlowSettings *flow, const Value *map, Error *error)
+{
+    if (flow->table.source)
+        return true;
+    if (flow->pattern == PATTERN_LISTED && !(value_child(map, "from") && value_child(map, "to")))
+        return fail_at(map, error, "give both from and to, or a pattern, or a file");
+    if (flow->duration == UNSET && flow->size == UNSET)
+        return fail_at(map, error, "%s",
+                       flow->pattern == PATTERN_POISSON
+                           ? "duration is missing; say how long flows arrive"
+                           : "give a size or a duration");
+    return true;
+}
+
+static bool check_traffic(Scenario *scenario, Error *error)
+{
+    Settings *settings = &scenario->settings;
+    Arena *arena = &scenario->arena;
+    if (!settings->jobs.count && !settings->flows.count)
+        return fail_at(scenario->tree, error, "there is no traffic; add jobs or flows");
+    const Value *jobs = value_child(scenario->tree, "jobs"),
+                *flows = value_child(scenario->tree, "flows");
+    size_t i = 0;
+    for (Value *map = jobs ? jobs->first : NULL; map; map = map->next, i++) {
+        JobSettings *job = &settings->jobs.items[i];
+        if (!ensure_name(scenario, map, &job->name, arena_printf(arena, "job%zu", i), error))
+            return false;
+        if ((double)job->iterations * seconds_of(job->compute) > 86400)
+            return fail_at(map, error, "it computes for over a day; lower iterations or compute");
+    }
+    i = 0;
+    for (Value *map = flows ? flows->first : NULL; map; map = map->next, i++) {
+        FlowSettings *flow = &settings->flows.items[i];
+        if (!ensure_name(scenario, map, &flow->name, arena_printf(arena, "flow%zu", i), error) ||
+            !check_flow(flow, map, error))
+            return false;
+    }
+    return (!jobs || check_names(scenario, jobs, error)) &&
+           (!flows || check_names(scenario, flows, error));
+}
+
+static bool check_qos(const Scenario *scenario, Error *error)
+{
+    const QosSettings *qos = &scenario->settings.qos;
+    FOR_EACH_BIT(priority, qos->strict | 1U << qos->cnp_priority)
+        if (qos->weights[priority] > 0)
+            return fail_at(
+                scenario_key(scenario, "qos.weights.%u", priority), error,
+                "priority %u is strict, so it has no weight; remove this, or change qos.%s",
+                priority, priority == qos->cnp_priority ? "cnp_priority" : "strict");
+    return true;
+}
+
+static bool check_measure(const Scenario *scenario, Error *error)
+{
+    Span measure = scenario->settings.measure;
+    return measure.to == UNSET || measure.from < measure.to ||
+           fail_at(scenario_later_key(scenario, "measure.to", "measure.from"), error,
+                   "the span is empty; make measure.to later than measure.from");
+}
+
+bool scenario_resolve(Scenario *scenario, const Draft *draft, Error *error)
+{
+    *scenario = (Scenario){0};
+    scenario->tree = value_add_copy(&scenario->arena, NULL, NULL, draft->root);
+    if (!scenario->tree)
+        return fail_memory(error);
+    return bind_map(&scenario->arena, &scenario_keys, scenario->tree, &scenario->settings, error) &&
+           name_after_file(scenario, error) && check_traffic(scenario, error) &&
+           check_qos(scenario, error) && check_measure(scenario, error) &&
+           overrides_prepare(scenario->tree, &scenario->settings, error);
+}
+
+void scenario_free(Scenario *scenario)
+{
+    arena_free(&scenario->arena);
+}

@@ -1,0 +1,22 @@
+/* A checked scenario. It does not change once it has been resolved. */
+#pragma once
+
+#include "scenario/draft.h"
+#include "scenario/settings.h"
+
+typedef struct Scenario {
+    Settings settings;
+    Value *tree; /* with every default written out, and no reference to another file */
+    Arena arena;
+} Scenario;
+
+/* Checks all that can be checked without building the fabric. The draft must outlive the
+ * scenario, which is to be freed even if this fails. */
+bool scenario_resolve(Scenario *scenario, const Draft *draft, Error *error);
+void scenario_free(Scenario *scenario);
+
+/* Where a key was set, or its nearest parent that was, for `fail_at`. The path is a format. */
+const Value *scenario_key(const Scenario *scenario, const char *path, ...) PRINTF_LIKE(2);
+
+/* Of two keys that disagree, the one that was set later, which is the likelier mistake. */
+const Value *scenario_later_key(const Scenario *scenario, const char *path, const char *other_path);

@@ -1,0 +1,195 @@
+/* What a scenario says, as typed values. The key table in keys.c documents each field. */
+#pragma once
+
+#include "base/array.h"
+#include "base/units.h"
+
+/* A number or choice that was left out, or given as `auto` or `none`. */
+#define UNSET (-1)
+
+enum { PRIORITIES = 8, MOST_GPUS = 1 << 20 };
+
+typedef uint8_t PriorityMask;
+typedef LIST(uint32_t) GpuSet; /* empty if left out */
+typedef LIST(const char *) NameList;
+
+#define FOR_EACH_BIT(bit, mask)                                                                    \
+    for (unsigned bit##_left = (mask), bit = 0;                                                    \
+         bit##_left && ((bit) = (unsigned)__builtin_ctz(bit##_left), true);                        \
+         bit##_left &= bit##_left - 1)
+
+enum {
+    TOPOLOGY_STAR,
+    TOPOLOGY_LEAF_SPINE,
+    TOPOLOGY_RAIL,
+    TOPOLOGY_RAIL_ONLY,
+    TOPOLOGY_RING,
+    TOPOLOGY_CUSTOM
+};
+enum { ROUTING_ECMP, ROUTING_SPRAY };
+enum { MARK_AT_DEQUEUE, MARK_AT_ENQUEUE };
+enum { CC_DCQCN, CC_DCQCN_PAPER, CC_NONE };
+enum {
+    COLLECTIVE_ALL_REDUCE,
+    COLLECTIVE_ALL_GATHER,
+    COLLECTIVE_REDUCE_SCATTER,
+    COLLECTIVE_ALL_TO_ALL
+};
+enum { ALGORITHM_RING };
+enum { PLACEMENT_PACKED, PLACEMENT_STRIPED, PLACEMENT_RANDOM };
+enum { PATTERN_LISTED, PATTERN_PERMUTATION, PATTERN_POISSON };
+enum { TIER_GPU, TIER_LEAF, TIER_SPINE, TIER_CORE };
+
+typedef struct LinkSettings {
+    const char *a, *b;
+    Rate rate;
+    Time delay;
+    int64_t count;
+} LinkSettings;
+
+typedef struct TopologySettings {
+    int kind;
+    int64_t servers, gpus_per_server;
+    Rate link_rate, uplink_rate;
+    Time link_delay;
+    double cable;
+    int64_t leaf_downlinks, leaf_uplinks, spines, tiers, leaves_per_pod, switches;
+    double oversubscription, core_oversubscription;
+    LIST(LinkSettings) links;
+} TopologySettings;
+
+typedef struct SwitchSettings {
+    Bytes buffer, mtu;
+    Time latency;
+    double queue_alpha;
+    Bytes queue_limit;
+} SwitchSettings;
+
+typedef struct NicSettings {
+    Bytes mtu, window;
+    Time latency, ack_timeout, reorder_timeout, cnp_delay;
+    int64_t ack_every, retries;
+} NicSettings;
+
+typedef struct PfcSettings {
+    bool enabled;
+    PriorityMask priorities;
+    double alpha;
+    Bytes xoff, xon, headroom;
+    Time response_time;
+} PfcSettings;
+
+typedef struct EcnSettings {
+    bool enabled;
+    int mark_at;
+    Bytes kmin, kmax;
+    double pmax;
+} EcnSettings;
+
+/* The settings that can differ from port to port. */
+typedef struct DeviceSettings {
+    SwitchSettings sw;
+    NicSettings nic;
+    PfcSettings pfc;
+    EcnSettings ecn;
+} DeviceSettings;
+
+/* Says of each byte of DeviceSettings whether it is set. */
+typedef struct DeviceMask {
+    bool is_set[sizeof(DeviceSettings)];
+} DeviceMask;
+
+typedef struct Override {
+    NameList nodes;
+    int tier;
+    Rate link_rate;
+    DeviceSettings device;
+    DeviceMask given;
+} Override;
+
+typedef struct ServerSettings {
+    Rate nvlink;
+    Time nvlink_latency;
+} ServerSettings;
+
+typedef struct QosSettings {
+    PriorityMask strict;
+    double weights[PRIORITIES]; /* 0 where none is given */
+    int64_t cnp_priority;
+} QosSettings;
+
+typedef struct CcSettings {
+    int algorithm;
+    double g, initial_alpha, cut_factor, largest_cut;
+    Time cnp_interval, alpha_period, cut_period, increase_period;
+    Bytes increase_bytes;
+    int64_t fast_recovery_steps;
+    Rate additive_step, hyper_step, min_rate, first_cnp_rate;
+    bool clamp_target, clamp_target_after_timer;
+} CcSettings;
+
+typedef struct JobSettings {
+    const char *name;
+    int collective, algorithm, placement;
+    Bytes size;
+    GpuSet gpus;
+    int64_t channels, queue_pairs, priority, iterations;
+    bool pxn;
+    Time compute, start;
+} JobSettings;
+
+/* A point on a cumulative distribution; between points it is linear. */
+typedef struct SizePoint {
+    double bytes, share;
+} SizePoint;
+typedef LIST(SizePoint) SizeDistribution;
+
+typedef struct FlowRow {
+    uint32_t from, to, line;
+    Bytes size;
+    Time start;
+} FlowRow;
+
+typedef struct FlowTable {
+    const char *source; /* for messages; NULL if the entry has no table */
+    LIST(FlowRow) rows;
+} FlowTable;
+
+typedef struct FlowSettings {
+    const char *name;
+    int pattern;
+    GpuSet from, to;
+    Bytes size;
+    Time duration, start;
+    int64_t count, priority;
+    Rate rate;
+    double load;
+    SizeDistribution sizes;
+    FlowTable table;
+} FlowSettings;
+
+typedef struct Span {
+    Time from, to;
+} Span;
+
+typedef struct TraceSettings {
+    Time interval;
+    Bytes budget;
+} TraceSettings;
+
+typedef struct Settings {
+    const char *name, *description;
+    int64_t seed;
+    Time stop;
+    Span measure;
+    int routing;
+    TopologySettings topology;
+    DeviceSettings device;
+    ServerSettings server;
+    QosSettings qos;
+    CcSettings cc;
+    LIST(JobSettings) jobs;
+    LIST(FlowSettings) flows;
+    LIST(Override) overrides;
+    TraceSettings trace;
+} Settings;

@@ -1,0 +1,124 @@
+#include "scenario/size_distribution.h"
+
+#include "base/file.h"
+#include "base/quantity.h"
+#include "scenario/bundled.h"
+
+#include <math.h>
+#include <string.h>
+
+#define LARGEST_SIZE 1e15
+
+static bool add_line(Arena *arena, Value *list, char *line, Origin origin, Error *error)
+{
+    static const char blanks[] = " \t\r";
+    line[strcspn(line, "#")] = '\0';
+    char *rest;
+    const char *bytes = strtok_r(line, blanks, &rest), *percent = strtok_r(NULL, blanks, &rest);
+    if (!bytes)
+        return true;
+    double number;
+    if (!percent || strtok_r(NULL, blanks, &rest) ||
+        !quantity_parse(bytes, DIMENSION_NUMBER, &number, error))
+        return fail_input(error,
+                          "%s:%u: write two numbers with a space between: bytes, and the "
+                          "percentage of flows up to that size",
+                          origin.source, origin.line);
+    Value *point = value_add(arena, list, NULL, VALUE_LIST, origin);
+    return (point &&
+            value_add_text(arena, point, NULL, arena_printf(arena, "%sB", bytes), origin) &&
+            value_add_text(arena, point, NULL,
+                           arena_printf(arena, "%s%s", percent, strchr(percent, '%') ? "" : "%"),
+                           origin)) ||
+           fail_memory(error);
+}
+
+static bool inline_file(Arena *arena, Value *value, Error *error)
+{
+    const char *path = path_as_written(arena, value->text, value->origin);
+    if (!path)
+        return fail_memory(error);
+    char *text = file_read_text(arena, path, error);
+    if (!text) {
+        error_prefix(error, "this is not a size with a unit, so it must be a file; ");
+        value_locate(value, true, error);
+        return false;
+    }
+    value->kind = VALUE_LIST;
+    value->text = NULL;
+    Origin origin = {
+        .source = path, .base = path, .line = 1, .column = 1, .layer = value->origin.layer};
+    for (; text; origin.line++)
+        if (!add_line(arena, value, strsep(&text, "\n"), origin, error))
+            return false;
+    return true;
+}
+
+static bool add_point(const Value *item, SizeDistribution *sizes, Error *error)
+{
+    if (item->kind != VALUE_LIST || item->count != 2 || !item->first->text || !item->last->text)
+        return fail_at(item, error,
+                       "write a point as [size, share of flows up to it], such as [1MB, 90%%]");
+    SizePoint point;
+    if (!quantity_parse(item->first->text, DIMENSION_BYTES, &point.bytes, error) ||
+        !quantity_parse(item->last->text, DIMENSION_PROBABILITY, &point.share, error)) {
+        value_locate(item, true, error);
+        return false;
+    }
+    if (point.bytes > LARGEST_SIZE)
+        return fail_at(item, error, "the size is above the limit of %s",
+                       format_bytes(LARGEST_SIZE).text);
+    if (!sizes->count)
+        sizes->items[sizes->count++] = (SizePoint){point.bytes, 0};
+    SizePoint before = sizes->items[sizes->count - 1];
+    if (point.bytes < before.bytes || point.share < before.share)
+        return fail_at(item, error,
+                       "this point is below the one before; sizes and shares must both rise");
+    sizes->items[sizes->count++] = point;
+    return true;
+}
+
+bool size_distribution_parse(Arena *arena, Value *value, SizeDistribution *sizes, Error *error)
+{
+    double only = 0;
+    bool is_single = value->text && quantity_parse(value->text, DIMENSION_BYTES, &only, error);
+    if (value->text && !is_single && !inline_file(arena, value, error))
+        return false;
+    sizes->items = arena_array(arena, SizePoint, value->count + 2);
+    if (!sizes->items)
+        return fail_memory(error);
+    if (is_single) {
+        sizes->items[sizes->count++] = (SizePoint){only, 0};
+        sizes->items[sizes->count++] = (SizePoint){only, 1};
+    }
+    for (const Value *item = value->first; item; item = item->next)
+        if (!add_point(item, sizes, error))
+            return false;
+    if (!sizes->count || sizes->items[sizes->count - 1].share != 1)
+        return fail_at(value->last ? value->last : value, error,
+                       "the distribution must end at 100%%; its shares are cumulative percentages");
+    double mean = size_distribution_mean(sizes);
+    return (mean >= 1 && mean <= LARGEST_SIZE) ||
+           fail_at(value, error, "the mean size is out of range; give 1 B to %s",
+                   format_bytes(LARGEST_SIZE).text);
+}
+
+double size_distribution_mean(const SizeDistribution *sizes)
+{
+    double mean = 0;
+    for (size_t i = 1; i < sizes->count; i++) {
+        SizePoint low = sizes->items[i - 1], high = sizes->items[i];
+        mean += (high.share - low.share) * (low.bytes + high.bytes) / 2;
+    }
+    return mean;
+}
+
+Bytes size_distribution_at(const SizeDistribution *sizes, double share)
+{
+    size_t i = 1;
+    while (i + 1 < sizes->count && sizes->items[i].share <= share)
+        i++;
+    SizePoint low = sizes->items[i - 1], high = sizes->items[i];
+    double along = high.share > low.share ? (share - low.share) / (high.share - low.share) : 0;
+    return max_i64(1, llround(low.bytes + along * (high.bytes - low.bytes)));
+}

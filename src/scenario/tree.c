@@ -1,0 +1,134 @@
+#include "scenario/tree.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void append(Value *parent, Value *child)
+{
+    child->parent = parent;
+    child->next = NULL;
+    *(parent->last ? &parent->last->next : &parent->first) = child;
+    parent->last = child;
+    parent->count++;
+}
+
+Value *value_add(Arena *arena, Value *parent, const char *key, ValueKind kind, Origin origin)
+{
+    Value *value = arena_array(arena, Value, 1);
+    if (!value)
+        return NULL;
+    *value = (Value){.kind = kind, .key = key, .origin = origin};
+    if (parent)
+        append(parent, value);
+    return value;
+}
+
+Value *value_add_text(Arena *arena, Value *parent, const char *key, const char *text, Origin origin)
+{
+    Value *value = text ? value_add(arena, parent, key, VALUE_TEXT, origin) : NULL;
+    if (value)
+        value->text = text;
+    return value;
+}
+
+Value *value_add_copy(Arena *arena, Value *parent, const char *key, const Value *original)
+{
+    Value *copy = value_add(arena, parent, key, original->kind, original->origin);
+    if (!copy)
+        return NULL;
+    copy->text = original->text;
+    for (const Value *child = original->first; child; child = child->next)
+        if (!value_add_copy(arena, copy, child->key, child))
+            return NULL;
+    return copy;
+}
+
+void value_remove(Value *value)
+{
+    Value *parent = value->parent, *before = NULL;
+    for (Value *child = parent->first; child != value; child = child->next)
+        before = child;
+    *(before ? &before->next : &parent->first) = value->next;
+    if (parent->last == value)
+        parent->last = before;
+    parent->count--;
+}
+
+static Value *member(const Value *map, const char *key)
+{
+    Value *child = map->kind == VALUE_MAP ? map->first : NULL;
+    while (child && strcmp(child->key, key) != 0)
+        child = child->next;
+    return child;
+}
+
+Value *value_child(const Value *value, const char *step)
+{
+    if (value->kind != VALUE_LIST)
+        return member(value, step);
+    bool by_index = *step && !step[strspn(step, "0123456789")];
+    size_t to_skip = strtoul(step, NULL, 10);
+    for (Value *child = value->first; child; child = child->next) {
+        const Value *name = by_index ? NULL : member(child, "name");
+        if (by_index ? to_skip-- == 0 : name && name->text && !strcmp(name->text, step))
+            return child;
+    }
+    return NULL;
+}
+
+const Value *value_nearest(const Value *root, const char *path)
+{
+    char steps[256], *rest = steps;
+    snprintf(steps, sizeof steps, "%s", path);
+    for (const Value *child; rest && (child = value_child(root, strsep(&rest, ".")));)
+        root = child;
+    return root;
+}
+
+void value_merge(Value *value, Value *over)
+{
+    if (value->kind != VALUE_MAP || over->kind != VALUE_MAP) {
+        *value = (Value){.kind = over->kind,
+                         .key = value->key,
+                         .text = over->text,
+                         .parent = value->parent,
+                         .next = value->next,
+                         .origin = over->origin};
+    }
+    for (Value *child = over->first, *next; child; child = next) {
+        next = child->next;
+        Value *existing = child->key ? member(value, child->key) : NULL;
+        if (existing)
+            value_merge(existing, child);
+        else
+            append(value, child);
+    }
+}
+
+static void prefix_path(const Value *value, Error *error)
+{
+    for (const char *joint = ": "; value->parent; value = value->parent, joint = ".") {
+        size_t index = 0;
+        for (const Value *before = value->parent->first; before && before != value;
+             before = before->next)
+            index++;
+        if (value->key)
+            error_prefix(error, "%.80s%s", value->key, joint);
+        else
+            error_prefix(error, "%zu%s", index, joint);
+    }
+}
+
+void value_locate(const Value *value, bool named, Error *error)
+{
+    if (named)
+        prefix_path(value, error);
+    while (!value->origin.layer && value->parent)
+        value = value->parent;
+    Origin origin = value->origin;
+    if (origin.line)
+        error_prefix(error, "%s:%u:%u: ", origin.source, origin.line, origin.column);
+    else
+        error_prefix(error, "%.200s: ", origin.source);
+}
