@@ -1,0 +1,113 @@
+# make          build/rocesim and librocesim; installs nothing
+# make demo     the 512-GPU example          \ these two first install any
+# make test     every test                   / missing Debian packages
+# make bench    the windowed engine against the heap oracle
+# make lint     the formatter and the linters
+# make docs     docs/scenario-keys.md, from the key table
+#
+# VARIANT=debug or VARIANT=sanitize builds in a folder of that name under build/.
+
+VARIANT ?=
+BUILD := build$(if $(VARIANT),/$(VARIANT))
+JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+MAKEFLAGS += --no-print-directory
+
+CFLAGS ?= -O2 -g
+FLAGS_debug := -O0
+FLAGS_sanitize := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
+            -Wno-missing-field-initializers -Wno-format-truncation $(if $(WERROR),-Werror)
+
+PACKAGES := hdf5 gsl yaml-0.1 jansson
+PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
+LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lm
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Iinclude -Isrc -Itests $(PACKAGE_FLAGS)
+# Fused multiply-adds would round differently from build to build, and change the digest.
+ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -ffp-contract=off -fPIC -fno-semantic-interposition \
+              $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
+
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+CLI_SOURCES := $(wildcard src/cli/*.c)
+LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/bundled_files.o
+BUNDLED := $(sort $(wildcard scenarios/*.yaml models/*/*.yaml))
+SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
+C_FILES := $(wildcard include/*/*.h $(foreach d,src/* src/*/* tests tests/* bench scripts,$(d)/*.[ch]))
+SHELL_SCRIPTS := .ci/run $(filter-out %.c,$(wildcard scripts/*))
+
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LIBS)
+
+.PHONY: all demo test bench lint format docs clean libraries
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/rocesim $(BUILD)/librocesim.a $(BUILD)/librocesim.so
+
+# A second make reads pkg-config again, after the packages are in place.
+demo:
+	@scripts/setup build demo
+	@$(MAKE) $(JOBS) all
+	@scripts/demo $(BUILD)/rocesim
+
+test:
+	@scripts/setup build test
+	@$(MAKE) $(JOBS) all $(TESTS)
+	@scripts/run-tests $(BUILD) $(TESTS)
+
+bench: $(BUILD)/bench/engine
+	$< $(or $(SCENARIO),bench/perm-512.yaml)
+
+lint: $(BUILD)/scripts/key_reference
+	clang-format --dry-run --Werror $(C_FILES)
+	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	    xargs -P $(shell nproc) -I {} clang-tidy --quiet {} -- $(LANGUAGE) 2>&1 >$(BUILD)/tidy.log | \
+	    { grep -v ' generated\.$$' || true; }; cat $(BUILD)/tidy.log; test ! -s $(BUILD)/tidy.log
+	shellcheck $(SHELL_SCRIPTS)
+	$< | diff -u docs/scenario-keys.md - || { echo 'The key table has changed; run `make docs`.'; false; }
+
+format:
+	clang-format -i $(C_FILES)
+
+docs: $(BUILD)/scripts/key_reference
+	$< >docs/scenario-keys.md
+
+clean:
+	rm -rf build
+
+libraries:
+	@scripts/setup --check build
+
+$(BUILD)/rocesim: $(call objects,$(CLI_SOURCES)) $(BUILD)/librocesim.a
+	@$(LINK) -lev
+
+$(BUILD)/librocesim.a: $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/librocesim.so: $(LIBRARY_OBJECTS) src/api/exports.map
+	@$(LINK) -shared -Wl,--version-script=src/api/exports.map
+
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT_OBJECTS) $(BUILD)/librocesim.a
+	@mkdir -p $(@D)
+	@$(LINK) -lcmocka
+
+$(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/obj/tests/support/oracle.o $(BUILD)/librocesim.a
+	@mkdir -p $(@D)
+	@$(LINK)
+
+$(BUILD)/scripts/%: $(BUILD)/obj/scripts/%.o $(BUILD)/librocesim.a
+	@mkdir -p $(@D)
+	@$(LINK)
+
+$(BUILD)/obj/bundled_files.o: scripts/bundle $(BUNDLED) $(sort $(dir $(BUNDLED))) | libraries
+	@mkdir -p $(@D)
+	@scripts/bundle $(BUNDLED) >$(@:.o=.c)
+	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $(@:.o=.c)
+
+$(BUILD)/obj/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	@echo "  CC $<"
+	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+-include $(wildcard $(addprefix $(BUILD)/obj/,*.d */*.d */*/*.d */*/*/*.d))

@@ -1,0 +1,64 @@
+/* librocesim: load a scenario, override its keys, run it, and read the summary.
+ *
+ * The library never prints or exits, and keeps no state of its own. Different handles may be used
+ * from different threads, except that reading and writing files needs a thread-safe HDF5. */
+#ifndef ROCESIM_H
+#define ROCESIM_H
+
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define ROCESIM_VERSION "0.1.0"
+
+typedef struct RocesimScenario RocesimScenario;
+typedef struct RocesimSummary RocesimSummary;
+
+/* The values are the program's exit statuses. */
+typedef enum RocesimStatus { ROCESIM_SYSTEM_FAILED = 1, ROCESIM_BAD_INPUT = 2 } RocesimStatus;
+
+/* Filled in by a call that returns NULL or false, unless NULL was passed for it. */
+typedef struct RocesimError {
+    RocesimStatus status;
+    char message[1024]; /* the place, the cause and the way out */
+} RocesimError;
+
+/* Reads a YAML file, or a bundled scenario by name. Its keys are checked when it is run. */
+RocesimScenario *rocesim_load(const char *name, RocesimError *error);
+
+/* Overrides one key, as in "ecn.kmin=400KB" or "jobs.train.size=1GiB". */
+bool rocesim_set(RocesimScenario *scenario, const char *setting, RocesimError *error);
+
+/* Called many times a second during a run, on the thread that started it. `done` is an estimate
+ * from 0 to 1. Returning false ends the run, with the outcome "interrupted". */
+typedef bool RocesimProgress(void *context, double simulated_s, double done);
+void rocesim_on_progress(RocesimScenario *scenario, RocesimProgress *progress, void *context);
+
+/* Simulates, and writes the HDF5 file `output` unless that is NULL. A run that ends with traffic
+ * unfinished is no error: see the summary's "outcome". The scenario can be changed and run again.
+ */
+RocesimSummary *rocesim_run(const RocesimScenario *scenario, const char *output,
+                            RocesimError *error);
+
+/* Reads the summary of a stored run. */
+RocesimSummary *rocesim_open(const char *path, RocesimError *error);
+
+/* Parts of the summary by path, as in "jobs.train.jct_s" or "outcome". They give NAN or NULL where
+ * there is no such number or text. Texts last until the summary is freed. */
+double rocesim_number(const RocesimSummary *summary, const char *path);
+const char *rocesim_text(const RocesimSummary *summary, const char *path);
+
+/* The whole summary. */
+const char *rocesim_json(const RocesimSummary *summary);
+
+/* Both accept NULL. */
+void rocesim_free_scenario(RocesimScenario *scenario);
+void rocesim_free_summary(RocesimSummary *summary);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

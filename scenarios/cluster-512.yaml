@@ -1,0 +1,15 @@
+name: 512 GPUs at 4:1
+description: |
+  64 servers of 8 x 400G NICs on eight leaves, with 16 uplinks each
+  The packed ring hardly uses the uplinks. Try --set jobs.train.placement=striped,
+  --set jobs.train.collective=all-to-all and --set topology.leaf_uplinks=64.
+topology:
+  kind: leaf-spine
+  servers: 64
+  gpus_per_server: 8
+  link_rate: 400Gbps
+  leaf_downlinks: 64
+  leaf_uplinks: 16
+ecn: {kmin: 950KB, kmax: 3000KB, pmax: 7%}
+jobs:
+  - {name: train, collective: all-reduce, size: 1GiB}

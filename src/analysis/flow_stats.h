@@ -1,0 +1,16 @@
+/* Statistics over the flows of one scenario entry. */
+#pragma once
+
+#include "results/results.h"
+
+/* NAN where there is no such figure. Times are in seconds. */
+typedef struct FlowStats {
+    size_t finished;
+    double fct_min, fct_mean, fct_p50, fct_p99, fct_max, slowdown_p99;
+    double goodput_gbps, fairness;
+} FlowStats;
+
+/* Covers the flows that ran during `span`, which ends no later than the run. Goodput is that of all
+ * together, while any ran. Fairness is Jain's index of each one's goodput while it ran. False if
+ * memory ran out. */
+bool flow_stats(const FlowRecord *flows, size_t count, Span span, FlowStats *stats);

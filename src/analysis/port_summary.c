@@ -1,0 +1,94 @@
+#include "analysis/port_summary.h"
+
+#include "analysis/json.h"
+
+json_t *totals_json(const Results *results)
+{
+    Counters sum = {0};
+    double paused = 0, queue_p99 = NAN;
+    for (size_t i = 0; i < results->ports.count; i++) {
+        const Counters *port = &results->ports.items[i].counters;
+        sum.tx_packets += port->tx_packets;
+        sum.drops += port->drops;
+        sum.retransmitted_packets += port->retransmitted_packets;
+        sum.ecn_marks += port->ecn_marks;
+        sum.np_cnp_sent += port->np_cnp_sent;
+        sum.pauses += port->pauses;
+        sum.tx_pause += port->tx_pause;
+        sum.peak_queue_bytes = max_i64(sum.peak_queue_bytes, port->peak_queue_bytes);
+        paused += seconds_of(port->rx_pause_duration);
+        queue_p99 = fmax(queue_p99, results->ports.items[i].queue_p99);
+    }
+    // clang-format off
+    return json_pack("{sI sI sI sI sI sI sI sf sI so sI sI}",
+                     "packet_hops", (json_int_t)sum.tx_packets,
+                     "drops", (json_int_t)sum.drops,
+                     "retransmitted_packets", (json_int_t)sum.retransmitted_packets,
+                     "ecn_marks", (json_int_t)sum.ecn_marks,
+                     "cnps", (json_int_t)sum.np_cnp_sent,
+                     "pauses", (json_int_t)sum.pauses,
+                     "pause_frames", (json_int_t)sum.tx_pause,
+                     "paused_s", paused,
+                     "peak_queue_bytes", (json_int_t)sum.peak_queue_bytes,
+                     "queue_p99_bytes", integer_or_null(isnan(queue_p99) ? UNSET : llround(queue_p99)),
+                     "network_bytes", (json_int_t)results->network_bytes,
+                     "spine_bytes", (json_int_t)results->spine_bytes);
+    // clang-format on
+}
+
+json_t *busiest_link_json(const Results *results)
+{
+    const PortRow *rows = results->ports.items, *busiest = NULL;
+    double most_seconds = 0;
+    for (size_t i = 0, first = 0; i < results->ports.count; first = i) {
+        double bytes = 0;
+        for (; i < results->ports.count && rows[i].name.port == rows[first].name.port; i++)
+            bytes += (double)rows[i].counters.tx_bytes;
+        double seconds = 8e-9 * bytes / rows[first].rate_gbps;
+        if (seconds > most_seconds) {
+            most_seconds = seconds;
+            busiest = &rows[first];
+        }
+    }
+    if (!busiest)
+        return json_null();
+    /* A frame counts from its first bit, so a run that is cut short can be just over full. */
+    double load = fmin(most_seconds / seconds_of(results->traffic.to - results->traffic.from), 1);
+    return json_pack("{ss ss sf sf}", "node", busiest->name.node, "peer", busiest->name.peer,
+                     "rate_Gbps", busiest->rate_gbps, "load", load);
+}
+
+json_t *peak_queue_json(const Results *results)
+{
+    const PortRow *peak = NULL;
+    for (const PortRow *row = results->ports.items;
+         row < results->ports.items + results->ports.count; row++)
+        if (row->counters.peak_queue_bytes > (peak ? peak->counters.peak_queue_bytes : 0))
+            peak = row;
+    if (!peak)
+        return json_null();
+    return json_pack("{ss ss sI sI so so}", "node", peak->name.node, "peer", peak->name.peer,
+                     "priority", (json_int_t)peak->name.priority, "bytes",
+                     (json_int_t)peak->counters.peak_queue_bytes, "kmin_bytes",
+                     integer_or_null(peak->kmin), "kmax_bytes", integer_or_null(peak->kmax));
+}
+
+json_t *peak_ingress_json(const Fabric *fabric, const Results *results)
+{
+    const PortRow *peak = NULL;
+    for (const PortRow *row = results->ports.items;
+         row < results->ports.items + results->ports.count; row++)
+        if (row->pause_threshold != UNSET &&
+            (!peak || row->counters.peak_ingress_bytes > peak->counters.peak_ingress_bytes))
+            peak = row;
+    if (!peak)
+        return json_null();
+    /* A window is the usual reason why the threshold was never reached. */
+    Bytes window = UNSET;
+    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++)
+        window = max_i64(window, fabric->ports[port].settings->nic.window);
+    return json_pack("{ss ss sI sI sI so}", "node", peak->name.node, "peer", peak->name.peer,
+                     "priority", (json_int_t)peak->name.priority, "bytes",
+                     (json_int_t)peak->counters.peak_ingress_bytes, "threshold_bytes",
+                     (json_int_t)peak->pause_threshold, "window_bytes", integer_or_null(window));
+}

@@ -1,0 +1,76 @@
+#include "analysis/summary.h"
+
+#include "analysis/json.h"
+#include "analysis/port_summary.h"
+#include "analysis/traffic_summary.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *const outcome_names[] = {
+    [OUTCOME_INTERRUPTED] = "interrupted", [OUTCOME_DEADLOCK] = "deadlock",
+    [OUTCOME_FAILED] = "failed",           [OUTCOME_STALLED] = "stalled",
+    [OUTCOME_TIME_LIMIT] = "time-limit",   [OUTCOME_COMPLETED] = "completed",
+};
+
+static json_t *fabric_json(const Fabric *fabric)
+{
+    int in_tier[TIER_CORE + 1] = {0};
+    for (uint32_t i = 0; i < fabric_device_count(fabric); i++)
+        in_tier[device_tier(&fabric->devices[i])]++;
+    return json_pack("{si si si si si si si so so}", "gpus", in_tier[TIER_GPU], "servers",
+                     (int)fabric->servers, "leaves", in_tier[TIER_LEAF], "spines",
+                     in_tier[TIER_SPINE], "cores", in_tier[TIER_CORE], "switches",
+                     (int)fabric->switches, "links", (int)fabric->port_count / 2,
+                     "oversubscription", real_or_null(fabric->oversubscription),
+                     "core_oversubscription", real_or_null(fabric->core_oversubscription));
+}
+
+json_t *summary_build(const Scenario *scenario, const Fabric *fabric, const Results *results,
+                      double wall_seconds)
+{
+    const Settings *settings = &scenario->settings;
+    char digest[17];
+    snprintf(digest, sizeof digest, "%016" PRIx64, results->digest);
+    // clang-format off
+    return json_pack("{ss ss ss sf sf so so so so so so so so}",
+                     "name", settings->name,
+                     "outcome", outcome_names[results->outcome],
+                     "digest", digest,
+                     "simulated_s", seconds_of(results->end),
+                     "wall_s", wall_seconds,
+                     "fabric", fabric_json(fabric),
+                     "jobs", jobs_json(settings, results),
+                     "flows", flows_json(settings, results),
+                     "unfinished", unfinished_json(settings, results),
+                     "totals", totals_json(results),
+                     "busiest_link", busiest_link_json(results),
+                     "peak_queue", peak_queue_json(results),
+                     "peak_ingress", peak_ingress_json(fabric, results));
+    // clang-format on
+}
+
+static bool is_step(const char *word, const char *step, size_t length)
+{
+    return word && strlen(word) == length && !strncmp(word, step, length);
+}
+
+static const json_t *find_step(const json_t *parent, const char *step, size_t length)
+{
+    if (!json_is_array(parent))
+        return json_object_getn(parent, step, length);
+    if (length && strspn(step, "0123456789") == length)
+        return json_array_get(parent, strtoul(step, NULL, 10));
+    for (size_t i = 0; i < json_array_size(parent); i++)
+        if (is_step(json_string_value(json_object_get(json_array_get(parent, i), "name")), step,
+                    length))
+            return json_array_get(parent, i);
+    return NULL;
+}
+
+const json_t *summary_find(const json_t *summary, const char *path)
+{
+    size_t length = strcspn(path, ".");
+    const json_t *found = find_step(summary, path, length);
+    return found && path[length] ? summary_find(found, path + length + 1) : found;
+}

@@ -1,0 +1,170 @@
+#include "rocesim/rocesim.h"
+
+#include "analysis/summary.h"
+#include "scenario/yaml_text.h"
+#include "sim/sim.h"
+#include "store/run_reader.h"
+#include "store/run_writer.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+struct RocesimScenario {
+    Draft draft;
+    RocesimProgress *progress;
+    void *context;
+};
+
+struct RocesimSummary {
+    json_t *tree;
+    char *json;
+};
+
+static bool report(bool succeeded, const Error *error, RocesimError *out)
+{
+    if (!succeeded && out) {
+        out->status = error->kind == ERROR_INPUT ? ROCESIM_BAD_INPUT : ROCESIM_SYSTEM_FAILED;
+        snprintf(out->message, sizeof out->message, "%s", error->message);
+    }
+    return succeeded;
+}
+
+RocesimScenario *rocesim_load(const char *name, RocesimError *out)
+{
+    Error error;
+    RocesimScenario *scenario = calloc(1, sizeof *scenario);
+    if (report(scenario ? draft_load(&scenario->draft, name, &error) : fail_memory(&error), &error,
+               out))
+        return scenario;
+    rocesim_free_scenario(scenario);
+    return NULL;
+}
+
+bool rocesim_set(RocesimScenario *scenario, const char *setting, RocesimError *out)
+{
+    Error error;
+    return report(draft_set(&scenario->draft, setting, &error), &error, out);
+}
+
+void rocesim_on_progress(RocesimScenario *scenario, RocesimProgress *progress, void *context)
+{
+    scenario->progress = progress;
+    scenario->context = context;
+}
+
+static double wall_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static bool simulate(const RocesimScenario *handle, Sim *sim, RocesimSummary *summary,
+                     double started, Error *error)
+{
+    while (sim_advance(sim))
+        if (handle->progress &&
+            !handle->progress(handle->context, seconds_of(sim->now), sim_progress(sim)))
+            break;
+    if (!sim_finish(sim, error))
+        return false;
+    summary->tree =
+        summary_build(sim->scenario, &sim->topology.fabric, &sim->results, wall_clock() - started);
+    summary->json = json_dumps(summary->tree, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    /* Read back, so that a stored run gives the very same numbers. */
+    json_decref(summary->tree);
+    summary->tree = json_loads(summary->json, 0, NULL);
+    return summary->tree || fail_memory(error);
+}
+
+static bool run(const RocesimScenario *handle, const char *output, RocesimSummary *summary,
+                Error *error)
+{
+    double started = wall_clock();
+    Scenario scenario;
+    Sim *sim = scenario_resolve(&scenario, &handle->draft, error)
+                   ? sim_create(&scenario, NULL, error)
+                   : NULL;
+    char *yaml = sim && output && run_check_writable(output, error)
+                     ? yaml_text_write(scenario.tree, error)
+                     : NULL;
+    bool done = sim && (!output || yaml) && simulate(handle, sim, summary, started, error) &&
+                (!output || run_write(output, yaml, summary->json, &sim->results, error));
+    free(yaml);
+    sim_free(sim);
+    scenario_free(&scenario);
+    return done;
+}
+
+static RocesimSummary *keep_if(bool succeeded, RocesimSummary *summary, const Error *error,
+                               RocesimError *out)
+{
+    if (report(succeeded, error, out))
+        return summary;
+    rocesim_free_summary(summary);
+    return NULL;
+}
+
+RocesimSummary *rocesim_run(const RocesimScenario *scenario, const char *output, RocesimError *out)
+{
+    Error error;
+    RocesimSummary *summary = calloc(1, sizeof *summary);
+    return keep_if(summary ? run(scenario, output, summary, &error) : fail_memory(&error), summary,
+                   &error, out);
+}
+
+static bool read_summary(const char *path, RocesimSummary *summary, Error *error)
+{
+    StoredRun run;
+    const char *json;
+    bool read =
+        stored_run_open(&run, path, error) && stored_run_text(&run, "summary", &json, error);
+    if (read) {
+        summary->tree = json_loads(json, 0, NULL);
+        summary->json = strdup(json);
+        read = rocesim_text(summary, "outcome") ? summary->json || fail_memory(error)
+                                                : fail_damaged(&run, "summary", error);
+    }
+    stored_run_close(&run);
+    return read;
+}
+
+RocesimSummary *rocesim_open(const char *path, RocesimError *out)
+{
+    Error error;
+    RocesimSummary *summary = calloc(1, sizeof *summary);
+    return keep_if(summary ? read_summary(path, summary, &error) : fail_memory(&error), summary,
+                   &error, out);
+}
+
+double rocesim_number(const RocesimSummary *summary, const char *path)
+{
+    const json_t *value = summary_find(summary->tree, path);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+const char *rocesim_text(const RocesimSummary *summary, const char *path)
+{
+    return json_string_value(summary_find(summary->tree, path));
+}
+
+const char *rocesim_json(const RocesimSummary *summary)
+{
+    return summary->json;
+}
+
+void rocesim_free_scenario(RocesimScenario *scenario)
+{
+    if (scenario)
+        draft_free(&scenario->draft);
+    free(scenario);
+}
+
+void rocesim_free_summary(RocesimSummary *summary)
+{
+    if (summary) {
+        json_decref(summary->tree);
+        free(summary->json);
+    }
+    free(summary);
+}

@@ -1,0 +1,69 @@
+#include "cli/command.h"
+#include "scenario/bundled.h"
+
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MODELS "models/"
+
+static bool add_entry(json_t *lists, const BundledFile *file, Error *error)
+{
+    Arena arena = {0};
+    const Value *root = bundled_read(&arena, file->folder, file->name, 1, error);
+    const Value *description = root ? value_child(root, "description") : NULL;
+    bool is_model = !strncmp(file->folder, MODELS, strlen(MODELS));
+    json_t *entry = json_pack("{ss ss* ss}", "name", file->name, "section",
+                              is_model ? file->folder + strlen(MODELS) : NULL, "description",
+                              description ? description->text : "");
+    bool added = json_array_append_new(json_object_get(lists, is_model ? "models" : "scenarios"),
+                                       entry) == 0;
+    arena_free(&arena);
+    return root && (added || fail_memory(error));
+}
+
+static const char *text_in(const json_t *entry, const char *key)
+{
+    return json_string_value(json_object_get(entry, key));
+}
+
+/* Only a description's first line is printed. */
+static void print_entries(const json_t *entries, const char *heading)
+{
+    puts(heading);
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        const char *section = text_in(entry, "section"),
+                   *description = text_in(entry, "description");
+        printf("  %-*s%-*s%.*s\n", section ? 8 : 0, section ? section : "", section ? 14 : 22,
+               text_in(entry, "name"), (int)strcspn(description, "\n"), description);
+    }
+}
+
+static int list(const Arguments *arguments)
+{
+    Error error;
+    json_t *lists = json_pack("{s[] s[]}", "scenarios", "models");
+    bool is_listed = true;
+    for (const BundledFile *file = bundled_files; is_listed && file->name; file++)
+        is_listed = add_entry(lists, file, &error);
+    if (is_listed && arguments->json) {
+        json_dumpf(lists, stdout, JSON_INDENT(2));
+        putchar('\n');
+    } else if (is_listed) {
+        print_entries(json_object_get(lists, "scenarios"),
+                      "Scenarios, for `rocesim run NAME` or `extends: NAME`");
+        print_entries(json_object_get(lists, "models"),
+                      "\nModels, for a section's `model` key or for `cc.algorithm`");
+    }
+    json_decref(lists);
+    return is_listed ? EXIT_SUCCESS : complain_of(&error);
+}
+
+const Command list_command = {
+    .name = "list",
+    .usage = "[--json]",
+    .purpose = "List the bundled scenarios and hardware models.",
+    .options = "j",
+    .run = list,
+};

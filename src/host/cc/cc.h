@@ -1,0 +1,49 @@
+/* Congestion control at the sender. An algorithm is one file and one operations table.
+ * Nothing ticks: a state is caught up when its queue pair is next touched. */
+#pragma once
+
+#include "scenario/settings.h"
+
+typedef struct CcState {
+    Rate rate;        /* what the queue pair may send at now */
+    Time next_change; /* when `rate` would next move by itself; NEVER if it would not */
+    Rate ceiling;     /* where the rate starts, and the most it reaches */
+
+    Rate target;
+    double alpha;
+    Time alpha_at; /* the start of the period that alpha does not include yet */
+    Time cut_at, increase_at;
+    Bytes sent; /* towards the byte counter */
+    uint16_t timer_stage, byte_stage;
+    bool has_had_cnp, cnp_in_alpha_period, cut_is_due;
+} CcState;
+
+typedef struct CcOps {
+    /* Applies what has fallen due by `now`. It is called before the others. */
+    void (*catch_up)(CcState *cc, const CcSettings *settings, Time now);
+    void (*on_cnp)(CcState *cc, const CcSettings *settings, Time now);
+    /* Called only while the rate is below the ceiling. */
+    void (*on_sent)(CcState *cc, const CcSettings *settings, Bytes bytes);
+    double (*alpha)(const CcState *cc, const CcSettings *settings, Time now);
+    /* A receiver answers marks inside the CNP interval when it ends, instead of ignoring them. */
+    bool defers_cnps;
+} CcOps;
+
+extern const CcOps dcqcn_ops, dcqcn_paper_ops;
+
+/* NULL for no congestion control. */
+static inline const CcOps *cc_ops(int algorithm)
+{
+    return algorithm == CC_DCQCN         ? &dcqcn_ops
+           : algorithm == CC_DCQCN_PAPER ? &dcqcn_paper_ops
+                                         : NULL;
+}
+
+static inline CcState cc_start(Rate ceiling)
+{
+    return (CcState){.rate = ceiling,
+                     .next_change = NEVER,
+                     .ceiling = ceiling,
+                     .target = ceiling,
+                     .increase_at = NEVER};
+}

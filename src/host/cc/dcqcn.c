@@ -1,0 +1,97 @@
+/* DCQCN as NVIDIA documents it for ConnectX-4 and later. It differs from the paper in three ways:
+ * alpha runs on a clock of its own; cuts come on a clock too, one for any number of CNPs; and cuts
+ * in a row leave the target alone. The first CNP starts both clocks. */
+#include "host/cc/rate_steps.h"
+
+static int64_t alpha_periods(const CcState *cc, const CcSettings *settings, Time now)
+{
+    return (now - cc->alpha_at) / settings->alpha_period;
+}
+
+static double current_alpha(const CcState *cc, const CcSettings *settings, Time now)
+{
+    if (!cc->has_had_cnp)
+        return settings->initial_alpha;
+    int64_t periods = alpha_periods(cc, settings, now);
+    if (!periods)
+        return cc->alpha;
+    double g = settings->g;
+    return alpha_decayed((1 - g) * cc->alpha + (cc->cnp_in_alpha_period ? g : 0), g, periods - 1);
+}
+
+static void update_alpha(CcState *cc, const CcSettings *settings, Time now)
+{
+    int64_t periods = alpha_periods(cc, settings, now);
+    cc->alpha = current_alpha(cc, settings, now);
+    cc->alpha_at += periods * settings->alpha_period;
+    cc->cnp_in_alpha_period &= !periods;
+}
+
+static void cut(CcState *cc, const CcSettings *settings)
+{
+    update_alpha(cc, settings, cc->cut_at);
+    if (settings->clamp_target || cc->byte_stage ||
+        (cc->timer_stage && settings->clamp_target_after_timer))
+        cc->target = cc->rate;
+    rate_cut(cc, settings, 1 - fmin(cc->alpha * settings->cut_factor, settings->largest_cut),
+             cc->cut_at);
+    cc->cut_is_due = false;
+}
+
+/* The stages count the expiries before this one, so F of them are fast recovery. */
+static void increase(CcState *cc, const CcSettings *settings, uint16_t *stage)
+{
+    if (max_i64(cc->timer_stage, cc->byte_stage) < settings->fast_recovery_steps)
+        rate_raise(cc, 0);
+    else if (rate_lesser_stage(cc, settings) > settings->fast_recovery_steps)
+        rate_raise(cc, settings->hyper_step);
+    else
+        rate_raise(cc, settings->additive_step);
+    rate_next_stage(stage);
+}
+
+static void find_next_change(CcState *cc)
+{
+    cc->next_change = min_i64(cc->cut_is_due ? cc->cut_at : NEVER, cc->increase_at);
+}
+
+static void catch_up(CcState *cc, const CcSettings *settings, Time now)
+{
+    for (; cc->next_change <= now; find_next_change(cc)) {
+        if (cc->cut_is_due && cc->cut_at == cc->next_change) {
+            cut(cc, settings);
+        } else {
+            cc->increase_at += settings->increase_period;
+            increase(cc, settings, &cc->timer_stage);
+        }
+    }
+}
+
+static void on_cnp(CcState *cc, const CcSettings *settings, Time now)
+{
+    if (cc->has_had_cnp) {
+        update_alpha(cc, settings, now);
+        cc->cnp_in_alpha_period = true;
+    } else {
+        cc->has_had_cnp = true;
+        cc->alpha = settings->initial_alpha;
+        cc->alpha_at = cc->cut_at = now;
+        if (settings->first_cnp_rate != UNSET)
+            cc->rate = cc->target = min_i64(settings->first_cnp_rate, cc->ceiling);
+    }
+    if (!cc->cut_is_due)
+        cc->cut_at += ((now - cc->cut_at) / settings->cut_period + 1) * settings->cut_period;
+    cc->cut_is_due = true;
+    find_next_change(cc);
+}
+
+static void on_sent(CcState *cc, const CcSettings *settings, Bytes bytes)
+{
+    if (rate_count_bytes(cc, settings, bytes)) {
+        increase(cc, settings, &cc->byte_stage);
+        find_next_change(cc);
+    }
+}
+
+const CcOps dcqcn_ops = {
+    .catch_up = catch_up, .on_cnp = on_cnp, .on_sent = on_sent, .alpha = current_alpha};

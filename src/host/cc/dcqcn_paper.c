@@ -1,0 +1,55 @@
+/* DCQCN as published: Zhu et al., "Congestion Control for Large-Scale RDMA Deployments",
+ * SIGCOMM 2015. Every CNP cuts at once and restarts both timers. */
+#include "host/cc/rate_steps.h"
+
+static double current_alpha(const CcState *cc, const CcSettings *settings, Time now)
+{
+    if (!cc->has_had_cnp)
+        return settings->initial_alpha;
+    return alpha_decayed(cc->alpha, settings->g, (now - cc->alpha_at) / settings->alpha_period);
+}
+
+/* The stages include this expiry. The hyper step grows with them, as in QCN. */
+static void increase(CcState *cc, const CcSettings *settings, uint16_t *stage)
+{
+    rate_next_stage(stage);
+    int64_t past_recovery = rate_lesser_stage(cc, settings) - settings->fast_recovery_steps;
+    if (max_i64(cc->timer_stage, cc->byte_stage) < settings->fast_recovery_steps)
+        rate_raise(cc, 0);
+    else if (past_recovery > 0)
+        rate_raise(cc, settings->hyper_step * (past_recovery + 1));
+    else
+        rate_raise(cc, settings->additive_step);
+    cc->next_change = cc->increase_at;
+}
+
+static void catch_up(CcState *cc, const CcSettings *settings, Time now)
+{
+    while (cc->next_change <= now) {
+        cc->increase_at += settings->increase_period;
+        increase(cc, settings, &cc->timer_stage);
+    }
+}
+
+static void on_cnp(CcState *cc, const CcSettings *settings, Time now)
+{
+    double alpha = current_alpha(cc, settings, now);
+    cc->target = cc->rate;
+    rate_cut(cc, settings, 1 - alpha / 2, now);
+    cc->alpha = (1 - settings->g) * alpha + settings->g;
+    cc->alpha_at = now;
+    cc->has_had_cnp = true;
+    cc->next_change = cc->increase_at;
+}
+
+static void on_sent(CcState *cc, const CcSettings *settings, Bytes bytes)
+{
+    if (rate_count_bytes(cc, settings, bytes))
+        increase(cc, settings, &cc->byte_stage);
+}
+
+const CcOps dcqcn_paper_ops = {.catch_up = catch_up,
+                               .on_cnp = on_cnp,
+                               .on_sent = on_sent,
+                               .alpha = current_alpha,
+                               .defers_cnps = true};

@@ -1,0 +1,56 @@
+/* The steps that both forms of DCQCN take over from QCN (IEEE 802.1Qau). */
+#pragma once
+
+#include "host/cc/cc.h"
+
+#include <math.h>
+
+/* Keeps `share` of the rate, and starts the recovery again. */
+static inline void rate_cut(CcState *cc, const CcSettings *settings, double share, Time now)
+{
+    cc->rate = min_i64(max_i64(llround((double)cc->rate * share), settings->min_rate), cc->ceiling);
+    cc->timer_stage = cc->byte_stage = 0;
+    cc->sent = 0;
+    cc->increase_at = now + settings->increase_period;
+}
+
+/* Raises the target by `step`, and the rate halfway to it. At the ceiling the timer stops. */
+static inline void rate_raise(CcState *cc, Rate step)
+{
+    cc->target = min_i64(cc->target + step, cc->ceiling);
+    cc->rate = (cc->rate + cc->target + 1) / 2;
+    if (cc->rate == cc->ceiling)
+        cc->increase_at = NEVER;
+}
+
+/* Counts bytes, and is true when the byte counter expires. */
+static inline bool rate_count_bytes(CcState *cc, const CcSettings *settings, Bytes bytes)
+{
+    cc->sent += bytes;
+    if (settings->increase_bytes == UNSET || cc->sent < settings->increase_bytes)
+        return false;
+    cc->sent = 0;
+    return true;
+}
+
+static inline void rate_next_stage(uint16_t *stage)
+{
+    *stage += *stage < UINT16_MAX;
+}
+
+/* The lesser of the two stages. Without a byte counter, the timer's stands for both. */
+static inline int64_t rate_lesser_stage(const CcState *cc, const CcSettings *settings)
+{
+    return settings->increase_bytes == UNSET ? cc->timer_stage
+                                             : min_i64(cc->timer_stage, cc->byte_stage);
+}
+
+/* Alpha after `periods` without a CNP. It multiplies, because pow differs between C libraries. */
+static inline double alpha_decayed(double alpha, double g, int64_t periods)
+{
+    for (double factor = 1 - g; periods; periods /= 2) {
+        alpha *= periods % 2 ? factor : 1;
+        factor *= factor;
+    }
+    return alpha;
+}

@@ -1,0 +1,157 @@
+#include "host/host.h"
+
+#include "host/nic.h"
+#include "host/receiver.h"
+#include "host/sender.h"
+#include "link/pause.h"
+
+#include <stdlib.h>
+
+bool host_init(Host *host, Arena *arena, Transport *transport, const ServerSettings *server,
+               HostClient client)
+{
+    uint32_t gpus = transport->routes->fabric->gpus_per_server;
+    host->nics = arena_array(arena, Nic, host->ports.count);
+    host->transport = transport;
+    host->spare_message = NO_INDEX;
+    host->timeout_check_at = NEVER;
+    host->nvlink = (Nvlink){arena_array(arena, NvlinkGpu, gpus), host->ports.node * gpus,
+                            wire_byte_time(server->nvlink), server->nvlink_latency};
+    host->client = client;
+    for (uint32_t i = 0; i < host->ports.count && !arena->failed; i++) {
+        const FabricPort *port = ports_in_fabric(&host->ports, i);
+        host->nics[i] = (Nic){.settings = &port->settings->nic, .rate = port->rate};
+        for (int priority = 0; priority < PRIORITIES; priority++)
+            host->nics[i].ready[priority].first = NO_INDEX;
+    }
+    return !arena->failed;
+}
+
+void host_free(Host *host)
+{
+    free(host->messages.items);
+    free(host->busy.items);
+    reorder_free_spares(host->spare_reorders);
+    ports_free(&host->ports);
+}
+
+static void wake_sender(Host *host, uint32_t queue_pair, Time now)
+{
+    if (sender_offer(host, queue_pair))
+        nic_serve(host, host->transport->senders[queue_pair].port, now);
+}
+
+void host_post(Host *host, uint32_t queue_pair, Bytes bytes, Time ready_at, Time now)
+{
+    if (sender_add_message(host, queue_pair, bytes, ready_at))
+        wake_sender(host, queue_pair, now);
+}
+
+void host_end_write(Host *host, uint32_t queue_pair)
+{
+    sender_end_message(host, queue_pair);
+}
+
+/* The end of a timed flow starts nothing. */
+static bool is_awaited(TimerKind kind)
+{
+    return kind != TIMER_FLOW_END;
+}
+
+void host_set_timer(Host *host, Time time, TimerKind kind, uint32_t index)
+{
+    host->awaited_timers += is_awaited(kind);
+    ports_set_timer(&host->ports, time, kind, index);
+}
+
+static void on_ack(Host *host, const Packet *packet, Time now)
+{
+    uint32_t messages = sender_on_ack(host, packet, now);
+    const Sender *sender = &host->transport->senders[packet->queue_pair];
+    if (sender->state == SENDER_IDLE || packet->type == PACKET_NAK)
+        wake_sender(host, packet->queue_pair, now);
+    if (messages)
+        host->client.on_acked(host->client.state, host, packet->queue_pair, messages, now);
+}
+
+static void on_mail(void *state, const Event *mail)
+{
+    Host *host = state;
+    if (mail_is_pause(mail)) {
+        if (pause_receive(&host->ports, mail))
+            nic_serve(host, mail_port(mail), mail->time);
+        return;
+    }
+    Packet packet = ports_take_packet(&host->ports, mail);
+    if (packet.type == PACKET_DATA)
+        receiver_on_data(host, &packet, mail->time);
+    else if (packet.type == PACKET_CNP)
+        sender_on_cnp(host, packet.queue_pair, mail->time);
+    else
+        on_ack(host, &packet, mail->time);
+}
+
+static void check_timeouts(Host *host, Time now)
+{
+    if (now != host->timeout_check_at)
+        return;
+    host->timeout_check_at = NEVER;
+    Time earliest = NEVER;
+    /* Backwards, because a sender that fails leaves the list. */
+    for (size_t i = host->busy.count; i--;) {
+        uint32_t queue_pair = host->busy.items[i];
+        Time deadline = host->transport->senders[queue_pair].deadline;
+        if (deadline > now) {
+            earliest = min_i64(earliest, deadline);
+        } else {
+            sender_on_timeout(host, queue_pair, now);
+            wake_sender(host, queue_pair, now);
+        }
+    }
+    sender_watch_deadline(host, earliest);
+}
+
+static void on_timer(void *state, Time now, uint32_t key)
+{
+    Host *host = state;
+    uint32_t index = timer_index(key);
+    switch (timer_kind(key)) {
+    case TIMER_PORT_FREE:
+        nic_serve(host, index, now);
+        break;
+    case TIMER_PACE:
+        if (host->transport->senders[index].state == SENDER_PACING &&
+            host->transport->senders[index].wake_at == now)
+            wake_sender(host, index, now);
+        break;
+    case TIMER_PAUSE_EXPIRY:
+        if (pause_expire(&host->ports, index, now))
+            nic_serve(host, index / PRIORITIES, now);
+        break;
+    case TIMER_ACK_TIMEOUT:
+        check_timeouts(host, now);
+        break;
+    case TIMER_CNP:
+        receiver_on_cnp_timer(host, index, now);
+        break;
+    default:
+        host->awaited_timers -= is_awaited(timer_kind(key));
+        if (is_awaited(timer_kind(key)))
+            host->ports.last_activity = now;
+        host->client.on_timer(host->client.state, host, key, now);
+    }
+}
+
+const NodeHandlers host_handlers = {on_mail, on_timer};
+
+bool host_will_send(const Host *host, bool retries_help)
+{
+    for (size_t i = 0; i < host->busy.count; i++) {
+        const Sender *sender = &host->transport->senders[host->busy.items[i]];
+        bool is_paused = host->ports.port[sender->port].paused >> sender->priority & 1;
+        if (!is_paused &&
+            (sender->state == SENDER_PACING || (retries_help && sender->deadline != NEVER)))
+            return true;
+    }
+    return host->awaited_timers > 0;
+}

@@ -1,0 +1,71 @@
+/* A server: its NICs, its ends of the queue pairs, and its NVLink. */
+#pragma once
+
+#include "host/nvlink.h"
+#include "host/transport.h"
+#include "link/ports.h"
+
+typedef struct Host Host;
+
+/* The workload above. Each call is made on the server where the thing happened. */
+typedef struct HostClient {
+    void *state;
+    /* The receiver's count of whole messages has risen. */
+    void (*on_received)(void *state, Host *host, uint32_t queue_pair, Time now);
+    void (*on_acked)(void *state, Host *host, uint32_t queue_pair, uint32_t messages, Time now);
+    void (*on_timer)(void *state, Host *host, uint32_t key, Time now);
+} HostClient;
+
+/* A write that is not yet acknowledged. */
+typedef struct Message {
+    int64_t first_psn, end_psn;
+    Bytes first_byte, bytes;
+    Time ready_at;
+    uint32_t next;
+} Message;
+
+/* The queue pairs that are ready in one lane, served in turn. */
+typedef struct RoundRobin {
+    uint32_t first, last;
+} RoundRobin;
+
+typedef struct Nic {
+    const NicSettings *settings;
+    Rate rate;
+    Bytes acked_bytes; /* for traces and progress */
+    RoundRobin ready[PRIORITIES];
+} Nic;
+
+struct Host {
+    Ports ports;
+    Nic *nics; /* by port */
+    Transport *transport;
+    ARRAY(Message) messages;
+    uint32_t spare_message;
+    ARRAY(uint32_t) busy;  /* senders that have messages */
+    Time timeout_check_at; /* one timer serves all their deadlines */
+    Reorder *spare_reorders;
+    int64_t awaited_timers; /* those that will start new traffic */
+    Nvlink nvlink;
+    HostClient client;
+};
+
+extern const NodeHandlers host_handlers;
+
+/* Call with `ports` set up and the rest zeroed. Free the host even if this fails. */
+bool host_init(Host *host, Arena *arena, Transport *transport, const ServerSettings *server,
+               HostClient client);
+void host_free(Host *host);
+
+/* Posts a write, which may begin at `ready_at`. It is lost if the queue pair has failed. */
+void host_post(Host *host, uint32_t queue_pair, Bytes bytes, Time ready_at, Time now);
+
+/* A write that goes on until host_end_write, which makes its next new packet the last. */
+#define ENDLESS_WRITE ((Bytes)1 << 62)
+void host_end_write(Host *host, uint32_t queue_pair);
+
+/* Sets a timer for the client. */
+void host_set_timer(Host *host, Time time, TimerKind kind, uint32_t index);
+
+/* Whether it will send again with no help from a frame. A retry counts only if `retries_help`. */
+bool host_will_send(const Host *host, bool retries_help);

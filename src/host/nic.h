@@ -1,0 +1,18 @@
+/* A NIC port's transmitter. In each priority, replies go before data, and queue pairs take turns.
+ */
+#pragma once
+
+#include "host/host.h"
+
+/* Sends the next frame if the port is free, and arranges to be called again if it has more. */
+void nic_serve(Host *host, uint32_t port, Time now);
+
+/* Sends an ACK, NAK or CNP, now or in its turn. */
+static inline void nic_send_reply(Host *host, uint32_t port, const Packet *packet, Time now)
+{
+    Ports *ports = &host->ports;
+    if (port_can_send_now(&ports->port[port], packet->priority, now))
+        ports_transmit(ports, port, now, packet);
+    else if (ports_enqueue(ports, port, packet))
+        ports_wake_when_free(ports, port);
+}

@@ -1,0 +1,29 @@
+/* Transfers between the GPUs of one server, through a switch that never blocks. Each GPU sends one
+ * transfer at a time and receives one at a time. */
+#pragma once
+
+#include "link/wire.h"
+
+typedef struct NvlinkGpu {
+    Time sends_until, receives_until;
+} NvlinkGpu;
+
+typedef struct Nvlink {
+    NvlinkGpu *gpus;
+    uint32_t first_gpu;
+    ByteTime byte_time;
+    Time latency;
+} Nvlink;
+
+/* Books a transfer, and returns when it will have arrived. */
+static inline Time nvlink_transfer(Nvlink *nvlink, uint32_t from, uint32_t to, Bytes bytes,
+                                   Time now)
+{
+    NvlinkGpu *source = &nvlink->gpus[from - nvlink->first_gpu],
+              *sink = &nvlink->gpus[to - nvlink->first_gpu];
+    Time start = max_i64(now, source->sends_until);
+    Time length = wire_time(nvlink->byte_time, bytes) + 1; /* rounded up */
+    source->sends_until = start + length;
+    sink->receives_until = max_i64(start, sink->receives_until) + length;
+    return sink->receives_until + nvlink->latency;
+}

@@ -1,0 +1,148 @@
+#include "host/receiver.h"
+
+#include "host/nic.h"
+
+/* Longer than paths differ by in a lossy class, whose queues are never paused. */
+#define LOSSY_REORDER_TIMEOUT (200 * MICROSECOND)
+
+static Counters *counters_of(const Host *host, const Receiver *receiver)
+{
+    return ports_counters(&host->ports, receiver->port, receiver->priority);
+}
+
+static inline void reply(Host *host, uint32_t queue_pair, PacketType type, Time now)
+{
+    const Receiver *receiver = &host->transport->receivers[queue_pair];
+    Packet packet = {.queue_pair = queue_pair,
+                     .psn = (uint32_t)receiver->expected_psn,
+                     .to = receiver->from,
+                     .bytes = type == PACKET_CNP ? CNP_FRAME : ACK_FRAME,
+                     .type = type,
+                     .priority =
+                         type == PACKET_CNP ? host->ports.rules->cnp_priority : receiver->priority};
+    nic_send_reply(host, receiver->port, &packet, now);
+}
+
+static void send_cnp(Host *host, uint32_t queue_pair, Time now)
+{
+    counters_of(host, &host->transport->receivers[queue_pair])->np_cnp_sent++;
+    reply(host, queue_pair, PACKET_CNP, now);
+}
+
+void receiver_on_cnp_timer(Host *host, uint32_t queue_pair, Time now)
+{
+    host->awaited_timers--;
+    send_cnp(host, queue_pair, now);
+}
+
+static void on_mark(Host *host, uint32_t queue_pair, Time now)
+{
+    const Transport *transport = host->transport;
+    Receiver *receiver = &transport->receivers[queue_pair];
+    counters_of(host, receiver)->np_ecn_marked_roce_packets++;
+    if (!transport->cc)
+        return;
+    Time interval = transport->cc_settings->cnp_interval;
+    Time due = max_i64(now, receiver->cnp_allowed_at);
+    /* More than an interval ahead means that a deferred CNP is on its way already. */
+    if (due > now && (!transport->cc->defers_cnps || due > now + interval))
+        return;
+    receiver->cnp_allowed_at = due + interval;
+    due += host->nics[receiver->port].settings->cnp_delay;
+    if (due == now) {
+        send_cnp(host, queue_pair, now);
+    } else {
+        host->awaited_timers++;
+        ports_set_timer(&host->ports, due, TIMER_CNP, queue_pair);
+    }
+}
+
+/* One NAK for a gap; after that the sender's timer has to do. */
+static void nak_once(Host *host, uint32_t queue_pair, Time now)
+{
+    Receiver *receiver = &host->transport->receivers[queue_pair];
+    if (!receiver->nak_is_out)
+        reply(host, queue_pair, PACKET_NAK, now);
+    receiver->nak_is_out = true;
+}
+
+/* Where nothing drops, a gap is only delay, however old it is. */
+static bool gap_means_loss(const Host *host, const Receiver *receiver, Time now)
+{
+    const DeviceSettings *settings = ports_in_fabric(&host->ports, receiver->port)->settings;
+    Time age = now - receiver->reorder->gap_since;
+    if (settings->nic.reorder_timeout != UNSET)
+        return age >= settings->nic.reorder_timeout;
+    return !(settings->pfc.priorities >> receiver->priority & 1) && age >= LOSSY_REORDER_TIMEOUT;
+}
+
+static void place_early(Host *host, const Packet *packet, int64_t psn, Time now)
+{
+    Receiver *receiver = &host->transport->receivers[packet->queue_pair];
+    if (!reorder_reach(&receiver->reorder, &host->spare_reorders, receiver->expected_psn, psn)) {
+        host->ports.engine->out_of_memory = true;
+        return;
+    }
+    Reorder *reorder = receiver->reorder;
+    ReorderSlot *slot = reorder_at(reorder, psn);
+    if (!reorder->held)
+        reorder->gap_since = now;
+    if (*slot)
+        counters_of(host, receiver)->duplicate_request++;
+    reorder->held += !*slot;
+    *slot |= reorder_slot_of(packet);
+    if (gap_means_loss(host, receiver, now))
+        nak_once(host, packet->queue_pair, now);
+}
+
+static inline unsigned deliver(Receiver *receiver, uint32_t payload, unsigned flags)
+{
+    receiver->expected_psn++;
+    receiver->delivered += payload;
+    receiver->messages += flags & PACKET_LAST;
+    return flags;
+}
+
+/* Delivers what a packet has joined up to, and returns their flags together. */
+static unsigned deliver_early(Host *host, Receiver *receiver, Time now)
+{
+    Reorder *reorder = receiver->reorder;
+    unsigned flags = 0;
+    for (ReorderSlot *slot; *(slot = reorder_at(reorder, receiver->expected_psn));
+         reorder->held--) {
+        flags |= deliver(receiver, reorder_slot_payload(*slot), reorder_slot_flags(*slot));
+        *slot = 0;
+    }
+    reorder->gap_since = now;
+    if (!reorder->held)
+        reorder_retire(&receiver->reorder, &host->spare_reorders);
+    return flags;
+}
+
+void receiver_on_data(Host *host, const Packet *packet, Time now)
+{
+    uint32_t queue_pair = packet->queue_pair;
+    Receiver *receiver = &host->transport->receivers[queue_pair];
+    if (packet->flags & PACKET_MARKED)
+        on_mark(host, queue_pair, now);
+
+    int64_t psn = psn_widen(packet->psn, receiver->expected_psn);
+    if (psn == receiver->expected_psn) {
+        unsigned flags = deliver(receiver, packet_payload(packet), packet->flags);
+        if (receiver->reorder)
+            flags |= deliver_early(host, receiver, now);
+        receiver->nak_is_out = false;
+        if (flags & PACKET_ACK_REQUEST)
+            reply(host, queue_pair, PACKET_ACK, now);
+        if (flags & PACKET_LAST)
+            host->client.on_received(host->client.state, host, queue_pair, now);
+    } else if (psn < receiver->expected_psn) {
+        counters_of(host, receiver)->duplicate_request++;
+        reply(host, queue_pair, PACKET_ACK, now);
+    } else if (host->transport->sprays) {
+        place_early(host, packet, psn, now);
+    } else {
+        counters_of(host, receiver)->out_of_sequence++;
+        nak_once(host, queue_pair, now);
+    }
+}

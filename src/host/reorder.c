@@ -1,0 +1,48 @@
+#include "host/reorder.h"
+
+#include <stdlib.h>
+
+enum { LEAST_CAPACITY = 64 };
+
+bool reorder_reach(Reorder **reorder, Reorder **spares, int64_t expected, int64_t psn)
+{
+    if (!*reorder && *spares) {
+        *reorder = *spares;
+        *spares = (*spares)->next_spare;
+    }
+    Reorder *old = *reorder;
+    if (old && psn - expected < old->capacity)
+        return true;
+    uint32_t capacity = LEAST_CAPACITY;
+    while (capacity <= psn - expected)
+        capacity *= 2;
+    Reorder *larger = calloc(1, sizeof *larger + capacity * sizeof(ReorderSlot));
+    if (!larger)
+        return false;
+    larger->capacity = capacity;
+    if (old) {
+        larger->gap_since = old->gap_since;
+        larger->held = old->held;
+        for (int64_t at = expected; at < expected + old->capacity; at++)
+            *reorder_at(larger, at) = *reorder_at(old, at);
+        free(old);
+    }
+    *reorder = larger;
+    return true;
+}
+
+void reorder_retire(Reorder **reorder, Reorder **spares)
+{
+    (*reorder)->next_spare = *spares;
+    *spares = *reorder;
+    *reorder = NULL;
+}
+
+void reorder_free_spares(Reorder *spares)
+{
+    while (spares) {
+        Reorder *next = spares->next_spare;
+        free(spares);
+        spares = next;
+    }
+}

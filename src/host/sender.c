@@ -1,0 +1,279 @@
+#include "host/sender.h"
+
+static inline Sender *sender_of(const Host *host, uint32_t queue_pair)
+{
+    return &host->transport->senders[queue_pair];
+}
+
+static Counters *counters_of(const Host *host, const Sender *sender)
+{
+    return ports_counters(&host->ports, sender->port, sender->priority);
+}
+
+/* The payload before `psn`, which lies in the message or just past it. */
+static inline Bytes bytes_before(const Sender *sender, const Message *message, int64_t psn)
+{
+    return message->first_byte + min_i64((psn - message->first_psn) * sender->mtu, message->bytes);
+}
+
+static uint32_t allocate_message(Host *host)
+{
+    uint32_t index = host->spare_message;
+    if (index == NO_INDEX)
+        return array_push(&host->messages, (Message){0}) ? (uint32_t)host->messages.count - 1
+                                                         : NO_INDEX;
+    host->spare_message = host->messages.items[index].next;
+    return index;
+}
+
+bool sender_add_message(Host *host, uint32_t queue_pair, Bytes bytes, Time ready_at)
+{
+    Sender *sender = sender_of(host, queue_pair);
+    if (sender->state == SENDER_FAILED)
+        return false;
+    uint32_t index = allocate_message(host);
+    if (index == NO_INDEX || (sender->oldest == NO_INDEX && !array_push(&host->busy, queue_pair))) {
+        host->ports.engine->out_of_memory = true;
+        return false;
+    }
+    Message message = {sender->acked_psn, 0, sender->acked_bytes, bytes, ready_at, NO_INDEX};
+    if (sender->oldest == NO_INDEX) {
+        sender->oldest = index;
+        sender->busy_index = (uint32_t)host->busy.count - 1;
+    } else {
+        Message *before = &host->messages.items[sender->newest];
+        before->next = index;
+        message.first_psn = before->end_psn;
+        message.first_byte = before->first_byte + before->bytes;
+    }
+    message.end_psn = message.first_psn + divide_up(bytes, sender->mtu);
+    host->messages.items[index] = message;
+    sender->newest = index;
+    if (sender->sending == NO_INDEX)
+        sender->sending = index;
+    return true;
+}
+
+void sender_end_message(Host *host, uint32_t queue_pair)
+{
+    const Sender *sender = sender_of(host, queue_pair);
+    if (sender->oldest == NO_INDEX)
+        return;
+    Message *message = &host->messages.items[sender->newest];
+    message->end_psn = sender->fresh_psn + 1;
+    message->bytes = (message->end_psn - message->first_psn) * sender->mtu;
+}
+
+static inline bool has_sendable(const Host *host, const Sender *sender)
+{
+    if (sender->sending == NO_INDEX)
+        return false;
+    Bytes window = host->nics[sender->port].settings->window;
+    return window == UNSET ||
+           bytes_before(sender, &host->messages.items[sender->sending], sender->next_psn) -
+                   sender->acked_bytes <
+               window;
+}
+
+static inline void join_round_robin(Host *host, Sender *sender, uint32_t queue_pair)
+{
+    RoundRobin *ready = &host->nics[sender->port].ready[sender->priority];
+    *(ready->first == NO_INDEX ? &ready->first : &sender_of(host, ready->last)->next_ready) =
+        queue_pair;
+    ready->last = queue_pair;
+    sender->next_ready = NO_INDEX;
+    sender->state = SENDER_READY;
+    host->ports.port[sender->port].backlog |= 1U << sender->priority;
+}
+
+bool sender_offer(Host *host, uint32_t queue_pair)
+{
+    Sender *sender = sender_of(host, queue_pair);
+    if (sender->state == SENDER_READY || sender->state == SENDER_FAILED)
+        return false;
+    sender->state = SENDER_IDLE;
+    if (has_sendable(host, sender))
+        join_round_robin(host, sender, queue_pair);
+    return sender->state == SENDER_READY;
+}
+
+static inline void catch_up(const Host *host, Sender *sender, Time now)
+{
+    if (sender->cc.next_change <= now)
+        host->transport->cc->catch_up(&sender->cc, host->transport->cc_settings, now);
+}
+
+/* The last send plus its size over the current rate. At line rate the wire does the pacing. */
+static inline Time next_send_time(const Host *host, const Sender *sender)
+{
+    Time ready_at = host->messages.items[sender->sending].ready_at;
+    if (sender->cc.rate >= host->nics[sender->port].rate)
+        return ready_at;
+    return max_i64(ready_at, sender->last_send +
+                                 divide_up(8 * SECOND * sender->last_wire_bytes, sender->cc.rate));
+}
+
+/* It wakes early if the rate will change, so that the time is worked out again. */
+static void wait_until(Host *host, Sender *sender, uint32_t queue_pair, Time due)
+{
+    sender->state = SENDER_PACING;
+    sender->wake_at = min_i64(due, sender->cc.next_change);
+    ports_set_timer(&host->ports, sender->wake_at, TIMER_PACE, queue_pair);
+}
+
+static void request_ack(Host *host, Sender *sender, Time now)
+{
+    sender->unrequested = 0;
+    sender->requested_psn = sender->next_psn;
+    if (sender->deadline == NEVER) {
+        sender->deadline = now + host->nics[sender->port].settings->ack_timeout;
+        sender_watch_deadline(host, sender->deadline);
+    }
+}
+
+static inline void cut_packet(Host *host, Sender *sender, uint32_t queue_pair, Time now,
+                              Packet *packet)
+{
+    const Message *message = &host->messages.items[sender->sending];
+    int64_t psn = sender->next_psn++;
+    bool is_last = sender->next_psn == message->end_psn;
+    uint32_t payload = is_last
+                           ? (uint32_t)(message->bytes - (psn - message->first_psn) * sender->mtu)
+                           : sender->mtu;
+    if (is_last)
+        sender->sending = message->next;
+    if (psn < sender->fresh_psn)
+        counters_of(host, sender)->retransmitted_packets++;
+    else
+        sender->fresh_psn = psn + 1;
+
+    bool wants_ack = ++sender->unrequested >= host->nics[sender->port].settings->ack_every ||
+                     is_last || !has_sendable(host, sender);
+    if (wants_ack)
+        request_ack(host, sender, now);
+    uint32_t bytes = data_frame_bytes(payload);
+    *packet = (Packet){.queue_pair = queue_pair,
+                       .psn = (uint32_t)psn,
+                       .to = sender->to,
+                       .bytes = (uint16_t)bytes,
+                       .type = PACKET_DATA,
+                       .flags = (is_last ? PACKET_LAST : 0) | (wants_ack ? PACKET_ACK_REQUEST : 0),
+                       .priority = sender->priority,
+                       .padding = (uint8_t)(bytes - HEADER_BYTES - payload)};
+}
+
+bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packet)
+{
+    Sender *sender = sender_of(host, queue_pair);
+    if (sender->state == SENDER_FAILED)
+        return false;
+    sender->state = SENDER_IDLE;
+    if (!has_sendable(host, sender))
+        return false;
+    catch_up(host, sender, now);
+    Time due = next_send_time(host, sender);
+    if (due > now) {
+        wait_until(host, sender, queue_pair, due);
+        return false;
+    }
+    cut_packet(host, sender, queue_pair, now, packet);
+    sender->last_send = now;
+    sender->last_wire_bytes = packet->bytes + GAP_BYTES;
+    if (sender->cc.rate < sender->cc.ceiling)
+        host->transport->cc->on_sent(&sender->cc, host->transport->cc_settings,
+                                     sender->last_wire_bytes);
+    return true;
+}
+
+void sender_after_packet(Host *host, uint32_t queue_pair, Time port_free_at)
+{
+    Sender *sender = sender_of(host, queue_pair);
+    if (!has_sendable(host, sender))
+        return;
+    Time due = next_send_time(host, sender);
+    if (due > port_free_at)
+        wait_until(host, sender, queue_pair, due);
+    else
+        join_round_robin(host, sender, queue_pair);
+}
+
+/* Frees the oldest message, and leaves the busy list with the last. */
+static void drop_oldest(Host *host, Sender *sender)
+{
+    uint32_t index = sender->oldest;
+    sender->oldest = host->messages.items[index].next;
+    host->messages.items[index].next = host->spare_message;
+    host->spare_message = index;
+    if (sender->oldest == NO_INDEX) {
+        uint32_t moved = host->busy.items[--host->busy.count];
+        host->busy.items[sender->busy_index] = moved;
+        sender_of(host, moved)->busy_index = sender->busy_index;
+    }
+}
+
+/* Goes on from the first packet that is not acknowledged, which may be back or forward. */
+static void restart(Sender *sender)
+{
+    sender->next_psn = sender->requested_psn = sender->acked_psn;
+    sender->sending = sender->oldest;
+    sender->deadline = NEVER;
+}
+
+static uint32_t acknowledge(Host *host, Sender *sender, int64_t psn, Time now)
+{
+    Nic *nic = &host->nics[sender->port];
+    Bytes before = sender->acked_bytes;
+    uint32_t completed = 0;
+    while (sender->oldest != NO_INDEX) {
+        const Message *message = &host->messages.items[sender->oldest];
+        sender->acked_bytes = bytes_before(sender, message, psn);
+        if (psn < message->end_psn)
+            break;
+        drop_oldest(host, sender);
+        completed++;
+    }
+    nic->acked_bytes += sender->is_control ? 0 : sender->acked_bytes - before;
+    sender->acked_psn = psn;
+    sender->timeouts = 0;
+    sender->deadline = psn < sender->requested_psn ? now + nic->settings->ack_timeout : NEVER;
+    return completed;
+}
+
+uint32_t sender_on_ack(Host *host, const Packet *packet, Time now)
+{
+    Sender *sender = sender_of(host, packet->queue_pair);
+    int64_t psn = psn_widen(packet->psn, sender->acked_psn);
+    if (psn < sender->acked_psn || sender->state == SENDER_FAILED)
+        return 0;
+    uint32_t completed = psn > sender->acked_psn ? acknowledge(host, sender, psn, now) : 0;
+    if (packet->type == PACKET_NAK)
+        counters_of(host, sender)->packet_seq_err++;
+    if (packet->type == PACKET_NAK || psn > sender->next_psn)
+        restart(sender);
+    return completed;
+}
+
+void sender_on_cnp(Host *host, uint32_t queue_pair, Time now)
+{
+    Sender *sender = sender_of(host, queue_pair);
+    if (sender->state == SENDER_FAILED) {
+        counters_of(host, sender)->rp_cnp_ignored++;
+        return;
+    }
+    counters_of(host, sender)->rp_cnp_handled++;
+    catch_up(host, sender, now);
+    host->transport->cc->on_cnp(&sender->cc, host->transport->cc_settings, now);
+}
+
+void sender_on_timeout(Host *host, uint32_t queue_pair, Time now)
+{
+    Sender *sender = sender_of(host, queue_pair);
+    counters_of(host, sender)->local_ack_timeout_err++;
+    host->ports.last_activity = now;
+    if (sender->timeouts++ == host->nics[sender->port].settings->retries) {
+        sender->state = SENDER_FAILED;
+        while (sender->oldest != NO_INDEX)
+            drop_oldest(host, sender);
+    }
+    restart(sender);
+}

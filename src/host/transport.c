@@ -1,0 +1,92 @@
+#include "host/transport.h"
+
+#include <stdlib.h>
+
+static_assert(MOST_QUEUE_PAIRS <= 1 << TIMER_INDEX_BITS, "a timer's key must hold a queue pair");
+
+bool transport_init(Transport *transport, Arena *arena, const Routes *routes,
+                    const Settings *settings, size_t capacity)
+{
+    *transport = (Transport){.senders = arena_array(arena, Sender, capacity),
+                             .receivers = arena_array(arena, Receiver, capacity),
+                             .routes = routes,
+                             .cc = cc_ops(settings->cc.algorithm),
+                             .cc_settings = &settings->cc,
+                             .sprays = settings->routing == ROUTING_SPRAY};
+    return !arena->failed;
+}
+
+void transport_free(Transport *transport)
+{
+    for (uint32_t i = 0; transport->sprays && i < transport->count; i++)
+        free(transport->receivers[i].reorder);
+}
+
+static uint32_t first_port_in_server(const Fabric *fabric, uint32_t gpu)
+{
+    return fabric_first_port_of_node(fabric, fabric_server_of(fabric, gpu));
+}
+
+bool transport_connect(Transport *transport, Connection connection, Error *error)
+{
+    const Fabric *fabric = transport->routes->fabric;
+    uint32_t from = connection.from, to = connection.to, number = transport->count;
+    if (from == to)
+        return fail_input(error, "gpu%u cannot send to gpu%u, which is itself; change one end",
+                          from, to);
+    uint32_t out = routes_first_port(transport->routes, from, to, path_label(number, false));
+    uint32_t back = routes_first_port(transport->routes, to, from, path_label(number, true));
+    if (out == NO_PORT || back == NO_PORT)
+        return fail_input(error,
+                          "there is no route from gpu%u to gpu%u; keep traffic within what the "
+                          "topology joins (in rail-only, one rail), or add links",
+                          from, to);
+
+    Rate line_rate = fabric->ports[out].rate;
+    Bytes mtu =
+        min_i64(fabric->ports[out].settings->nic.mtu, fabric->ports[back].settings->nic.mtu);
+    transport->senders[number] = (Sender){
+        .deadline = NEVER,
+        .oldest = NO_INDEX,
+        .sending = NO_INDEX,
+        .newest = NO_INDEX,
+        .to = to,
+        .port = (uint16_t)(out - first_port_in_server(fabric, from)),
+        .mtu = (uint16_t)roce_mtu(mtu),
+        .priority = (uint8_t)connection.priority,
+        .is_control = connection.is_control,
+        .cc = cc_start(connection.rate_limit > 0 ? min_i64(connection.rate_limit, line_rate)
+                                                 : line_rate),
+    };
+    transport->receivers[number] =
+        (Receiver){.from = from,
+                   .owner = connection.owner,
+                   .port = (uint16_t)(back - first_port_in_server(fabric, to)),
+                   .priority = (uint8_t)connection.priority};
+    transport->priorities |= 1U << connection.priority;
+    transport->count++;
+    return true;
+}
+
+uint32_t transport_data_port(const Transport *transport, uint32_t queue_pair)
+{
+    return first_port_in_server(transport->routes->fabric, transport->receivers[queue_pair].from) +
+           transport->senders[queue_pair].port;
+}
+
+uint32_t transport_reply_port(const Transport *transport, uint32_t queue_pair)
+{
+    return first_port_in_server(transport->routes->fabric, transport->senders[queue_pair].to) +
+           transport->receivers[queue_pair].port;
+}
+
+bool transport_crosses_spine(const Transport *transport, uint32_t queue_pair)
+{
+    const Fabric *fabric = transport->routes->fabric;
+    for (uint32_t port = transport_data_port(transport, queue_pair); port != NO_PORT;
+         port = routes_next_port(transport->routes, port, transport->senders[queue_pair].to,
+                                 path_label(queue_pair, false)))
+        if (fabric->devices[fabric->ports[port].device].height > TIER_LEAF)
+            return true;
+    return false;
+}

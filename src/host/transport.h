@@ -1,0 +1,83 @@
+/* Every queue pair's two ends. Here a queue pair carries writes one way; its number is its place
+ * in both arrays, and each end is touched only by its own server. */
+#pragma once
+
+#include "host/cc/cc.h"
+#include "host/reorder.h"
+#include "link/timer.h"
+#include "topology/routes.h"
+
+#define NO_INDEX UINT32_MAX
+
+enum { MOST_QUEUE_PAIRS = 1 << 25 };
+
+typedef enum SenderState {
+    SENDER_IDLE,   /* it has nothing to send, or its window is full */
+    SENDER_READY,  /* in its lane's round robin */
+    SENDER_PACING, /* waiting for TIMER_PACE */
+    SENDER_FAILED, /* its retries ran out */
+} SenderState;
+
+typedef struct Sender {
+    int64_t next_psn;      /* to send; it goes back after a loss */
+    int64_t acked_psn;     /* all before this are acknowledged */
+    int64_t fresh_psn;     /* the first that has never been sent */
+    int64_t requested_psn; /* an ACK is awaited for all before this */
+    Bytes acked_bytes;
+    Time last_send, wake_at;
+    Time deadline;                    /* for that ACK; NEVER if none is awaited */
+    uint32_t oldest, sending, newest; /* messages, in the host's pool; NO_INDEX if none */
+    uint32_t next_ready, busy_index;
+    uint32_t to;
+    uint16_t port, mtu;
+    uint16_t last_wire_bytes, unrequested; /* packets since the last ACK request */
+    uint8_t priority, state, timeouts;
+    bool is_control; /* it carries a collective's credits, and is left out of the statistics */
+    CcState cc;
+} Sender;
+
+typedef struct Receiver {
+    int64_t expected_psn;
+    Bytes delivered;  /* in order */
+    int64_t messages; /* likewise */
+    Time cnp_allowed_at;
+    Reorder *reorder; /* only while there is a gap */
+    uint32_t from;
+    uint32_t owner; /* for the workload */
+    uint16_t port;
+    uint8_t priority;
+    bool nak_is_out;
+} Receiver;
+
+typedef struct Transport {
+    Sender *senders;
+    Receiver *receivers;
+    uint32_t count;
+    const Routes *routes;
+    const CcOps *cc;
+    const CcSettings *cc_settings;
+    bool sprays;
+    PriorityMask priorities; /* of all queue pairs */
+} Transport;
+
+typedef struct Connection {
+    uint32_t from, to; /* GPUs */
+    int64_t priority;
+    Rate rate_limit; /* 0 or UNSET for none */
+    uint32_t owner;
+    bool is_control;
+} Connection;
+
+/* Makes room for `capacity` queue pairs. */
+bool transport_init(Transport *transport, Arena *arena, const Routes *routes,
+                    const Settings *settings, size_t capacity);
+void transport_free(Transport *transport);
+
+/* Opens queue pair number `count`. It fails, naming no place, if the GPUs cannot be joined. */
+bool transport_connect(Transport *transport, Connection connection, Error *error);
+
+/* The fabric's numbers for the ports by which data, and replies, set out. */
+uint32_t transport_data_port(const Transport *transport, uint32_t queue_pair);
+uint32_t transport_reply_port(const Transport *transport, uint32_t queue_pair);
+
+bool transport_crosses_spine(const Transport *transport, uint32_t queue_pair);

@@ -1,0 +1,150 @@
+#include "interop/export.h"
+
+#include <csv.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { LONGEST_TEXT = 255 };
+
+static void write_text(FILE *stream, const char *text, size_t width)
+{
+    char cell[LONGEST_TEXT + 2];
+    /* A spreadsheet would run a cell that starts with one of these as a formula. */
+    bool is_formula = *text && strchr("=+-@\t\r", *text);
+    snprintf(cell, sizeof cell, "%s%.*s", is_formula ? "'" : "",
+             (int)min_i64((int64_t)width, LONGEST_TEXT), text);
+    if (strpbrk(cell, ",\"\r\n;\t"))
+        csv_fwrite(stream, cell, strlen(cell));
+    else
+        fputs(cell, stream);
+}
+
+/* What does not exist is left empty. */
+static void write_real(FILE *stream, double value, int digits)
+{
+    if (!isnan(value))
+        fprintf(stream, "%.*g", digits, value);
+}
+
+static void write_row(FILE *stream, const StoredTable *table, size_t row)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        const StoredColumn *column = &table->columns.items[i];
+        const char *cell = table->rows + row * table->row_size + column->offset;
+        if (i)
+            fputc(',', stream);
+        if (column->type == CELL_TEXT) {
+            write_text(stream, cell, column->width);
+            continue;
+        }
+        union {
+            int64_t integer;
+            double real;
+        } number;
+        memcpy(&number, cell, sizeof number);
+        if (column->type == CELL_REAL)
+            write_real(stream, number.real, 15);
+        else if (number.integer != UNSET)
+            fprintf(stream, "%" PRId64, number.integer);
+    }
+}
+
+static void write_headings(FILE *stream, const StoredTable *table)
+{
+    for (size_t i = 0; i < table->columns.count; i++) {
+        if (i)
+            fputc(',', stream);
+        write_text(stream, table->columns.items[i].name, LONGEST_TEXT);
+    }
+}
+
+static bool export_table(StoredRun *run, const char *name, FILE *stream, Error *error)
+{
+    StoredTable table;
+    if (!stored_run_table(run, name, &table, error))
+        return false;
+    write_headings(stream, &table);
+    for (size_t row = 0; row < table.row_count; row++) {
+        fputc('\n', stream);
+        write_row(stream, &table, row);
+    }
+    fputc('\n', stream);
+    return true;
+}
+
+typedef struct StoredGroup {
+    StoredTable index;
+    const double *times, *values[SERIES_COUNT]; /* NULL for the series of other groups */
+    size_t time_count;
+} StoredGroup;
+
+static bool read_group(StoredRun *run, SeriesGroup which, StoredGroup *group, Error *error)
+{
+    const char *name = series_group_names[which];
+    char path[64];
+    snprintf(path, sizeof path, "%s/index", name);
+    if (!stored_run_table(run, path, &group->index, error))
+        return false;
+    snprintf(path, sizeof path, "%s/time", name);
+    if (!stored_run_numbers(run, path, &group->times, &group->time_count, error))
+        return false;
+    for (SeriesId series = 0; series < SERIES_COUNT; series++) {
+        if (series_info[series].group != which)
+            continue;
+        size_t count;
+        snprintf(path, sizeof path, "%s/%s", name, series_info[series].name);
+        if (!stored_run_numbers(run, path, &group->values[series], &count, error))
+            return false;
+        if (count != group->time_count * group->index.row_count)
+            return fail_damaged(run, path, error);
+    }
+    return true;
+}
+
+/* One row for each interval and column, which is the shape that plotting tools take. */
+static bool export_group(StoredRun *run, SeriesGroup which, FILE *stream, Error *error)
+{
+    StoredGroup group = {0};
+    if (!read_group(run, which, &group, error))
+        return false;
+    fputs("time_s,", stream);
+    write_headings(stream, &group.index);
+    for (SeriesId series = 0; series < SERIES_COUNT; series++)
+        if (group.values[series])
+            fprintf(stream, ",%s", series_info[series].name);
+    for (size_t cell = 0; cell < group.time_count * group.index.row_count; cell++) {
+        fprintf(stream, "\n%.15g,", group.times[cell / group.index.row_count]);
+        write_row(stream, &group.index, cell % group.index.row_count);
+        for (SeriesId series = 0; series < SERIES_COUNT; series++)
+            if (group.values[series]) {
+                fputc(',', stream);
+                write_real(stream, group.values[series][cell],
+                           series_info[series].is_whole ? 17 : 8);
+            }
+    }
+    fputc('\n', stream);
+    return true;
+}
+
+static bool export_scenario(StoredRun *run, FILE *stream, Error *error)
+{
+    const char *text;
+    if (!stored_run_text(run, "scenario", &text, error))
+        return false;
+    fputs(text, stream);
+    return true;
+}
+
+bool export_run(StoredRun *run, const char *format, FILE *stream, Error *error)
+{
+    if (!strcmp(format, "scenario"))
+        return export_scenario(run, stream, error);
+    for (SeriesGroup group = 0; group < GROUP_COUNT; group++)
+        if (!strcmp(format, series_group_names[group]))
+            return export_group(run, group, stream, error);
+    static const char *const tables[] = {"nodes", "ports", "pauses", "flows", "jobs"};
+    for (size_t i = 0; i < COUNT_OF(tables); i++)
+        if (!strcmp(format, tables[i]))
+            return export_table(run, format, stream, error);
+    return fail_input(error, "there is no format '%.60s'; choose " EXPORT_FORMATS, format);
+}

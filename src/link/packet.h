@@ -1,0 +1,73 @@
+/* A frame as it travels: by value, in the payload of the engine's mail. */
+#pragma once
+
+#include "engine/event.h"
+
+#include <assert.h>
+
+enum {
+    HEADER_BYTES = 62,   /* Ethernet 14, IPv4 20, UDP 8, BTH 12, ICRC 4, FCS 4 */
+    ETHERNET_BYTES = 18, /* the part of that which an MTU does not count */
+    GAP_BYTES = 20,      /* preamble, delimiter and the gap between frames */
+    SHORTEST_FRAME = 64,
+    ACK_FRAME = 66,
+    CNP_FRAME = 78,
+    PAUSE_FRAME = 64,
+    QUANTUM_BYTES = 64, /* a pause quantum is 512 bit times */
+    LONGEST_PAUSE_QUANTA = 65535,
+};
+
+typedef enum PacketType { PACKET_DATA, PACKET_ACK, PACKET_NAK, PACKET_CNP } PacketType;
+
+enum { PACKET_LAST = 1, PACKET_ACK_REQUEST = 2, PACKET_MARKED = 4 };
+
+typedef struct Packet {
+    uint32_t queue_pair;
+    uint32_t psn;     /* the low bits; in an ACK or NAK, of the next packet wanted */
+    uint32_t to;      /* GPU */
+    uint16_t bytes;   /* of the frame */
+    uint16_t ingress; /* the port that it came in by, while a switch holds it */
+    uint8_t type, flags, priority;
+    uint8_t padding; /* bytes added to reach the shortest frame */
+} Packet;
+
+typedef struct PauseFrame {
+    uint32_t cause_port; /* for the trace; a real frame does not say */
+    uint16_t quanta;     /* 0 resumes */
+    uint8_t priority;
+    uint8_t unused[13];
+} PauseFrame;
+
+static_assert(sizeof(Packet) == EVENT_PAYLOAD_BYTES, "a packet is an event's payload");
+static_assert(sizeof(PauseFrame) == EVENT_PAYLOAD_BYTES, "so is a pause frame");
+
+/* The largest of 256 to 4096 that leaves room for any RoCE header. */
+static inline uint32_t roce_mtu(Bytes ethernet_mtu)
+{
+    uint32_t mtu = 4096;
+    while (mtu > 256 && mtu > ethernet_mtu - 96)
+        mtu /= 2;
+    return mtu;
+}
+
+static inline uint32_t data_frame_bytes(uint32_t payload)
+{
+    return (uint32_t)max_i64(payload + HEADER_BYTES, SHORTEST_FRAME);
+}
+
+static inline uint32_t packet_payload(const Packet *packet)
+{
+    return packet->bytes - packet->padding - HEADER_BYTES;
+}
+
+/* What switches hash: a queue pair's data goes one way, and all its replies another. */
+static inline uint32_t path_label(uint32_t queue_pair, bool is_reply)
+{
+    return 2 * queue_pair + is_reply;
+}
+
+/* The full sequence number that is nearest to `near` and has these low bits. */
+static inline int64_t psn_widen(uint32_t psn, int64_t near)
+{
+    return near + (int32_t)(psn - (uint32_t)near);
+}

@@ -1,0 +1,105 @@
+#include "link/ports.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+void link_rules_init(LinkRules *rules, const Fabric *fabric, const QosSettings *qos,
+                     PriorityMask traffic)
+{
+    PriorityMask cnp = 1U << qos->cnp_priority;
+    *rules = (LinkRules){.fabric = fabric,
+                         .in_use = traffic | cnp,
+                         .strict = qos->strict | cnp,
+                         .cnp_priority = (uint8_t)qos->cnp_priority};
+    double heaviest = 1;
+    for (int priority = 0; priority < PRIORITIES; priority++)
+        heaviest = fmax(heaviest, qos->weights[priority]);
+    for (int priority = 0; priority < PRIORITIES; priority++) {
+        double weight = qos->weights[priority] > 0 ? qos->weights[priority] : 1;
+        rules->cost[priority] = (uint64_t)llround(1024 * heaviest / weight);
+    }
+}
+
+static Time latency_of(const Fabric *fabric, const FabricPort *port)
+{
+    return port->device < fabric->gpus ? port->settings->nic.latency : port->settings->sw.latency;
+}
+
+Time link_packet_delay(const Fabric *fabric, uint32_t port)
+{
+    return fabric->ports[port].delay + latency_of(fabric, &fabric->ports[fabric->ports[port].peer]);
+}
+
+Time link_least_delay(const Fabric *fabric, uint32_t port)
+{
+    const FabricPort *peer = &fabric->ports[fabric->ports[port].peer];
+    return wire_time(wire_byte_time(peer->rate), SHORTEST_FRAME + GAP_BYTES) + peer->delay +
+           min_i64(latency_of(fabric, peer), peer->settings->pfc.response_time);
+}
+
+static Port make_port(const Fabric *fabric, uint32_t index)
+{
+    const FabricPort *own = &fabric->ports[index], *peer = &fabric->ports[own->peer];
+    uint32_t peer_node = fabric_node_of(fabric, peer->device);
+    return (Port){
+        .wake_at = UNSET,
+        .byte_time = wire_byte_time(own->rate),
+        .delay = link_packet_delay(fabric, index),
+        .peer_node = peer_node,
+        .pause_lag = (int32_t)(peer->settings->pfc.response_time - latency_of(fabric, peer)),
+        .peer_port = (uint16_t)(own->peer - fabric_first_port_of_node(fabric, peer_node)),
+        .largest_frame = (uint16_t)min_i64(own->settings->sw.mtu + ETHERNET_BYTES, UINT16_MAX),
+    };
+}
+
+bool ports_init(Ports *ports, Arena *arena, Engine *engine, const LinkRules *rules, uint32_t node)
+{
+    const Fabric *fabric = rules->fabric;
+    uint32_t first = fabric_first_port_of_node(fabric, node);
+    uint32_t count = fabric_first_port_of_node(fabric, node + 1) - first;
+    *ports = (Ports){.engine = engine,
+                     .port = arena_array(arena, Port, count),
+                     .node = node,
+                     .first = first,
+                     .count = count,
+                     .rules = rules,
+                     .paused_time = arena_array(arena, PausedTime, count)};
+    FOR_EACH_BIT(priority, rules->in_use) {
+        ports->lanes[priority] = arena_array(arena, Lane, count);
+        ports->details[priority] = arena_array(arena, LaneDetail, count);
+    }
+    if (arena->failed)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        ports->port[i] = make_port(fabric, first + i);
+    return true;
+}
+
+void ports_free(Ports *ports)
+{
+    for (int priority = 0; priority < PRIORITIES; priority++)
+        for (uint32_t i = 0; ports->lanes[priority] && i < ports->count; i++)
+            free(ports->lanes[priority][i].queue.packets);
+    free(ports->pause_log.items);
+}
+
+Counters ports_read_counters(const Ports *ports, uint32_t port, unsigned priority, Time now)
+{
+    const LaneDetail *detail = &ports->details[priority][port];
+    Counters counters = detail->counters;
+    counters.tx_packets = ports->lanes[priority][port].tx_packets;
+    counters.tx_bytes = ports->lanes[priority][port].tx_bytes;
+    if (ports->port[port].paused >> priority & 1)
+        counters.rx_pause_duration += now - detail->paused_since;
+    return counters;
+}
+
+bool ports_have_work(const Ports *ports)
+{
+    for (uint32_t i = 0; i < ports->count; i++) {
+        const Port *port = &ports->port[i];
+        if (port_eligible(port) | (port->pause_due & ~port->pausing))
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,192 @@
+/* The sending side of a node's links, alike for switches and NICs: framing, the choice among
+ * priorities, and pause state. A lane is one priority of one port. */
+#pragma once
+
+#include "engine/engine.h"
+#include "link/packet_queue.h"
+#include "link/timer.h"
+#include "link/wire.h"
+#include "results/results.h"
+#include "topology/fabric.h"
+
+/* One cache line. */
+typedef struct Port {
+    Time free_at; /* when the frame on the wire ends */
+    Time wake_at; /* the latest TIMER_PORT_FREE */
+    ByteTime byte_time;
+    Time delay;            /* the cable and the receiver's latency */
+    uint64_t virtual_time; /* of weighted scheduling */
+    uint32_t carry;        /* the fraction of a picosecond after free_at */
+    uint32_t peer_node;
+    int32_t pause_lag; /* what a pause frame takes beyond `delay`; it may be negative */
+    uint16_t peer_port;
+    uint16_t largest_frame;
+    PriorityMask backlog;   /* has something to send */
+    PriorityMask paused;    /* by the peer */
+    PriorityMask pause_due; /* a pause frame waits for the wire */
+    PriorityMask pausing;   /* the peer is to be stopped */
+} Port;
+
+typedef struct Lane {
+    PacketQueue queue;
+    int64_t tx_packets, tx_bytes;
+    uint64_t virtual_finish;
+} Lane;
+
+/* What most packets do not touch. */
+typedef struct LaneDetail {
+    Counters counters;
+    Time paused_since, paused_until;
+    bool expiry_is_set;
+    uint32_t cause_port; /* for the next pause frame that it sends */
+    size_t log_entry;    /* 1 + the place of its open pause in the log, or 0 */
+} LaneDetail;
+
+/* For how long any priority of a port has been paused. */
+typedef struct PausedTime {
+    Time total, since;
+} PausedTime;
+
+typedef struct PauseRecord {
+    Time start, end;
+    uint32_t port, priority, cause_port; /* ports are numbered across the fabric */
+} PauseRecord;
+
+/* What all nodes agree on. */
+typedef struct LinkRules {
+    const Fabric *fabric;
+    PriorityMask in_use, strict;
+    uint8_t cnp_priority;
+    uint64_t cost[PRIORITIES]; /* virtual time a byte: the inverse of the weight */
+} LinkRules;
+
+typedef struct Ports {
+    Engine *engine;
+    Port *port;
+    Lane *lanes[PRIORITIES];     /* each by port; NULL unless the priority is in use */
+    uint32_t node, first, count; /* `first` is the fabric's number for port 0 */
+    /* Frames sent less frames received, but for those that start or renew a pause. Over all nodes
+     * it sums to those in flight, which alone can set traffic moving. */
+    int64_t live_frames;
+    Time last_activity;
+    const LinkRules *rules;
+    LaneDetail *details[PRIORITIES];
+    PausedTime *paused_time; /* by port */
+    ARRAY(PauseRecord) pause_log;
+    bool pause_log_is_closed;
+} Ports;
+
+void link_rules_init(LinkRules *rules, const Fabric *fabric, const QosSettings *qos,
+                     PriorityMask traffic);
+
+/* From a packet's last bit leaving a port until the peer acts on it. */
+Time link_packet_delay(const Fabric *fabric, uint32_t port);
+
+/* The least time from a port's start on a frame until the peer acts on it. */
+Time link_least_delay(const Fabric *fabric, uint32_t port);
+
+bool ports_init(Ports *ports, Arena *arena, Engine *engine, const LinkRules *rules, uint32_t node);
+void ports_free(Ports *ports);
+
+static inline const FabricPort *ports_in_fabric(const Ports *ports, uint32_t port)
+{
+    return &ports->rules->fabric->ports[ports->first + port];
+}
+
+static inline Counters *ports_counters(const Ports *ports, uint32_t port, unsigned priority)
+{
+    return &ports->details[priority][port].counters;
+}
+
+/* A lane's counters as they stand at `now`, with any open pause counted so far. */
+Counters ports_read_counters(const Ports *ports, uint32_t port, unsigned priority, Time now);
+
+static inline Time ports_time_paused(const Ports *ports, uint32_t port, Time now)
+{
+    PausedTime paused = ports->paused_time[port];
+    return paused.total + (ports->port[port].paused ? now - paused.since : 0);
+}
+
+static inline void ports_set_timer(const Ports *ports, Time time, TimerKind kind, uint32_t index)
+{
+    engine_set_timer(ports->engine, ports->node, time, timer_key(kind, index));
+}
+
+/* A port has two inlets, because pause frames skip the latency of the packet path. */
+static inline uint32_t mail_port(const Event *mail)
+{
+    return (mail->key & ~EVENT_MAIL) / 2;
+}
+
+static inline bool mail_is_pause(const Event *mail)
+{
+    return mail->key & 1;
+}
+
+static inline Packet ports_take_packet(Ports *ports, const Event *mail)
+{
+    Packet packet;
+    memcpy(&packet, mail->payload, sizeof packet);
+    ports->live_frames--;
+    ports->last_activity = mail->time;
+    return packet;
+}
+
+static inline PriorityMask port_eligible(const Port *port)
+{
+    return port->backlog & ~port->paused;
+}
+
+/* A port that is free has nothing eligible, so a packet that is not paused may go at once. */
+static inline bool port_can_send_now(const Port *port, unsigned priority, Time now)
+{
+    return port->free_at <= now && !(port->paused >> priority & 1);
+}
+
+/* Takes the wire for a frame. Returns when the peer acts on it. */
+static inline Time port_occupy(Port *port, Time now, uint32_t wire_bytes)
+{
+    assert(port->free_at <= now);
+    uint64_t length = port->byte_time * wire_bytes + (port->free_at == now ? port->carry : 0);
+    port->carry = length & ((1U << WIRE_FRACTION_BITS) - 1);
+    port->free_at = now + (Time)(length >> WIRE_FRACTION_BITS);
+    return port->free_at + port->delay;
+}
+
+static inline void ports_transmit(Ports *ports, uint32_t index, Time now, const Packet *packet)
+{
+    Port *port = &ports->port[index];
+    Lane *lane = &ports->lanes[packet->priority][index];
+    uint32_t wire_bytes = packet->bytes + GAP_BYTES;
+    lane->tx_packets++;
+    lane->tx_bytes += wire_bytes;
+    ports->live_frames++;
+    engine_send(ports->engine, port->peer_node, 2U * port->peer_port,
+                port_occupy(port, now, wire_bytes), packet);
+}
+
+/* Asks for TIMER_PORT_FREE if the busy port has more to send. An idle port needs no event. */
+static inline void ports_wake_when_free(Ports *ports, uint32_t index)
+{
+    Port *port = &ports->port[index];
+    if ((port_eligible(port) | port->pause_due) && port->wake_at != port->free_at) {
+        port->wake_at = port->free_at;
+        ports_set_timer(ports, port->free_at, TIMER_PORT_FREE, index);
+    }
+}
+
+/* Queues a packet, and returns the queued copy; NULL if memory ran out. */
+static inline Packet *ports_enqueue(Ports *ports, uint32_t index, const Packet *packet)
+{
+    Packet *queued = packet_queue_push(&ports->lanes[packet->priority][index].queue);
+    if (!queued) {
+        ports->engine->out_of_memory = true;
+        return NULL;
+    }
+    *queued = *packet;
+    ports->port[index].backlog |= 1U << packet->priority;
+    return queued;
+}
+
+/* Whether some port would send if time went on. */
+bool ports_have_work(const Ports *ports);

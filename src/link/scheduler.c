@@ -1,0 +1,23 @@
+#include "link/scheduler.h"
+
+/* No lane is further ahead than one frame at the least weight. One that seems to be has fallen
+ * behind while idle, and the unsigned difference has wrapped. */
+#define LONGEST_LEAD ((uint64_t)1 << 54)
+
+Turn scheduler_pick_weighted(Ports *ports, uint32_t port, PriorityMask eligible)
+{
+    uint64_t *clock = &ports->port[port].virtual_time, least = UINT64_MAX;
+    Turn turn = {.is_contested = true};
+    FOR_EACH_BIT(priority, ports->rules->in_use) {
+        uint64_t *finish = &ports->lanes[priority][port].virtual_finish;
+        /* Idle time earns no credit. */
+        if (*finish - *clock > LONGEST_LEAD)
+            *finish = *clock;
+        if (eligible >> priority & 1 && *finish - *clock < least) {
+            least = *finish - *clock;
+            turn.priority = priority;
+        }
+    }
+    *clock += least;
+    return turn;
+}

@@ -1,0 +1,22 @@
+/* What is counted for one priority of one port. NIC counters have the names that mlx5 gives them.
+ */
+#pragma once
+
+#include "base/units.h"
+
+typedef struct Counters {
+    int64_t tx_packets, tx_bytes; /* on the wire, pause frames included */
+    int64_t drops;
+    int64_t ecn_marks;
+    int64_t tx_pause, rx_pause; /* frames */
+    int64_t pauses;             /* times that it was stopped while running */
+    Time rx_pause_duration;
+    uint64_t pause_hash; /* of every pause's start and end, for the digest */
+    Bytes peak_queue_bytes, peak_ingress_bytes;
+
+    int64_t np_ecn_marked_roce_packets, np_cnp_sent;
+    int64_t rp_cnp_handled, rp_cnp_ignored;
+    int64_t out_of_sequence, duplicate_request;
+    int64_t packet_seq_err, local_ack_timeout_err;
+    int64_t retransmitted_packets;
+} Counters;

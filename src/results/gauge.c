@@ -1,0 +1,61 @@
+#include "results/gauge.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BINS_PER_OCTAVE = 1 << GAUGE_OCTAVE_BITS };
+
+static double bin_floor(uint32_t bin)
+{
+    uint32_t octave = bin < BINS_PER_OCTAVE ? 0 : bin / BINS_PER_OCTAVE - 1;
+    return ldexp(bin - octave * BINS_PER_OCTAVE, (int)octave + GAUGE_FINEST_SHIFT);
+}
+
+bool gauge_make_room(Gauge *gauge, uint32_t depth)
+{
+    uint32_t bins = gauge_bin(depth) + 2 * BINS_PER_OCTAVE;
+    Time *time_at = reallocarray(gauge->time_at, bins, sizeof *time_at);
+    if (!time_at)
+        return false;
+    memset(time_at + gauge->bins, 0, (bins - gauge->bins) * sizeof *time_at);
+    gauge->time_at = time_at;
+    gauge->bins = bins;
+    return true;
+}
+
+void gauge_sample(Gauge *gauge, Time now, double *max, double *area)
+{
+    gauge_settle(gauge, now);
+    *max = gauge->interval_max;
+    *area = gauge->area;
+    gauge->peak = gauge_peak(gauge);
+    gauge->interval_max = gauge->depth;
+    gauge->area = 0;
+}
+
+void gauge_restart_histogram(Gauge *gauge, Time now)
+{
+    gauge_settle(gauge, now);
+    for (uint32_t bin = 0; bin < gauge->bins; bin++)
+        gauge->time_at[bin] = 0;
+}
+
+double gauge_depth_exceeded_for(Gauge *gauge, Time now, double time)
+{
+    gauge_settle(gauge, now);
+    for (uint32_t bin = gauge->bins; bin--;) {
+        double here = (double)gauge->time_at[bin];
+        if (here > time) {
+            double ceiling = fmin(bin_floor(bin + 1), gauge_peak(gauge));
+            return ceiling - (ceiling - bin_floor(bin)) * time / here;
+        }
+        time -= here;
+    }
+    return 0;
+}
+
+void gauge_free(Gauge *gauge)
+{
+    free(gauge->time_at);
+}

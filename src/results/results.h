@@ -1,0 +1,107 @@
+/* Everything that a run recorded. A time that never came is NEVER; a number that does not exist is
+ * UNSET or NAN. Names point into the scenario and the fabric. */
+#pragma once
+
+#include "base/array.h"
+#include "results/counters.h"
+#include "results/timeline.h"
+#include "scenario/settings.h"
+
+#include <math.h>
+
+/* In the order in which they apply. */
+typedef enum Outcome {
+    OUTCOME_INTERRUPTED,
+    OUTCOME_DEADLOCK,
+    OUTCOME_FAILED,
+    OUTCOME_STALLED,
+    OUTCOME_TIME_LIMIT,
+    OUTCOME_COMPLETED,
+} Outcome;
+
+typedef struct NodeRow {
+    const char *name, *tier;
+    int64_t server, first_port, ports;
+    Bytes buffer, headroom;
+} NodeRow;
+
+/* Names one priority of one port, in tables and as a column of a time series. */
+typedef struct PortName {
+    int64_t port, priority;
+    const char *node, *peer;
+} PortName;
+
+typedef struct PortRow {
+    PortName name;
+    int64_t peer_port;
+    double rate_gbps;
+    Time delay;
+    Counters counters;
+    double queue_p99;
+    Bytes kmin, kmax, headroom;
+    Bytes pause_threshold; /* when the ingress bytes were at their peak */
+} PortRow;
+
+typedef struct PauseRow {
+    PortName name; /* of the port that was stopped */
+    Time start, end;
+    int64_t cause_port;  /* the deepest queue that the stopped traffic fed, one hop on */
+    int64_t cause_pause; /* the row in which that queue was itself stopped */
+} PauseRow;
+
+typedef struct FlowRecord {
+    const char *name, *state;
+    int64_t entry, from, to, priority;
+    Bytes size;                /* of a timed flow, what it came to send */
+    Bytes delivered, measured; /* in order, in all and within the measured span */
+    Time start, finish, fct, ideal;
+} FlowRecord;
+
+typedef struct IterationRow {
+    const char *name;
+    int64_t iteration;
+    Time start, end, duration;
+} IterationRow;
+
+/* The least seconds that one collective needs on the busiest resource of each kind. */
+typedef struct Bounds {
+    double nic, nvlink, uplinks;
+} Bounds;
+
+static inline double bounds_highest(Bounds bounds)
+{
+    return fmax(fmax(bounds.nic, bounds.nvlink), bounds.uplinks);
+}
+
+typedef struct JobRecord {
+    int64_t ranks, finished;
+    Time end; /* of the last iteration that finished */
+    Bounds bounds;
+    double bus_factor; /* bus bandwidth over algorithm bandwidth */
+    Bytes network_bytes, spine_bytes;
+    int64_t failed_from, failed_to; /* the GPUs of a queue pair that ran out of retries */
+} JobRecord;
+
+typedef struct SenderName {
+    int64_t gpu;
+    const char *node;
+} SenderName;
+
+typedef struct Results {
+    Outcome outcome;
+    Time end;
+    Span traffic; /* from its first start to its last finish, or the end */
+    uint64_t digest;
+    Bytes network_bytes, spine_bytes; /* of jobs and flows together */
+    LIST(NodeRow) nodes;
+    LIST(PortRow) ports;
+    LIST(PauseRow) pauses;
+    bool pauses_truncated;
+    LIST(FlowRecord) flows; /* entry by entry */
+    LIST(JobRecord) jobs;
+    LIST(IterationRow) iterations;
+    Timeline timeline;
+    PortName *queue_names, *link_names; /* the columns of queues and ingress, and of links */
+    SenderName *sender_names;           /* and of rates */
+    Arena arena;
+} Results;

@@ -1,0 +1,135 @@
+#include "sim/collect.h"
+
+#include "sim/traffic_rows.h"
+
+static const Switch *switch_of(const Network *network, uint32_t device)
+{
+    return device < network->fabric->gpus ? NULL
+                                          : &network->switches[device - network->fabric->gpus];
+}
+
+static NodeRow node_row(const Network *network, uint32_t index)
+{
+    static const char *const tiers[] = {"gpu", "leaf", "spine", "core"};
+    const Device *device = &network->fabric->devices[index];
+    const Switch *sw = switch_of(network, index);
+    return (NodeRow){.name = device->name,
+                     .tier = tiers[device_tier(device)],
+                     .server = sw ? UNSET : (int64_t)fabric_server_of(network->fabric, index),
+                     .first_port = device->first_port,
+                     .ports = device->port_count,
+                     .buffer = sw ? sw->plan.total : UNSET,
+                     .headroom = sw ? sw->plan.headroom : UNSET};
+}
+
+static PortRow port_row(const Network *network, uint32_t index, unsigned priority)
+{
+    const FabricPort *port = &network->fabric->ports[index];
+    bool marks = switch_of(network, port->device) && port->settings->ecn.enabled;
+    return (PortRow){.name = network_port_name(network, index, priority),
+                     .peer_port = port->peer,
+                     .rate_gbps = (double)port->rate / (double)GBPS,
+                     .delay = port->delay,
+                     .queue_p99 = NAN,
+                     .kmin = marks ? port->settings->ecn.kmin : UNSET,
+                     .kmax = marks ? port->settings->ecn.kmax : UNSET,
+                     .headroom = UNSET,
+                     .pause_threshold = UNSET};
+}
+
+bool collect_prepare(Results *results, const Network *network, const Workload *workload)
+{
+    const Fabric *fabric = network->fabric;
+    size_t lanes = (size_t)fabric->port_count * (size_t)__builtin_popcount(network->rules.in_use);
+    results->nodes.items = arena_array(&results->arena, NodeRow, fabric_device_count(fabric));
+    results->ports.items = arena_array(&results->arena, PortRow, lanes);
+    if (results->arena.failed)
+        return false;
+    for (uint32_t device = 0; device < fabric_device_count(fabric); device++)
+        results->nodes.items[results->nodes.count++] = node_row(network, device);
+    for (uint32_t port = 0; port < fabric->port_count; port++)
+        FOR_EACH_BIT(priority, network->rules.in_use)
+            results->ports.items[results->ports.count++] = port_row(network, port, priority);
+    return traffic_rows_prepare(results, workload);
+}
+
+/* NULL on a NIC. */
+static Gauge *gauge_of(const Network *network, PortName name)
+{
+    const Switch *sw = switch_of(network, network->fabric->ports[name.port].device);
+    return sw ? &sw->egress[name.priority][name.port - sw->ports.first].gauge : NULL;
+}
+
+void collect_open_span(Results *results, Network *network, const Workload *workload, Time now)
+{
+    for (size_t i = 0; i < results->ports.count; i++) {
+        Gauge *gauge = gauge_of(network, results->ports.items[i].name);
+        if (gauge)
+            gauge_restart_histogram(gauge, now);
+    }
+    for (size_t i = 0; i < results->flows.count; i++)
+        results->flows.items[i].delivered = workload->transport.receivers[i].delivered;
+}
+
+void collect_close_span(Results *results, Network *network, const Workload *workload, Time opened,
+                        Time now)
+{
+    Span traffic = traffic_span(workload, now);
+    Time length = traffic.to - max_i64(traffic.from, opened);
+    for (size_t i = 0; length > 0 && i < results->ports.count; i++) {
+        Gauge *gauge = gauge_of(network, results->ports.items[i].name);
+        if (gauge)
+            results->ports.items[i].queue_p99 =
+                gauge_depth_exceeded_for(gauge, now, (double)length / 100);
+    }
+    for (size_t i = 0; i < results->flows.count; i++)
+        results->flows.items[i].measured =
+            workload->transport.receivers[i].delivered - results->flows.items[i].delivered;
+}
+
+static void read_port(PortRow *row, const Network *network, Time end)
+{
+    uint32_t device = network->fabric->ports[row->name.port].device;
+    const Ports *ports = network_ports(network, fabric_node_of(network->fabric, device));
+    uint32_t port = (uint32_t)row->name.port - ports->first;
+    row->counters = ports_read_counters(ports, port, (unsigned)row->name.priority, end);
+    const Switch *sw = switch_of(network, device);
+    if (!sw)
+        return;
+    const Ingress *ingress = &sw->ingress[row->name.priority][port];
+    row->counters.peak_queue_bytes = gauge_peak(gauge_of(network, row->name));
+    row->counters.peak_ingress_bytes = ingress->peak;
+    if (ingress->is_lossless) {
+        row->headroom = ingress->headroom;
+        row->pause_threshold = ingress->peak ? ingress->threshold_at_peak
+                                             : threshold_at(ingress->threshold, sw->pool.size);
+    }
+}
+
+static uint64_t digest_of(const Results *results)
+{
+    uint64_t digest = hash_add(results->outcome, (uint64_t)results->end);
+    for (size_t i = 0; i < results->ports.count; i++) {
+        uint64_t words[sizeof(Counters) / sizeof(uint64_t)];
+        memcpy(words, &results->ports.items[i].counters, sizeof words);
+        for (size_t word = 0; word < COUNT_OF(words); word++)
+            digest = hash_add(digest, words[word]);
+    }
+    for (const FlowRecord *flow = results->flows.items;
+         flow < results->flows.items + results->flows.count; flow++)
+        digest = hash_add(hash_add(digest, (uint64_t)flow->finish), (uint64_t)flow->delivered);
+    for (size_t i = 0; i < results->iterations.count; i++)
+        digest = hash_add(digest, (uint64_t)results->iterations.items[i].end);
+    return digest;
+}
+
+bool collect_finish(Results *results, const Network *network, const Workload *workload)
+{
+    for (size_t i = 0; i < results->ports.count; i++)
+        read_port(&results->ports.items[i], network, results->end);
+    results->traffic = traffic_span(workload, results->end);
+    if (!traffic_rows_finish(results, workload))
+        return false;
+    results->digest = digest_of(results);
+    return true;
+}

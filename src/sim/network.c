@@ -1,0 +1,74 @@
+#include "sim/network.h"
+
+static Time find_lookahead(const Fabric *fabric)
+{
+    Time least = NEVER;
+    for (uint32_t port = 0; port < fabric->port_count; port++)
+        least = min_i64(least, link_least_delay(fabric, port));
+    return least;
+}
+
+static bool build_hosts(Network *network, const Scenario *scenario, Workload *workload)
+{
+    for (uint32_t node = 0; node < network->fabric->servers; node++) {
+        Host *host = &network->hosts[node];
+        network->engine.nodes[node] = (EngineNode){&host_handlers, host};
+        if (!ports_init(&host->ports, &network->arena, &network->engine, &network->rules, node) ||
+            !host_init(host, &network->arena, &workload->transport, &scenario->settings.server,
+                       workload_client(workload)))
+            return false;
+    }
+    return true;
+}
+
+static bool build_switches(Network *network, const Scenario *scenario, const Routes *routes,
+                           Error *error)
+{
+    Bytes largest_frame = buffer_largest_frame(network->fabric);
+    for (uint32_t i = 0; i < network->fabric->switches; i++) {
+        Switch *sw = &network->switches[i];
+        uint32_t node = network->fabric->servers + i;
+        network->engine.nodes[node] = (EngineNode){&switch_handlers, sw};
+        if (!ports_init(&sw->ports, &network->arena, &network->engine, &network->rules, node))
+            return fail_memory(error);
+        if (!switch_init(sw, &network->arena, routes, &scenario->settings, largest_frame, error)) {
+            value_locate(scenario_key(scenario, "switch.buffer"), true, error);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool network_build(Network *network, const Scenario *scenario, const Topology *topology,
+                   Workload *workload, Scheduler *substitute, Error *error)
+{
+    const Fabric *fabric = &topology->fabric;
+    *network = (Network){.fabric = fabric};
+    link_rules_init(&network->rules, fabric, &scenario->settings.qos,
+                    workload->transport.priorities);
+    network->hosts = arena_array(&network->arena, Host, fabric->servers);
+    network->switches = arena_array(&network->arena, Switch, fabric->switches);
+    if (network->arena.failed ||
+        !engine_init(&network->engine, network_node_count(network), find_lookahead(fabric),
+                     substitute) ||
+        !build_hosts(network, scenario, workload))
+        return fail_memory(error);
+    return build_switches(network, scenario, &topology->routes, error);
+}
+
+void network_free(Network *network)
+{
+    for (uint32_t i = 0; network->hosts && i < network->fabric->servers; i++)
+        host_free(&network->hosts[i]);
+    for (uint32_t i = 0; network->switches && i < network->fabric->switches; i++)
+        switch_free(&network->switches[i]);
+    engine_free(&network->engine);
+    arena_free(&network->arena);
+}
+
+PortName network_port_name(const Network *network, uint32_t port, int64_t priority)
+{
+    const Fabric *fabric = network->fabric;
+    return (PortName){port, priority, fabric->devices[fabric->ports[port].device].name,
+                      fabric->devices[fabric_peer_device(fabric, port)].name};
+}

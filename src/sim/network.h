@@ -1,0 +1,33 @@
+/* The servers and switches of a run, on their engine. */
+#pragma once
+
+#include "switch/switch.h"
+#include "workload/workload.h"
+
+typedef struct Network {
+    const Fabric *fabric;
+    Engine engine;
+    LinkRules rules;
+    Host *hosts;
+    Switch *switches;
+    Arena arena;
+} Network;
+
+/* The network must then stay where it is. Free it even if this fails. */
+bool network_build(Network *network, const Scenario *scenario, const Topology *topology,
+                   Workload *workload, Scheduler *substitute, Error *error);
+void network_free(Network *network);
+
+static inline uint32_t network_node_count(const Network *network)
+{
+    return network->fabric->servers + network->fabric->switches;
+}
+
+static inline Ports *network_ports(const Network *network, uint32_t node)
+{
+    uint32_t servers = network->fabric->servers;
+    return node < servers ? &network->hosts[node].ports : &network->switches[node - servers].ports;
+}
+
+/* For a port as the fabric numbers it. The priority is UNSET for the port as a whole. */
+PortName network_port_name(const Network *network, uint32_t port, int64_t priority);

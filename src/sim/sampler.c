@@ -1,0 +1,177 @@
+#include "sim/sampler.h"
+
+#define DEFAULT_BUDGET 32e6
+#define PAUSES_SHARE 0.25
+
+enum { FEWEST_DEFAULT_ROWS = 16, MOST_DEFAULT_ROWS = 1024 };
+
+static bool name_columns(Sampler *sampler, Results *results)
+{
+    const Network *network = sampler->network;
+    const Fabric *fabric = network->fabric;
+    const Transport *transport = sampler->transport;
+    Arena *arena = &results->arena;
+    uint32_t nic_ports = fabric_first_port_of_node(fabric, fabric->servers);
+    size_t *columns = results->timeline.columns;
+    results->queue_names = arena_array(arena, PortName,
+                                       (size_t)(fabric->port_count - nic_ports) *
+                                           (size_t)__builtin_popcount(transport->priorities));
+    results->link_names = arena_array(arena, PortName, fabric->port_count);
+    sampler->senders = results->sender_names = arena_array(arena, SenderName, fabric->gpus);
+    sampler->column_of_gpu = arena_array(arena, uint32_t, fabric->gpus);
+    bool *sends = arena_array(arena, bool, fabric->gpus);
+    if (arena->failed)
+        return false;
+
+    for (uint32_t port = 0; port < fabric->port_count; port++) {
+        results->link_names[columns[GROUP_LINKS]++] = network_port_name(network, port, UNSET);
+        FOR_EACH_BIT(priority, port < nic_ports ? 0 : transport->priorities)
+            results->queue_names[columns[GROUP_QUEUES]++] =
+                network_port_name(network, port, priority);
+    }
+    columns[GROUP_INGRESS] = columns[GROUP_QUEUES];
+    for (uint32_t i = 0; i < transport->count; i++)
+        sends[transport->receivers[i].from] |= !transport->senders[i].is_control;
+    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++)
+        if (sends[gpu]) {
+            sampler->column_of_gpu[gpu] = (uint32_t)columns[GROUP_RATES];
+            results->sender_names[columns[GROUP_RATES]++] =
+                (SenderName){gpu, fabric->devices[gpu].name};
+        }
+    return true;
+}
+
+bool sampler_init(Sampler *sampler, Results *results, Network *network, const Workload *workload,
+                  const Scenario *scenario, Error *error)
+{
+    const TraceSettings *trace = &scenario->settings.trace;
+    Timeline *timeline = &results->timeline;
+    *sampler =
+        (Sampler){.network = network, .transport = &workload->transport, .timeline = timeline};
+    if (!name_columns(sampler, results))
+        return fail_memory(error);
+
+    double row_cost = (double)timeline_row_bytes(timeline) / (1 - PAUSES_SHARE);
+    double budget = trace->budget == UNSET ? fmax(DEFAULT_BUDGET, FEWEST_DEFAULT_ROWS * row_cost)
+                                           : (double)trace->budget;
+    size_t rows =
+        (size_t)fmin(budget / row_cost, trace->interval == UNSET ? MOST_DEFAULT_ROWS : INFINITY) /
+        2 * 2;
+    if (!rows)
+        return fail_at(scenario_key(scenario, "trace.budget"), error,
+                       "two intervals of this fabric take %s; raise the budget above that",
+                       format_bytes(2 * row_cost).text);
+    sampler->pause_rows = (size_t)(budget * PAUSES_SHARE / sizeof(PauseRecord));
+
+    /* Starting no finer than the run will end spares most of the merging. */
+    Time stop = scenario->settings.stop == UNSET ? NEVER : scenario->settings.stop;
+    Time interval = trace->interval == UNSET ? MICROSECOND / 8 : trace->interval;
+    while (trace->interval == UNSET && interval < min_i64(workload->least_end, stop) / (Time)rows)
+        interval *= 2;
+    for (SeriesId series = 0; series < SERIES_COUNT; series++)
+        sampler->totals[series] =
+            arena_array(&results->arena, double, timeline->columns[series_info[series].group]);
+    return timeline_allocate(timeline, &results->arena, rows, interval) || fail_memory(error);
+}
+
+static void record(const Sampler *sampler, SeriesId series, size_t column, double value)
+{
+    timeline_row(sampler->timeline, series)[column] = value;
+}
+
+static void record_rise(const Sampler *sampler, SeriesId series, size_t column, double total)
+{
+    record(sampler, series, column, total - sampler->totals[series][column]);
+    sampler->totals[series][column] = total;
+}
+
+/* Returns the column after the switch's last. */
+static size_t sample_buffer(const Sampler *sampler, Switch *sw, size_t column, Time now)
+{
+    for (uint32_t port = 0; port < sw->ports.count; port++)
+        FOR_EACH_BIT(priority, sampler->transport->priorities) {
+            double max, area;
+            gauge_sample(&sw->egress[priority][port].gauge, now, &max, &area);
+            record(sampler, QUEUE_DEPTH_MAX, column, max);
+            record(sampler, QUEUE_DEPTH_MEAN, column, area);
+            Ingress *ingress = &sw->ingress[priority][port];
+            record(sampler, INGRESS_DEPTH_MAX, column, ingress->interval_max);
+            record(sampler, INGRESS_THRESHOLD, column++,
+                   ingress->is_lossless
+                       ? (double)threshold_at(ingress->threshold, sw->pool.least_free)
+                       : NAN);
+            ingress->interval_max = ingress_bytes(ingress);
+        }
+    sw->pool.least_free = sw->pool.free;
+    return column;
+}
+
+static void sample_links(const Sampler *sampler, const Ports *ports, Time now)
+{
+    for (uint32_t port = 0; port < ports->count; port++) {
+        int64_t bytes = 0, marks = 0;
+        FOR_EACH_BIT(priority, ports->rules->in_use) {
+            bytes += ports->lanes[priority][port].tx_bytes;
+            marks += ports_counters(ports, port, priority)->ecn_marks;
+        }
+        record_rise(sampler, LINK_BYTES, ports->first + port, (double)bytes);
+        record_rise(sampler, LINK_MARKS, ports->first + port, (double)marks);
+        record_rise(sampler, LINK_PAUSED, ports->first + port,
+                    (double)ports_time_paused(ports, port, now));
+    }
+}
+
+static void sample_sender(const Sampler *sampler, size_t column)
+{
+    const Fabric *fabric = sampler->network->fabric;
+    uint32_t gpu = (uint32_t)sampler->senders[column].gpu;
+    const Host *host = &sampler->network->hosts[fabric_server_of(fabric, gpu)];
+    uint32_t first = fabric->devices[gpu].first_port - host->ports.first;
+    int64_t acked = 0, cnps = 0;
+    for (uint32_t port = first; port < first + fabric->devices[gpu].port_count; port++) {
+        acked += host->nics[port].acked_bytes;
+        FOR_EACH_BIT(priority, sampler->transport->priorities)
+            cnps += ports_counters(&host->ports, port, priority)->rp_cnp_handled;
+    }
+    /* Bits a picosecond, once it is divided by the interval, are Tb/s. */
+    record_rise(sampler, RATE_GOODPUT, column, 8000 * (double)acked);
+    record_rise(sampler, RATE_CNPS, column, (double)cnps);
+    record(sampler, RATE_PERMITTED, column, NAN);
+    record(sampler, RATE_ALPHA, column, NAN);
+}
+
+/* Each GPU shows the lowest rate and the highest alpha among its queue pairs that have work. */
+static void sample_rates(const Sampler *sampler, const Host *host, Time now)
+{
+    const Transport *transport = sampler->transport;
+    double *rates = timeline_row(sampler->timeline, RATE_PERMITTED),
+           *alphas = timeline_row(sampler->timeline, RATE_ALPHA);
+    for (size_t i = 0; i < host->busy.count; i++) {
+        const Sender *sender = &transport->senders[host->busy.items[i]];
+        if (sender->is_control)
+            continue;
+        size_t column = sampler->column_of_gpu[ports_in_fabric(&host->ports, sender->port)->device];
+        CcState cc = sender->cc;
+        if (transport->cc) {
+            transport->cc->catch_up(&cc, transport->cc_settings, now);
+            alphas[column] =
+                fmax(alphas[column],
+                     cc.has_had_cnp ? transport->cc->alpha(&cc, transport->cc_settings, now) : NAN);
+        }
+        rates[column] = fmin(rates[column], (double)cc.rate / (double)GBPS);
+    }
+}
+
+void sampler_take(Sampler *sampler, Time now)
+{
+    const Network *network = sampler->network;
+    size_t column = 0;
+    for (uint32_t i = 0; i < network->fabric->switches; i++)
+        column = sample_buffer(sampler, &network->switches[i], column, now);
+    for (uint32_t node = 0; node < network_node_count(network); node++)
+        sample_links(sampler, network_ports(network, node), now);
+    for (column = 0; column < sampler->timeline->columns[GROUP_RATES]; column++)
+        sample_sender(sampler, column);
+    for (uint32_t i = 0; i < network->fabric->servers; i++)
+        sample_rates(sampler, &network->hosts[i], now);
+}

@@ -1,0 +1,33 @@
+/* One run of a scenario, advanced a little at a time so that its caller stays in control. */
+#pragma once
+
+#include "sim/sampler.h"
+
+typedef enum SpanState { SPAN_AHEAD, SPAN_OPEN, SPAN_CLOSED } SpanState;
+
+typedef struct Sim {
+    const Scenario *scenario;
+    Topology topology;
+    Workload workload;
+    Network network;
+    Sampler sampler;
+    Results results;
+    Time now; /* every event before this has been handled */
+    Time next_check;
+    SpanState span;
+    bool has_ended;
+} Sim;
+
+/* Builds everything and finds any remaining mistake in the scenario, which must outlive the run.
+ * `substitute` is NULL but for checking the engine. Returns NULL on error. */
+Sim *sim_create(const Scenario *scenario, Scheduler *substitute, Error *error);
+void sim_free(Sim *sim);
+
+/* Does some milliseconds of work. False once the run has ended. */
+bool sim_advance(Sim *sim);
+
+/* An estimate of the share that is done, from 0 to 1. */
+double sim_progress(const Sim *sim);
+
+/* Completes `sim->results`. A run that has not ended is marked as interrupted. Call it once. */
+bool sim_finish(Sim *sim, Error *error);

@@ -1,0 +1,130 @@
+#include "sim/traffic_rows.h"
+
+#include "workload/flow_ideal.h"
+#include "workload/job_bounds.h"
+
+bool traffic_rows_prepare(Results *results, const Workload *workload)
+{
+    results->flows.count = workload->flows.list.count;
+    results->jobs.count = workload->jobs.jobs.count;
+    for (size_t i = 0; i < results->jobs.count; i++)
+        results->iterations.count += (size_t)workload->jobs.jobs.items[i].settings->iterations;
+    results->flows.items = arena_array(&results->arena, FlowRecord, results->flows.count);
+    results->jobs.items = arena_array(&results->arena, JobRecord, results->jobs.count);
+    results->iterations.items =
+        arena_array(&results->arena, IterationRow, results->iterations.count);
+    return !results->arena.failed;
+}
+
+Span traffic_span(const Workload *workload, Time now)
+{
+    Span span = {NEVER, 0};
+    for (size_t i = 0; i < workload->flows.list.count; i++) {
+        const Flow *flow = &workload->flows.list.items[i];
+        span = (Span){min_i64(span.from, flow->start), max_i64(span.to, flow->finish)};
+    }
+    for (size_t i = 0; i < workload->jobs.jobs.count; i++) {
+        const Job *job = &workload->jobs.jobs.items[i];
+        int64_t iterations = job->settings->iterations;
+        Time end = workload_iterations_done(job) == iterations ? job->ends[iterations - 1] : NEVER;
+        span = (Span){min_i64(span.from, job->settings->start), max_i64(span.to, end)};
+    }
+    return (Span){min_i64(span.from, now), min_i64(span.to, now)};
+}
+
+static void count_payload(const Transport *transport, uint32_t queue_pair, Bytes *network,
+                          Bytes *spine)
+{
+    Bytes delivered = transport->receivers[queue_pair].delivered;
+    *network += delivered;
+    *spine += transport_crosses_spine(transport, queue_pair) ? delivered : 0;
+}
+
+static bool finish_flow(Results *results, const Workload *workload, uint32_t index)
+{
+    const Transport *transport = &workload->transport;
+    const Flow *flow = &workload->flows.list.items[index];
+    const FlowSettings *entry = &workload->flows.entries[flow->entry];
+    bool is_finished = flow->finish != NEVER;
+    FlowRecord *record = &results->flows.items[index];
+    Bytes delivered = transport->receivers[index].delivered;
+    *record = (FlowRecord){
+        .name = entry->name,
+        .state = is_finished                                        ? "finished"
+                 : transport->senders[index].state == SENDER_FAILED ? "failed"
+                 : flow->start >= results->end                      ? "not-started"
+                                                                    : "unfinished",
+        .entry = flow->entry,
+        .from = flow->from,
+        .to = flow->to,
+        .priority = entry->priority,
+        .size = is_finished ? delivered : flow->size,
+        .delivered = delivered,
+        .measured = record->measured,
+        .start = flow->start,
+        .finish = flow->finish,
+        .fct = is_finished ? flow->finish - flow->start : NEVER,
+        .ideal = NEVER,
+    };
+    count_payload(transport, index, &results->network_bytes, &results->spine_bytes);
+    if (record->size == UNSET)
+        return true;
+    record->ideal = flow_ideal_time(transport, index, record->size);
+    return record->ideal != NEVER;
+}
+
+static void read_pipes(JobRecord *record, const Workload *workload, const Job *job)
+{
+    const Transport *transport = &workload->transport;
+    const Pipe *pipes = &workload->jobs.pipes.items[job->first_pipe];
+    for (const Pipe *pipe = pipes; pipe < pipes + job_pipe_count(job); pipe++) {
+        if (pipe->first_queue_pair == NO_INDEX)
+            continue;
+        for (uint32_t i = pipe->first_queue_pair; i <= pipe_credit_queue_pair(job, pipe); i++) {
+            if (!transport->senders[i].is_control)
+                count_payload(transport, i, &record->network_bytes, &record->spine_bytes);
+            if (transport->senders[i].state == SENDER_FAILED && record->failed_from == UNSET) {
+                record->failed_from = transport->receivers[i].from;
+                record->failed_to = transport->senders[i].to;
+            }
+        }
+    }
+}
+
+/* An iteration runs from the end of the one before until its last rank is done. */
+static IterationRow *finish_job(Results *results, const Workload *workload, size_t index,
+                                IterationRow *row)
+{
+    const Job *job = &workload->jobs.jobs.items[index];
+    JobRecord *record = &results->jobs.items[index];
+    *record = (JobRecord){.ranks = job->collective.ranks,
+                          .finished = workload_iterations_done(job),
+                          .end = job->settings->start,
+                          .bounds = workload->bounds[index],
+                          .bus_factor = job_bus_factor(job),
+                          .failed_from = UNSET,
+                          .failed_to = UNSET};
+    read_pipes(record, workload, job);
+    results->network_bytes += record->network_bytes;
+    results->spine_bytes += record->spine_bytes;
+    for (int64_t i = 0; i < job->settings->iterations; i++, row++) {
+        *row = (IterationRow){job->settings->name, i, i <= record->finished ? record->end : NEVER,
+                              NEVER, NEVER};
+        if (i < record->finished) {
+            record->end = row->end = job->ends[i];
+            row->duration = row->end - row->start;
+        }
+    }
+    return row;
+}
+
+bool traffic_rows_finish(Results *results, const Workload *workload)
+{
+    for (uint32_t i = 0; i < results->flows.count; i++)
+        if (!finish_flow(results, workload, i))
+            return false;
+    IterationRow *row = results->iterations.items;
+    for (size_t i = 0; i < results->jobs.count; i++)
+        row = finish_job(results, workload, i, row);
+    return true;
+}

@@ -1,0 +1,159 @@
+#include "store/datasets.h"
+
+#include <assert.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 1 << 18, MOST_COLUMNS = 64 };
+
+static hid_t text_type(size_t width)
+{
+    hid_t type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, width ? width : 1);
+    H5Tset_strpad(type, H5T_STR_NULLPAD);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    return type;
+}
+
+static bool write_attribute_in(hid_t space, hid_t parent, const char *object, const char *name,
+                               hid_t type, const void *value)
+{
+    hid_t attribute =
+        H5Acreate_by_name(parent, object, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    bool written = H5Awrite(attribute, type, value) >= 0;
+    H5Aclose(attribute);
+    H5Sclose(space);
+    return written;
+}
+
+bool attribute_write(hid_t parent, const char *object, const char *name, hid_t type,
+                     const void *value)
+{
+    return write_attribute_in(H5Screate(H5S_SCALAR), parent, object, name, type, value);
+}
+
+/* Of variable length, which h5py reads as str. `count` is 0 for a single text. */
+static bool write_units(hid_t parent, const char *name, const char *const *units, hsize_t count)
+{
+    hid_t type = text_type(H5T_VARIABLE);
+    hid_t space = count ? H5Screate_simple(1, &count, NULL) : H5Screate(H5S_SCALAR);
+    bool written = write_attribute_in(space, parent, name, "units", type, units);
+    H5Tclose(type);
+    return written;
+}
+
+/* Closes the space and the properties. */
+static bool write_dataset(hid_t parent, const char *name, hid_t space, hid_t properties,
+                          hid_t stored_type, hid_t memory_type, const void *data)
+{
+    hid_t dataset =
+        H5Dcreate2(parent, name, stored_type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
+    bool written = H5Dwrite(dataset, memory_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data) >= 0;
+    written &= H5Dclose(dataset) >= 0;
+    H5Pclose(properties);
+    H5Sclose(space);
+    return written;
+}
+
+static bool write_compressed(hid_t parent, const char *name, int rank, const hsize_t *shape,
+                             hid_t stored_type, hid_t memory_type, const void *data)
+{
+    /* Chunks are whole rows where they fit. Unlimited sizes let an empty dataset have chunks too.
+     */
+    hsize_t chunk[2], most[2] = {H5S_UNLIMITED, H5S_UNLIMITED};
+    int64_t room = CHUNK_BYTES / max_i64((int64_t)H5Tget_size(stored_type), 1);
+    for (int axis = rank; axis--; room /= (int64_t)chunk[axis])
+        chunk[axis] = (hsize_t)max_i64(min_i64((int64_t)shape[axis], room), 1);
+    hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
+    H5Pset_chunk(properties, rank, chunk);
+    H5Pset_shuffle(properties);
+    H5Pset_deflate(properties, 1);
+    return write_dataset(parent, name, H5Screate_simple(rank, shape, most), properties, stored_type,
+                         memory_type, data);
+}
+
+bool dataset_write_text(hid_t parent, const char *name, const char *text, const char *units)
+{
+    hid_t type = text_type(strlen(text));
+    bool written = write_dataset(parent, name, H5Screate(H5S_SCALAR), H5Pcreate(H5P_DATASET_CREATE),
+                                 type, type, text);
+    H5Tclose(type);
+    return written && write_units(parent, name, &units, 0);
+}
+
+bool dataset_write_numbers(hid_t parent, const char *name, const double *values, int rank,
+                           const hsize_t *shape, hid_t stored_type, const char *units)
+{
+    return write_compressed(parent, name, rank, shape, stored_type, H5T_NATIVE_DOUBLE, values) &&
+           write_units(parent, name, &units, 0);
+}
+
+static const void *field_of(const TableLayout *layout, const void *rows, size_t row, size_t column)
+{
+    return (const char *)rows + row * layout->row_size + layout->columns[column].offset;
+}
+
+static size_t column_width(const TableLayout *layout, const void *rows, size_t count, size_t column)
+{
+    if (layout->columns[column].type != CELL_TEXT)
+        return sizeof(int64_t);
+    size_t width = 1;
+    for (size_t row = 0; row < count; row++) {
+        size_t length = strlen(*(const char *const *)field_of(layout, rows, row, column));
+        width = length > width ? length : width;
+    }
+    return width;
+}
+
+static void pack_cell(char *cell, CellType type, const void *field)
+{
+    if (type == CELL_TEXT) {
+        const char *text = *(const char *const *)field;
+        memcpy(cell, text, strlen(text)); // NOLINT(bugprone-not-null-terminated-result): padded
+    } else if (type == CELL_TIME) {
+        Time time = *(const Time *)field;
+        double seconds = time == NEVER ? NAN : seconds_of(time);
+        memcpy(cell, &seconds, sizeof seconds);
+    } else {
+        memcpy(cell, field, sizeof(int64_t));
+    }
+}
+
+/* `starts` has each column's place in a packed row, and then the row's size. */
+static hid_t row_type(const TableLayout *layout, const size_t *starts)
+{
+    hid_t type = H5Tcreate(H5T_COMPOUND, starts[layout->column_count]);
+    for (size_t i = 0; i < layout->column_count; i++) {
+        CellType cell = layout->columns[i].type;
+        hid_t member = cell == CELL_TEXT
+                           ? text_type(starts[i + 1] - starts[i])
+                           : H5Tcopy(cell == CELL_INTEGER ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE);
+        H5Tinsert(type, layout->columns[i].name, starts[i], member);
+        H5Tclose(member);
+    }
+    return type;
+}
+
+bool dataset_write_table(hid_t parent, const char *name, const TableLayout *layout,
+                         const void *rows, size_t count)
+{
+    size_t columns = layout->column_count, starts[MOST_COLUMNS + 1] = {0};
+    const char *units[MOST_COLUMNS];
+    assert(columns > 0 && columns <= MOST_COLUMNS);
+    for (size_t i = 0; i < columns; i++) {
+        starts[i + 1] = starts[i] + column_width(layout, rows, count, i);
+        units[i] = layout->columns[i].units;
+    }
+    char *packed = calloc(count + 1, starts[columns]);
+    if (!packed)
+        return false;
+    for (size_t row = 0; row < count; row++)
+        for (size_t i = 0; i < columns; i++)
+            pack_cell(packed + row * starts[columns] + starts[i], layout->columns[i].type,
+                      field_of(layout, rows, row, i));
+    hid_t type = row_type(layout, starts);
+    bool written = write_compressed(parent, name, 1, &(hsize_t){count}, type, type, packed);
+    H5Tclose(type);
+    free(packed);
+    return written && write_units(parent, name, units, columns);
+}

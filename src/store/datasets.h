@@ -1,0 +1,19 @@
+/* Writes compressed HDF5 datasets, each with its `units`. All return false on failure. */
+#pragma once
+
+#include "store/layout.h"
+
+#include <hdf5.h>
+
+bool dataset_write_text(hid_t parent, const char *name, const char *text, const char *units);
+
+/* `rank` is 1 or 2. The values are converted to `stored_type`. */
+bool dataset_write_numbers(hid_t parent, const char *name, const double *values, int rank,
+                           const hsize_t *shape, hid_t stored_type, const char *units);
+
+bool dataset_write_table(hid_t parent, const char *name, const TableLayout *layout,
+                         const void *rows, size_t count);
+
+/* `object` is a path from `parent`; "." is the parent itself. */
+bool attribute_write(hid_t parent, const char *object, const char *name, hid_t type,
+                     const void *value);

@@ -1,0 +1,120 @@
+#include "store/layout.h"
+
+#define AT(member) offsetof(ROW, member)
+#define LAYOUT(columns)                                                                            \
+    {                                                                                              \
+        columns, COUNT_OF(columns), sizeof(ROW)                                                    \
+    }
+#define COUNTER(name, units)                                                                       \
+    {                                                                                              \
+#name, CELL_INTEGER, AT(counters.name), units                                              \
+    }
+
+// clang-format off
+/* Every row that names a port starts with its PortName. */
+#define PORT_NAME \
+    {"port", CELL_INTEGER, offsetof(PortName, port), ""}, \
+    {"node", CELL_TEXT, offsetof(PortName, node), ""}, \
+    {"peer", CELL_TEXT, offsetof(PortName, peer), ""}
+#define LANE_NAME PORT_NAME, {"priority", CELL_INTEGER, offsetof(PortName, priority), ""}
+
+#define ROW NodeRow
+static const Column node_columns[] = {
+    {"name", CELL_TEXT, AT(name), ""},
+    {"tier", CELL_TEXT, AT(tier), ""},
+    {"server", CELL_INTEGER, AT(server), ""},
+    {"first_port", CELL_INTEGER, AT(first_port), ""},
+    {"ports", CELL_INTEGER, AT(ports), ""},
+    {"buffer_bytes", CELL_INTEGER, AT(buffer), "bytes"},
+    {"headroom_bytes", CELL_INTEGER, AT(headroom), "bytes"},
+};
+const TableLayout node_layout = LAYOUT(node_columns);
+#undef ROW
+
+#define ROW PortRow
+static const Column port_columns[] = {
+    LANE_NAME,
+    {"peer_port", CELL_INTEGER, AT(peer_port), ""},
+    {"rate_Gbps", CELL_REAL, AT(rate_gbps), "Gb/s"},
+    {"delay_s", CELL_TIME, AT(delay), "s"},
+    COUNTER(tx_packets, "frames"),
+    COUNTER(tx_bytes, "bytes"),
+    COUNTER(drops, "packets"),
+    COUNTER(ecn_marks, "packets"),
+    COUNTER(tx_pause, "frames"),
+    COUNTER(rx_pause, "frames"),
+    COUNTER(pauses, ""),
+    {"rx_pause_duration_s", CELL_TIME, AT(counters.rx_pause_duration), "s"},
+    COUNTER(peak_queue_bytes, "bytes"),
+    {"queue_p99_bytes", CELL_REAL, AT(queue_p99), "bytes"},
+    {"kmin_bytes", CELL_INTEGER, AT(kmin), "bytes"},
+    {"kmax_bytes", CELL_INTEGER, AT(kmax), "bytes"},
+    COUNTER(peak_ingress_bytes, "bytes"),
+    {"pause_threshold_bytes", CELL_INTEGER, AT(pause_threshold), "bytes"},
+    {"headroom_bytes", CELL_INTEGER, AT(headroom), "bytes"},
+    COUNTER(np_ecn_marked_roce_packets, "packets"),
+    COUNTER(np_cnp_sent, "packets"),
+    COUNTER(rp_cnp_handled, "packets"),
+    COUNTER(rp_cnp_ignored, "packets"),
+    COUNTER(out_of_sequence, "packets"),
+    COUNTER(duplicate_request, "packets"),
+    COUNTER(packet_seq_err, "packets"),
+    COUNTER(local_ack_timeout_err, ""),
+    COUNTER(retransmitted_packets, "packets"),
+};
+const TableLayout port_layout = LAYOUT(port_columns);
+#undef ROW
+
+#define ROW PauseRow
+static const Column pause_columns[] = {
+    LANE_NAME,
+    {"start_s", CELL_TIME, AT(start), "s"},
+    {"end_s", CELL_TIME, AT(end), "s"},
+    {"cause_port", CELL_INTEGER, AT(cause_port), ""},
+    {"cause_pause", CELL_INTEGER, AT(cause_pause), ""},
+};
+const TableLayout pause_layout = LAYOUT(pause_columns);
+#undef ROW
+
+#define ROW FlowRecord
+static const Column flow_columns[] = {
+    {"name", CELL_TEXT, AT(name), ""},
+    {"from", CELL_INTEGER, AT(from), ""},
+    {"to", CELL_INTEGER, AT(to), ""},
+    {"priority", CELL_INTEGER, AT(priority), ""},
+    {"state", CELL_TEXT, AT(state), ""},
+    {"size_bytes", CELL_INTEGER, AT(size), "bytes"},
+    {"delivered_bytes", CELL_INTEGER, AT(delivered), "bytes"},
+    {"measured_bytes", CELL_INTEGER, AT(measured), "bytes"},
+    {"start_s", CELL_TIME, AT(start), "s"},
+    {"end_s", CELL_TIME, AT(finish), "s"},
+    {"fct_s", CELL_TIME, AT(fct), "s"},
+    {"ideal_s", CELL_TIME, AT(ideal), "s"},
+};
+const TableLayout flow_layout = LAYOUT(flow_columns);
+#undef ROW
+
+#define ROW IterationRow
+static const Column iteration_columns[] = {
+    {"name", CELL_TEXT, AT(name), ""},
+    {"iteration", CELL_INTEGER, AT(iteration), ""},
+    {"start_s", CELL_TIME, AT(start), "s"},
+    {"end_s", CELL_TIME, AT(end), "s"},
+    {"duration_s", CELL_TIME, AT(duration), "s"},
+};
+const TableLayout iteration_layout = LAYOUT(iteration_columns);
+#undef ROW
+
+#define ROW PortName
+static const Column queue_index_columns[] = {LANE_NAME}, link_index_columns[] = {PORT_NAME};
+const TableLayout queue_index_layout = LAYOUT(queue_index_columns);
+const TableLayout link_index_layout = LAYOUT(link_index_columns);
+#undef ROW
+
+#define ROW SenderName
+static const Column sender_index_columns[] = {
+    {"gpu", CELL_INTEGER, AT(gpu), ""},
+    {"node", CELL_TEXT, AT(node), ""},
+};
+const TableLayout sender_index_layout = LAYOUT(sender_index_columns);
+// clang-format on

@@ -1,0 +1,29 @@
+/* The tables of a stored run: which fields become which columns. */
+#pragma once
+
+#include "results/results.h"
+
+/* Raise it, and add a migration, whenever a stored run would be read differently. */
+enum { RUN_FORMAT = 1 };
+
+typedef enum CellType {
+    CELL_INTEGER, /* int64_t */
+    CELL_REAL,    /* double */
+    CELL_TIME,    /* Time, stored as seconds, with NAN for NEVER */
+    CELL_TEXT,    /* const char *, stored at the width of the longest */
+} CellType;
+
+typedef struct Column {
+    const char *name;
+    CellType type;
+    size_t offset;
+    const char *units;
+} Column;
+
+typedef struct TableLayout {
+    const Column *columns;
+    size_t column_count, row_size;
+} TableLayout;
+
+extern const TableLayout node_layout, port_layout, pause_layout, flow_layout, iteration_layout;
+extern const TableLayout queue_index_layout, link_index_layout, sender_index_layout;

@@ -1,0 +1,107 @@
+#include "store/run_reader.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+bool stored_run_open(StoredRun *run, const char *path, Error *error)
+{
+    *run = (StoredRun){.file = H5I_INVALID_HID, .path = path, .quiet = quiet_begin()};
+    if (access(path, R_OK) != 0)
+        return fail_input(error, "cannot read %s: %s; check the path", path, strerror(errno));
+    run->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+    if (run->file < 0)
+        return fail_input(error, "%s is not a whole HDF5 file; give one that `rocesim run` wrote",
+                          path);
+    int format = 0;
+    hid_t attribute = H5Aopen(run->file, "format", H5P_DEFAULT), space = H5Aget_space(attribute);
+    if (H5Sget_simple_extent_npoints(space) == 1)
+        H5Aread(attribute, H5T_NATIVE_INT, &format);
+    H5Sclose(space);
+    H5Aclose(attribute);
+    if (format < 1)
+        return fail_input(error, "%s is HDF5, but not a run; give a file that `rocesim run` wrote",
+                          path);
+    return format <= RUN_FORMAT ||
+           fail_input(error, "%s has format %d, and this rocesim reads up to %d; use a newer one",
+                      path, format, RUN_FORMAT);
+}
+
+void stored_run_close(StoredRun *run)
+{
+    H5Fclose(run->file);
+    quiet_end(run->quiet);
+    arena_free(&run->arena);
+}
+
+/* Reads a whole dataset as `type`, with one more item of zeros after it. NULL on failure. */
+static void *read_all(StoredRun *run, hid_t dataset, hid_t type, size_t *count)
+{
+    hid_t space = H5Dget_space(dataset);
+    hssize_t points = H5Sget_simple_extent_npoints(space);
+    H5Sclose(space);
+    void *items =
+        points < 0 ? NULL : arena_alloc(&run->arena, (size_t)points + 1, H5Tget_size(type));
+    *count = (size_t)points;
+    return items && H5Dread(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, items) >= 0 ? items
+                                                                                      : NULL;
+}
+
+static bool is_fixed_text(hid_t type)
+{
+    return H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) == 0;
+}
+
+bool stored_run_text(StoredRun *run, const char *name, const char **text, Error *error)
+{
+    hid_t dataset = H5Dopen2(run->file, name, H5P_DEFAULT), type = H5Dget_type(dataset);
+    size_t count;
+    *text = is_fixed_text(type) ? read_all(run, dataset, type, &count) : NULL;
+    H5Tclose(type);
+    H5Dclose(dataset);
+    return *text || fail_damaged(run, name, error);
+}
+
+bool stored_run_numbers(StoredRun *run, const char *name, const double **values, size_t *count,
+                        Error *error)
+{
+    hid_t dataset = H5Dopen2(run->file, name, H5P_DEFAULT);
+    *values = read_all(run, dataset, H5T_NATIVE_DOUBLE, count);
+    H5Dclose(dataset);
+    return *values || fail_damaged(run, name, error);
+}
+
+static bool describe_column(StoredRun *run, hid_t row_type, unsigned index, StoredColumn *column)
+{
+    hid_t type = H5Tget_member_type(row_type, index);
+    char *name = H5Tget_member_name(row_type, index);
+    bool is_text = is_fixed_text(type), is_real = H5Tequal(type, H5T_NATIVE_DOUBLE) > 0;
+    bool is_known = is_text || is_real || H5Tequal(type, H5T_NATIVE_INT64) > 0;
+    *column = (StoredColumn){name ? arena_printf(&run->arena, "%s", name) : NULL,
+                             is_text   ? CELL_TEXT
+                             : is_real ? CELL_REAL
+                                       : CELL_INTEGER,
+                             H5Tget_member_offset(row_type, index), H5Tget_size(type)};
+    H5free_memory(name);
+    H5Tclose(type);
+    return is_known && column->name;
+}
+
+bool stored_run_table(StoredRun *run, const char *name, StoredTable *table, Error *error)
+{
+    hid_t dataset = H5Dopen2(run->file, name, H5P_DEFAULT), stored = H5Dget_type(dataset);
+    hid_t type = H5Tget_native_type(stored, H5T_DIR_DEFAULT);
+    int columns = H5Tget_class(type) == H5T_COMPOUND ? H5Tget_nmembers(type) : 0;
+    *table = (StoredTable){
+        .columns = {arena_array(&run->arena, StoredColumn, (size_t)max_i64(columns, 0))},
+        .row_size = H5Tget_size(type)};
+    bool is_sound = columns > 0 && table->columns.items;
+    for (int i = 0; is_sound && i < columns; i++)
+        is_sound =
+            describe_column(run, type, (unsigned)i, &table->columns.items[table->columns.count++]);
+    table->rows = is_sound ? read_all(run, dataset, type, &table->row_count) : NULL;
+    H5Tclose(type);
+    H5Tclose(stored);
+    H5Dclose(dataset);
+    return table->rows || fail_damaged(run, name, error);
+}

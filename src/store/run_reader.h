@@ -1,0 +1,40 @@
+/* Reads a stored run. What it returns lasts until the run is closed. */
+#pragma once
+
+#include "store/layout.h"
+#include "store/quiet.h"
+
+typedef struct StoredRun {
+    hid_t file;
+    const char *path;
+    Quiet quiet;
+    Arena arena;
+} StoredRun;
+
+typedef struct StoredColumn {
+    const char *name;
+    CellType type; /* never CELL_TIME: times are stored as seconds */
+    size_t offset, width;
+} StoredColumn;
+
+typedef struct StoredTable {
+    LIST(StoredColumn) columns;
+    const char *rows; /* packed, so a cell may be unaligned; text is padded, not terminated */
+    size_t row_count, row_size;
+} StoredTable;
+
+/* Refuses a file that is damaged, foreign or of a later format. Close the run even if this fails.
+ */
+bool stored_run_open(StoredRun *run, const char *path, Error *error);
+void stored_run_close(StoredRun *run);
+
+bool stored_run_text(StoredRun *run, const char *name, const char **text, Error *error);
+bool stored_run_table(StoredRun *run, const char *name, StoredTable *table, Error *error);
+
+/* Every number of a dataset, row by row. */
+bool stored_run_numbers(StoredRun *run, const char *name, const double **values, size_t *count,
+                        Error *error);
+
+#define fail_damaged(run, name, error)                                                             \
+    fail_input(error, "%s is damaged: /%s cannot be read; run the scenario again", (run)->path,    \
+               name)

@@ -1,0 +1,129 @@
+#include "store/run_writer.h"
+
+#include "base/file.h"
+#include "store/datasets.h"
+#include "store/quiet.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool run_check_writable(const char *path, Error *error)
+{
+    struct stat status;
+    const char *extension = strrchr(path, '.');
+    bool is_named_hdf5 =
+        extension && (!strcasecmp(extension, ".h5") || !strcasecmp(extension, ".hdf5"));
+    if (!is_named_hdf5 && stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size) {
+        Quiet quiet = quiet_begin();
+        bool is_hdf5 = H5Fis_hdf5(path) > 0;
+        quiet_end(quiet);
+        if (!is_hdf5)
+            return fail_input(
+                error, "%s is not a run, and would be overwritten; give a name that ends in .h5",
+                path);
+    }
+    Output output;
+    if (!output_open(&output, path, error))
+        return false;
+    output_discard(&output);
+    return true;
+}
+
+static bool write_times(hid_t group, const Timeline *timeline)
+{
+    double *starts = calloc(timeline->rows, sizeof *starts),
+           interval = seconds_of(timeline->interval);
+    if (!starts)
+        return false;
+    for (size_t row = 0; row < timeline->rows; row++)
+        starts[row] = seconds_of((Time)row * timeline->interval);
+    bool written = dataset_write_numbers(group, "time", starts, 1, &(hsize_t){timeline->rows},
+                                         H5T_IEEE_F64LE, "s");
+    free(starts);
+    return written && attribute_write(group, "time", "interval_s", H5T_NATIVE_DOUBLE, &interval);
+}
+
+static bool write_group(hid_t file, const Timeline *timeline, SeriesGroup which,
+                        const TableLayout *layout, const void *names)
+{
+    hid_t group =
+        H5Gcreate2(file, series_group_names[which], H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    hsize_t shape[2] = {timeline->rows, timeline->columns[which]};
+    bool written = write_times(group, timeline) &&
+                   dataset_write_table(group, "index", layout, names, shape[1]);
+    for (SeriesId series = 0; written && series < SERIES_COUNT; series++) {
+        const SeriesInfo *info = &series_info[series];
+        /* A depth fits in 32 bits, as a buffer does; a sum over a long interval may not. */
+        hid_t type = !info->is_whole            ? H5T_IEEE_F32LE
+                     : info->merge == MERGE_SUM ? H5T_STD_I64LE
+                                                : H5T_STD_U32LE;
+        if (info->group == which)
+            written = dataset_write_numbers(group, info->name, timeline->values[series], 2, shape,
+                                            type, info->units);
+    }
+    H5Gclose(group);
+    return written;
+}
+
+static bool write_results(hid_t file, const Results *results)
+{
+    const Timeline *timeline = &results->timeline;
+    return dataset_write_table(file, "nodes", &node_layout, results->nodes.items,
+                               results->nodes.count) &&
+           dataset_write_table(file, "ports", &port_layout, results->ports.items,
+                               results->ports.count) &&
+           dataset_write_table(file, "flows", &flow_layout, results->flows.items,
+                               results->flows.count) &&
+           dataset_write_table(file, "jobs", &iteration_layout, results->iterations.items,
+                               results->iterations.count) &&
+           dataset_write_table(file, "pauses", &pause_layout, results->pauses.items,
+                               results->pauses.count) &&
+           attribute_write(file, "pauses", "truncated", H5T_NATIVE_INT,
+                           &(int){results->pauses_truncated}) &&
+           write_group(file, timeline, GROUP_QUEUES, &queue_index_layout, results->queue_names) &&
+           write_group(file, timeline, GROUP_INGRESS, &queue_index_layout, results->queue_names) &&
+           write_group(file, timeline, GROUP_LINKS, &link_index_layout, results->link_names) &&
+           write_group(file, timeline, GROUP_RATES, &sender_index_layout, results->sender_names);
+}
+
+static hid_t create_in_memory(const char *name)
+{
+    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_fapl_core(access, (size_t)MIB, false);
+    hid_t file = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access);
+    H5Pclose(access);
+    return file;
+}
+
+static bool copy_image(hid_t file, FILE *stream)
+{
+    ssize_t size = H5Fflush(file, H5F_SCOPE_LOCAL) < 0 ? -1 : H5Fget_file_image(file, NULL, 0);
+    void *image = size > 0 ? malloc((size_t)size) : NULL;
+    bool copied = image && H5Fget_file_image(file, image, (size_t)size) == size;
+    if (copied)
+        fwrite(image, 1, (size_t)size, stream);
+    free(image);
+    return copied;
+}
+
+/* The file is built in memory, because HDF5 cannot recover from a disk that fills under it. */
+bool run_write(const char *path, const char *scenario_yaml, const char *summary_json,
+               const Results *results, Error *error)
+{
+    Output output;
+    if (!output_open(&output, path, error))
+        return false;
+    Quiet quiet = quiet_begin();
+    hid_t file = create_in_memory(output.temporary ? output.temporary : "/dev/null");
+    bool built = attribute_write(file, ".", "format", H5T_NATIVE_INT, &(int){RUN_FORMAT}) &&
+                 dataset_write_text(file, "scenario", scenario_yaml, "YAML") &&
+                 dataset_write_text(file, "summary", summary_json, "JSON") &&
+                 write_results(file, results) && copy_image(file, output.stream);
+    H5Fclose(file);
+    quiet_end(quiet);
+    if (built)
+        return output_commit(&output, error);
+    output_discard(&output);
+    return fail_system(error, "cannot build %s in memory; free some, or lower trace.budget", path);
+}

@@ -1,0 +1,85 @@
+/* A switch's packet memory: a pool that all ports share, and headroom set aside for each lossless
+ * ingress lane. Lossless traffic is limited where it enters, and lossy traffic where it queues. */
+#pragma once
+
+#include "base/units.h"
+
+/* A dynamic threshold has only `alpha`, and a static one only `fixed`. */
+typedef struct Threshold {
+    double alpha;
+    Bytes fixed;
+} Threshold;
+
+typedef struct Pool {
+    Bytes size, free;
+    Bytes least_free; /* since the last sample */
+} Pool;
+
+/* The bytes that came in by one port, in one priority, and are still in the switch. */
+typedef struct Ingress {
+    Threshold threshold;
+    uint32_t shared, in_headroom;
+    uint32_t headroom;
+    uint32_t resume_margin; /* below the threshold */
+    uint32_t interval_max, peak;
+    Bytes threshold_at_peak;
+    Time refresh_at;
+    uint16_t deepest_egress; /* of those that it has fed since it was last empty */
+    bool is_lossless, refresh_is_set;
+} Ingress;
+
+typedef enum Admission { ADMIT_SHARED, ADMIT_HEADROOM, ADMIT_NONE } Admission;
+
+static inline Bytes threshold_at(Threshold threshold, Bytes free)
+{
+    return threshold.fixed + (Bytes)(threshold.alpha * (double)free);
+}
+
+static inline uint32_t ingress_bytes(const Ingress *ingress)
+{
+    return ingress->shared + ingress->in_headroom;
+}
+
+/* Finds room for a frame. `queued` and `queue_limit` are those of its egress queue. On a lossless
+ * lane, anything but ADMIT_SHARED calls for a pause. */
+static inline Admission buffer_admit(Pool *pool, Ingress *ingress, uint32_t queued,
+                                     Threshold queue_limit, uint32_t bytes)
+{
+    Bytes used = ingress->is_lossless ? ingress->shared : queued;
+    Bytes limit = threshold_at(ingress->is_lossless ? ingress->threshold : queue_limit, pool->free);
+    Admission admission = ADMIT_SHARED;
+    if (used + bytes <= limit && bytes <= pool->free) {
+        ingress->shared += bytes;
+        pool->free -= bytes;
+        pool->least_free = min_i64(pool->least_free, pool->free);
+    } else if (ingress->in_headroom + bytes <= ingress->headroom) {
+        ingress->in_headroom += bytes;
+        admission = ADMIT_HEADROOM;
+    } else {
+        return ADMIT_NONE;
+    }
+    if (ingress_bytes(ingress) > ingress->interval_max) {
+        ingress->interval_max = ingress_bytes(ingress);
+        if (ingress->interval_max > ingress->peak) {
+            ingress->peak = ingress->interval_max;
+            ingress->threshold_at_peak = limit;
+        }
+    }
+    return admission;
+}
+
+/* Headroom drains first, so that it is ready for the next pause. */
+static inline void buffer_release(Pool *pool, Ingress *ingress, uint32_t bytes)
+{
+    uint32_t from_headroom = bytes < ingress->in_headroom ? bytes : ingress->in_headroom;
+    ingress->in_headroom -= from_headroom;
+    ingress->shared -= bytes - from_headroom;
+    pool->free += bytes - from_headroom;
+}
+
+static inline bool buffer_may_resume(const Pool *pool, const Ingress *ingress)
+{
+    return !ingress->in_headroom &&
+           (!ingress->shared || (Bytes)ingress->shared + ingress->resume_margin <=
+                                    threshold_at(ingress->threshold, pool->free));
+}

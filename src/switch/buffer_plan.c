@@ -1,0 +1,57 @@
+#include "switch/buffer_plan.h"
+
+#include "link/packet.h"
+
+/* An automatic pool has Tomahawk 3's proportions, 64 MB for 32 ports of 400G, and no fewer ports.
+ */
+#define POOL_TIME (40 * MICROSECOND)
+#define FEWEST_PORTS 32
+#define SMALLEST_POOL MIB
+#define LARGEST_BUFFER ((Bytes)4000000000)
+
+Bytes buffer_largest_frame(const Fabric *fabric)
+{
+    Bytes mtu = 0;
+    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++)
+        mtu = max_i64(mtu, fabric->ports[port].settings->nic.mtu);
+    return data_frame_bytes(roce_mtu(mtu));
+}
+
+Bytes buffer_headroom(const Fabric *fabric, uint32_t port, Bytes largest_frame)
+{
+    const FabricPort *own = &fabric->ports[port], *peer = &fabric->ports[own->peer];
+    if (own->settings->pfc.headroom != UNSET)
+        return own->settings->pfc.headroom;
+    /* The peer sends while the pause goes out and is obeyed, and what it sent must come back and
+     * through our own latency. Three frames add to that: the one that crossed the threshold, the
+     * one that the pause waits behind, and the one that the peer has begun. */
+    Time loop = 2 * own->delay + peer->settings->pfc.response_time + own->settings->sw.latency;
+    return bytes_in(loop, own->rate) + 3 * (largest_frame + GAP_BYTES) +
+           (Bytes)PRIORITIES * (PAUSE_FRAME + GAP_BYTES);
+}
+
+bool buffer_plan(const Fabric *fabric, uint32_t device, Bytes largest_frame, BufferPlan *plan,
+                 Error *error)
+{
+    const Device *sw = &fabric->devices[device];
+    Rate fastest = 0;
+    *plan = (BufferPlan){.total = fabric->ports[sw->first_port].settings->sw.buffer};
+    for (uint32_t port = sw->first_port; port < sw->first_port + sw->port_count; port++) {
+        int lossless = __builtin_popcount(fabric->ports[port].settings->pfc.priorities);
+        plan->headroom += lossless * buffer_headroom(fabric, port, largest_frame);
+        fastest = max_i64(fastest, fabric->ports[port].rate);
+    }
+    if (plan->total == UNSET) {
+        Bytes pool = bytes_in(POOL_TIME,
+                              max_i64(fabric_device_rate(fabric, device), FEWEST_PORTS * fastest));
+        plan->total = min_i64(plan->headroom + max_i64(pool, SMALLEST_POOL), LARGEST_BUFFER);
+    }
+    if (plan->headroom + 2 * largest_frame <= plan->total)
+        return true;
+    return fail_input(
+        error,
+        "%s needs %s (%lld B) of PFC headroom for its %u ports, and a shared pool besides, but has "
+        "%s (%lld B); raise switch.buffer, or use shorter links or fewer lossless priorities",
+        sw->name, format_bytes((double)plan->headroom).text, (long long)plan->headroom,
+        sw->port_count, format_bytes((double)plan->total).text, (long long)plan->total);
+}

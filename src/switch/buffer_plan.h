@@ -1,0 +1,18 @@
+/* How a switch's memory is divided between headroom and the shared pool. */
+#pragma once
+
+#include "topology/fabric.h"
+
+typedef struct BufferPlan {
+    Bytes total, headroom;
+} BufferPlan;
+
+/* The largest frame that any NIC sends. */
+Bytes buffer_largest_frame(const Fabric *fabric);
+
+/* For each lossless priority of a switch port. */
+Bytes buffer_headroom(const Fabric *fabric, uint32_t port, Bytes largest_frame);
+
+/* Fails, naming no place, if the headroom leaves no pool. */
+bool buffer_plan(const Fabric *fabric, uint32_t device, Bytes largest_frame, BufferPlan *plan,
+                 Error *error);

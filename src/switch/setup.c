@@ -1,0 +1,64 @@
+#include "base/random.h"
+#include "switch/switch.h"
+
+#include <math.h>
+
+static Ingress make_ingress(const Fabric *fabric, uint32_t port, unsigned priority,
+                            Bytes largest_frame)
+{
+    const PfcSettings *pfc = &fabric->ports[port].settings->pfc;
+    if (!(pfc->priorities >> priority & 1))
+        return (Ingress){0};
+    return (Ingress){
+        .threshold = {fmax(pfc->alpha, 0), max_i64(pfc->xoff, 0)},
+        .headroom = (uint32_t)buffer_headroom(fabric, port, largest_frame),
+        .resume_margin = (uint32_t)(pfc->xon == UNSET ? 2 * largest_frame : pfc->xoff - pfc->xon),
+        .is_lossless = true,
+    };
+}
+
+static Egress make_egress(const DeviceSettings *settings)
+{
+    Egress egress = {
+        .limit = {fmax(settings->sw.queue_alpha, 0), max_i64(settings->sw.queue_limit, 0)},
+        .mark_above = {UINT32_MAX, UINT32_MAX}};
+    if (settings->ecn.enabled)
+        egress.mark_above[settings->ecn.mark_at] = (uint32_t)settings->ecn.kmin;
+    return egress;
+}
+
+bool switch_init(Switch *sw, Arena *arena, const Routes *routes, const Settings *settings,
+                 Bytes largest_frame, Error *error)
+{
+    const Ports *ports = &sw->ports;
+    const Fabric *fabric = routes->fabric;
+    uint32_t device = ports_in_fabric(ports, 0)->device;
+    if (!buffer_plan(fabric, device, largest_frame, &sw->plan, error))
+        return false;
+    Bytes shared = sw->plan.total - sw->plan.headroom;
+    sw->pool = (Pool){shared, shared, shared};
+    sw->routes = routes;
+    sw->table = routes_of_switch(routes, device);
+    sw->salt = routes->salts[device];
+    sw->sprays = settings->routing == ROUTING_SPRAY;
+    sw->rng = random_stream(settings->seed, RANDOM_MARKS, device);
+    FOR_EACH_BIT(priority, ports->rules->in_use) {
+        sw->ingress[priority] = arena_array(arena, Ingress, ports->count);
+        sw->egress[priority] = arena_array(arena, Egress, ports->count);
+        for (uint32_t i = 0; i < ports->count && !arena->failed; i++) {
+            sw->ingress[priority][i] =
+                make_ingress(fabric, ports->first + i, priority, largest_frame);
+            sw->egress[priority][i] = make_egress(ports_in_fabric(ports, i)->settings);
+        }
+    }
+    return (sw->rng && !arena->failed) || fail_memory(error);
+}
+
+void switch_free(Switch *sw)
+{
+    for (int priority = 0; priority < PRIORITIES; priority++)
+        for (uint32_t i = 0; sw->egress[priority] && i < sw->ports.count; i++)
+            gauge_free(&sw->egress[priority][i].gauge);
+    gsl_rng_free(sw->rng);
+    ports_free(&sw->ports);
+}

@@ -1,0 +1,146 @@
+#include "topology/shapes.h"
+
+#include <math.h>
+
+/* A pod is a set of leaves that share spines. In rail-only, each rail is one. */
+typedef struct Clos {
+    bool by_rail, rails_apart;
+    int64_t downlinks, leaves, uplinks;
+    int64_t pods, leaves_per_pod, spines_per_pod;
+    int64_t spine_uplinks, cores_per_plane; /* spine n of every pod goes to plane n */
+    uint32_t first_leaf, first_spine, first_core;
+} Clos;
+
+static bool plan_leaves(const Wiring *wiring, Clos *clos)
+{
+    const TopologySettings *settings = wiring->settings;
+    const Fabric *fabric = wiring->fabric;
+    clos->by_rail = settings->kind != TOPOLOGY_LEAF_SPINE;
+    clos->rails_apart = settings->kind == TOPOLOGY_RAIL_ONLY;
+    if (settings->leaf_downlinks == UNSET && !clos->rails_apart)
+        return fail_topology(wiring, "",
+                             "leaf_downlinks is missing; say how many NICs a leaf takes");
+    clos->downlinks =
+        settings->leaf_downlinks == UNSET ? fabric->servers : settings->leaf_downlinks;
+    clos->leaves = clos->by_rail
+                       ? divide_up(fabric->servers, clos->downlinks) * fabric->gpus_per_server
+                       : divide_up(fabric->gpus, clos->downlinks);
+    clos->pods = clos->rails_apart ? fabric->gpus_per_server : 1;
+    clos->leaves_per_pod = clos->leaves / clos->pods;
+    return true;
+}
+
+static bool plan_spines(const Wiring *wiring, Clos *clos)
+{
+    const TopologySettings *settings = wiring->settings;
+    if (clos->rails_apart && clos->leaves_per_pod == 1)
+        return true;
+    double down =
+        (double)clos->downlinks * (double)settings->link_rate / (double)uplink_rate_of(settings);
+    clos->uplinks = settings->leaf_uplinks != UNSET
+                        ? settings->leaf_uplinks
+                        : max_i64(1, llround(down / settings->oversubscription));
+    clos->spines_per_pod = settings->spines == UNSET ? clos->uplinks : settings->spines;
+    wiring->fabric->oversubscription = down / (double)clos->uplinks;
+    if (clos->spines_per_pod > clos->uplinks)
+        return fail_topology(wiring, "spines",
+                             "a leaf has %d uplinks, so it cannot reach %d spines; "
+                             "use fewer spines or more uplinks",
+                             (int)clos->uplinks, (int)clos->spines_per_pod);
+    return true;
+}
+
+/* Keys of the third tier are a mistake in two tiers, unless `tiers` was lowered after them. */
+static bool check_two_tiers(const Wiring *wiring)
+{
+    static const char *const keys[] = {"leaves_per_pod", "core_oversubscription"};
+    const Value *topology = scenario_key(wiring->scenario, "topology");
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const Value *value = value_child(topology, keys[i]);
+        if (value && value->origin.layer >= value_child(topology, "tiers")->origin.layer)
+            return fail_at(value, wiring->error,
+                           "it needs three tiers; add tiers: 3, or remove it");
+    }
+    return true;
+}
+
+static bool plan_cores(const Wiring *wiring, Clos *clos)
+{
+    const TopologySettings *settings = wiring->settings;
+    if (settings->tiers != 3)
+        return check_two_tiers(wiring);
+    if (settings->leaves_per_pod == UNSET)
+        return fail_topology(wiring, "tiers", "three tiers need leaves_per_pod; add it");
+    clos->leaves_per_pod = settings->leaves_per_pod;
+    clos->pods = divide_up(clos->leaves, clos->leaves_per_pod);
+
+    double down = (double)(clos->leaves_per_pod * clos->uplinks) / (double)clos->spines_per_pod;
+    clos->spine_uplinks = max_i64(
+        1, llround(down /
+                   (settings->core_oversubscription > 0 ? settings->core_oversubscription : 1)));
+    wiring->fabric->core_oversubscription = down / (double)clos->spine_uplinks;
+    /* The fewest cores that share a spine's uplinks evenly and have no more ports than a spine. */
+    int64_t spine_ports = llround(down) + clos->spine_uplinks;
+    clos->cores_per_plane =
+        min_i64(divide_up(clos->pods * clos->spine_uplinks, spine_ports), clos->spine_uplinks);
+    while (clos->spine_uplinks % clos->cores_per_plane)
+        clos->cores_per_plane++;
+    return true;
+}
+
+static bool add_tiers(Wiring *wiring, Clos *clos)
+{
+    clos->first_leaf = wiring_next_switch(wiring);
+    clos->first_spine = clos->first_leaf + (uint32_t)clos->leaves;
+    clos->first_core = clos->first_spine + (uint32_t)(clos->pods * clos->spines_per_pod);
+    return wiring_add_switches(wiring, "leaf", clos->leaves) &&
+           wiring_add_switches(wiring, "spine", clos->pods * clos->spines_per_pod) &&
+           wiring_add_switches(wiring, "core", clos->spines_per_pod * clos->cores_per_plane);
+}
+
+/* Spreads `links` links from one switch over `count` others that start at `first`. */
+static bool fan_out(Wiring *wiring, int64_t from, int64_t links, int64_t first, int64_t count)
+{
+    for (int64_t i = 0; i < links; i++) {
+        Link link = {(uint32_t)from, (uint32_t)(first + i % count),
+                     uplink_rate_of(wiring->settings), wiring->delay};
+        if (!wiring_add_link(wiring, link))
+            return false;
+    }
+    return true;
+}
+
+static bool add_links(Wiring *wiring, const Clos *clos)
+{
+    const Fabric *fabric = wiring->fabric;
+    int64_t rails = fabric->gpus_per_server;
+    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
+        int64_t leaf = clos->by_rail
+                           ? fabric_server_of(fabric, gpu) / clos->downlinks * rails + gpu % rails
+                           : gpu / clos->downlinks;
+        Link link = {gpu, clos->first_leaf + (uint32_t)leaf, wiring->settings->link_rate,
+                     wiring->delay};
+        if (!wiring_add_link(wiring, link))
+            return false;
+    }
+    for (int64_t leaf = 0; leaf < clos->leaves; leaf++) {
+        int64_t pod = clos->rails_apart ? leaf % rails : leaf / clos->leaves_per_pod;
+        if (!fan_out(wiring, clos->first_leaf + leaf, clos->uplinks,
+                     clos->first_spine + pod * clos->spines_per_pod, clos->spines_per_pod))
+            return false;
+    }
+    for (int64_t spine = 0; spine < clos->pods * clos->spines_per_pod; spine++) {
+        int64_t plane = spine % clos->spines_per_pod;
+        if (!fan_out(wiring, clos->first_spine + spine, clos->spine_uplinks,
+                     clos->first_core + plane * clos->cores_per_plane, clos->cores_per_plane))
+            return false;
+    }
+    return true;
+}
+
+bool wire_clos(Wiring *wiring)
+{
+    Clos clos = {0};
+    return plan_leaves(wiring, &clos) && plan_spines(wiring, &clos) && plan_cores(wiring, &clos) &&
+           add_tiers(wiring, &clos) && add_links(wiring, &clos);
+}

@@ -1,0 +1,107 @@
+#include "scenario/gpu_set.h"
+#include "topology/shapes.h"
+
+#include <search.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 100 };
+
+typedef struct NamedSwitch {
+    const char *name;
+    uint32_t device;
+} NamedSwitch;
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcasecmp(((const NamedSwitch *)a)->name, ((const NamedSwitch *)b)->name);
+}
+
+static void leave_to_arena(void *named)
+{
+    (void)named;
+}
+
+static bool count_servers(Wiring *wiring)
+{
+    const TopologySettings *settings = wiring->settings;
+    int64_t gpus = 0;
+    for (size_t i = 0; i < 2 * settings->links.count; i++) {
+        const LinkSettings *link = &settings->links.items[i / 2];
+        uint32_t gpu;
+        if (gpu_name_parse(i % 2 ? link->b : link->a, &gpu))
+            gpus = max_i64(gpus, gpu + 1);
+    }
+    if (!gpus)
+        return fail_topology(wiring, "links",
+                             "no link has a GPU; name the hosts gpu0, gpu1 and so on");
+    int64_t servers = divide_up(gpus, settings->gpus_per_server);
+    if (settings->servers != UNSET && settings->servers < servers)
+        return fail_topology(wiring, "servers",
+                             "the links go up to gpu%d, which takes %d servers; "
+                             "raise this or remove it",
+                             (int)gpus - 1, (int)servers);
+    return wiring_set_servers(wiring, max_i64(servers, settings->servers));
+}
+
+/* The device that a link's end names; a switch is added when it is first named. */
+static bool find_end(Wiring *wiring, void **switches, const char *name, uint32_t *device)
+{
+    if (gpu_name_parse(name, device))
+        return true;
+    if (!*name || strlen(name) > LONGEST_NAME)
+        return fail_topology(wiring, "links", "'%.100s' cannot name a switch; use 1 to %d bytes",
+                             name, LONGEST_NAME);
+    NamedSwitch fresh = {name, wiring_next_switch(wiring)};
+    NamedSwitch *kept = arena_copy(&wiring->fabric->arena, &fresh, 1, sizeof fresh);
+    NamedSwitch **found = kept ? tsearch(kept, switches, compare_names) : NULL;
+    if (!found)
+        return fail_memory(wiring->error);
+    *device = (*found)->device;
+    return *found != kept || wiring_add_switch(wiring, name);
+}
+
+static bool add_links(Wiring *wiring, void **switches)
+{
+    const TopologySettings *settings = wiring->settings;
+    for (size_t i = 0; i < settings->links.count; i++) {
+        const LinkSettings *given = &settings->links.items[i];
+        Link link = {.rate = given->rate == UNSET ? settings->link_rate : given->rate,
+                     .delay = given->delay == UNSET ? wiring->delay : given->delay};
+        if (!find_end(wiring, switches, given->a, &link.a) ||
+            !find_end(wiring, switches, given->b, &link.b))
+            return false;
+        if (link.a == link.b)
+            return fail_at(scenario_key(wiring->scenario, "topology.links.%zu", i), wiring->error,
+                           "it joins %.100s to itself; change one end", given->a);
+        for (int64_t copy = 0; copy < given->count; copy++)
+            if (!wiring_add_link(wiring, link))
+                return false;
+    }
+    return true;
+}
+
+/* Refuses a general key that was set after the links, each of which has `own_key` in its place. */
+static bool check_not_hidden(const Wiring *wiring, const char *key, const char *own_key)
+{
+    const Value *topology = scenario_key(wiring->scenario, "topology");
+    const Value *general = value_child(topology, key), *links = value_child(topology, "links");
+    if (!general || general->origin.layer <= links->origin.layer)
+        return true;
+    for (const Value *link = links->first; link; link = link->next)
+        if (!value_child(link, own_key))
+            return true;
+    return fail_at(general, wiring->error,
+                   "it would change nothing, because every link has its own %s; "
+                   "set topology.links.N.%s instead",
+                   own_key, own_key);
+}
+
+bool wire_custom(Wiring *wiring)
+{
+    void *switches = NULL;
+    bool wired = count_servers(wiring) && add_links(wiring, &switches);
+    tdestroy(switches, leave_to_arena);
+    return wired && check_not_hidden(wiring, "link_rate", "rate") &&
+           check_not_hidden(wiring, "link_delay", "delay") &&
+           check_not_hidden(wiring, "cable", "delay");
+}

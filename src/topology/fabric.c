@@ -1,0 +1,37 @@
+#include "topology/fabric.h"
+
+#include "scenario/gpu_set.h"
+
+#include <strings.h>
+
+uint32_t fabric_first_port_of_node(const Fabric *fabric, uint32_t node)
+{
+    uint32_t device = node < fabric->servers ? node * fabric->gpus_per_server
+                                             : fabric->gpus + node - fabric->servers;
+    return device < fabric_device_count(fabric) ? fabric->devices[device].first_port
+                                                : fabric->port_count;
+}
+
+uint32_t fabric_find_device(const Fabric *fabric, const char *name)
+{
+    uint32_t gpu;
+    if (gpu_name_parse(name, &gpu))
+        return gpu < fabric->gpus ? gpu : NO_DEVICE;
+    for (uint32_t device = fabric->gpus; device < fabric_device_count(fabric); device++)
+        if (!strcasecmp(fabric->devices[device].name, name))
+            return device;
+    return NO_DEVICE;
+}
+
+Rate fabric_device_rate(const Fabric *fabric, uint32_t device)
+{
+    Rate rate = 0;
+    for (uint32_t i = 0; i < fabric->devices[device].port_count; i++)
+        rate += fabric->ports[fabric->devices[device].first_port + i].rate;
+    return rate;
+}
+
+void fabric_free(Fabric *fabric)
+{
+    arena_free(&fabric->arena);
+}

@@ -1,0 +1,69 @@
+/* Devices and the links between them. A fabric does not change once it is built. */
+#pragma once
+
+#include "base/arena.h"
+#include "scenario/settings.h"
+
+#define NO_PORT UINT32_MAX
+#define NO_DEVICE UINT32_MAX
+
+/* A GPU with its NIC, or a switch. */
+typedef struct Device {
+    const char *name;
+    uint32_t first_port, port_count;
+    uint32_t height; /* links to the nearest GPU */
+} Device;
+
+typedef struct FabricPort {
+    uint32_t device;
+    uint32_t peer; /* the port at the link's other end */
+    Rate rate;
+    Time delay;
+    const DeviceSettings *settings; /* after overrides, with the defaults for its rate */
+} FabricPort;
+
+typedef struct Fabric {
+    uint32_t gpus, gpus_per_server, servers, switches, port_count;
+    Device *devices;                                /* the GPUs, then the switches */
+    FabricPort *ports;                              /* device by device */
+    double oversubscription, core_oversubscription; /* as built; NAN where there is none */
+    Arena arena;
+} Fabric;
+
+static inline uint32_t fabric_device_count(const Fabric *fabric)
+{
+    return fabric->gpus + fabric->switches;
+}
+
+static inline uint32_t fabric_peer_device(const Fabric *fabric, uint32_t port)
+{
+    return fabric->ports[fabric->ports[port].peer].device;
+}
+
+static inline int device_tier(const Device *device)
+{
+    return (int)min_i64(device->height, TIER_CORE);
+}
+
+static inline uint32_t fabric_server_of(const Fabric *fabric, uint32_t gpu)
+{
+    return gpu / fabric->gpus_per_server;
+}
+
+/* A node is what the engine runs as one: a whole server or a switch. The servers come first. */
+static inline uint32_t fabric_node_of(const Fabric *fabric, uint32_t device)
+{
+    return device < fabric->gpus ? fabric_server_of(fabric, device)
+                                 : fabric->servers + device - fabric->gpus;
+}
+
+/* A node's ports are consecutive. The node after the last gives the end of them all. */
+uint32_t fabric_first_port_of_node(const Fabric *fabric, uint32_t node);
+
+/* The device with this name, in any letter case, or NO_DEVICE. */
+uint32_t fabric_find_device(const Fabric *fabric, const char *name);
+
+/* The sum of the rates of a device's ports. */
+Rate fabric_device_rate(const Fabric *fabric, uint32_t device);
+
+void fabric_free(Fabric *fabric);

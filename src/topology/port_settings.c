@@ -1,0 +1,197 @@
+#include "topology/port_settings.h"
+
+#include "base/spelling.h"
+#include "scenario/overrides.h"
+
+#include <string.h>
+
+/* Cisco's thresholds for 400G, 950 KB and 3000 KB, as time on the link. */
+#define DEFAULT_KMIN_TIME (19 * MICROSECOND)
+#define DEFAULT_KMAX_TIME (60 * MICROSECOND)
+
+typedef struct Choice {
+    uint32_t *devices; /* those that the override names */
+    bool is_used;
+} Choice;
+
+typedef struct Assignment {
+    Fabric *fabric;
+    const Scenario *scenario;
+    Choice *choices; /* one for each override */
+    DeviceMask on_every_switch_port, on_every_nic_port;
+    Error *error;
+} Assignment;
+
+/* The longest that a port may take to obey a pause: 118, 394, 453 and 905 quanta at 40G, 100G, 200G
+ * and 400G. Other rates take the time of the next rate up, or of 400G. */
+static Time standard_response_time(Rate rate)
+{
+    return rate <= 40 * GBPS    ? 118 * (Time)12800
+           : rate <= 100 * GBPS ? 394 * (Time)5120
+           : rate <= 200 * GBPS ? 453 * (Time)2560
+                                : 905 * (Time)1280;
+}
+
+static bool fail_unknown_node(const Assignment *assignment, size_t index, const char *name)
+{
+    const Fabric *fabric = assignment->fabric;
+    Suggestion suggestion = {.typed = name};
+    for (uint32_t device = 0; device < fabric_device_count(fabric); device++)
+        suggestion_offer(&suggestion, fabric->devices[device].name);
+    return fail_at(scenario_key(assignment->scenario, "overrides.%zu.node", index),
+                   assignment->error, "the fabric has no node '%.60s'; the nearest name is %s",
+                   name, suggestion.nearest);
+}
+
+static bool find_named_nodes(Assignment *assignment)
+{
+    const Settings *settings = &assignment->scenario->settings;
+    Arena *arena = &assignment->fabric->arena;
+    assignment->choices = arena_array(arena, Choice, settings->overrides.count);
+    for (size_t i = 0; i < settings->overrides.count && !arena->failed; i++) {
+        const NameList *names = &settings->overrides.items[i].nodes;
+        uint32_t *devices = assignment->choices[i].devices =
+            arena_array(arena, uint32_t, names->count);
+        for (size_t n = 0; devices && n < names->count; n++)
+            if ((devices[n] = fabric_find_device(assignment->fabric, names->items[n])) == NO_DEVICE)
+                return fail_unknown_node(assignment, i, names->items[n]);
+    }
+    return !arena->failed || fail_memory(assignment->error);
+}
+
+/* NICs have no buffer or marking to set, and switches no queue pairs. */
+static bool sets_something_for(const Override *override, bool is_nic)
+{
+    const bool *is_set = override->given.is_set;
+    if (memchr(is_set + offsetof(DeviceSettings, pfc), true, sizeof(PfcSettings)))
+        return true;
+    if (is_nic)
+        return memchr(is_set + offsetof(DeviceSettings, nic), true, sizeof(NicSettings));
+    return memchr(is_set + offsetof(DeviceSettings, sw), true, sizeof(SwitchSettings)) ||
+           memchr(is_set + offsetof(DeviceSettings, ecn), true, sizeof(EcnSettings));
+}
+
+static bool chooses(const Override *override, const Choice *choice, const Fabric *fabric,
+                    const FabricPort *port)
+{
+    bool is_named = !override->nodes.count;
+    for (size_t i = 0; i < override->nodes.count; i++)
+        is_named |= choice->devices[i] == port->device;
+    return is_named && (override->link_rate == UNSET || override->link_rate == port->rate) &&
+           (override->tier == UNSET ||
+            override->tier == device_tier(&fabric->devices[port->device])) &&
+           sets_something_for(override, port->device < fabric->gpus);
+}
+
+/* Where a port's value of a key such as "ecn.kmin" was written. */
+static const Value *source_of(const Assignment *assignment, const FabricPort *port,
+                              const char *path)
+{
+    const Scenario *scenario = assignment->scenario;
+    for (size_t i = scenario->settings.overrides.count; i--;) {
+        const Value *value = scenario_key(scenario, "overrides.%zu.%s", i, path);
+        if (value->kind == VALUE_TEXT && chooses(&scenario->settings.overrides.items[i],
+                                                 &assignment->choices[i], assignment->fabric, port))
+            return value;
+    }
+    return scenario_key(scenario, "%s", path);
+}
+
+static bool check_order(const Assignment *assignment, const FabricPort *port, const char *low_key,
+                        Bytes low, const char *high_key, Bytes high)
+{
+    if (low <= high)
+        return true;
+    const Value *at_low = source_of(assignment, port, low_key),
+                *at_high = source_of(assignment, port, high_key);
+    error_set(assignment->error, ERROR_INPUT,
+              "%s (%s) is above %s (%s) on the %s ports of %s; lower %s or raise %s", low_key,
+              format_bytes((double)low).text, high_key, format_bytes((double)high).text,
+              format_rate((double)port->rate).text, assignment->fabric->devices[port->device].name,
+              strchr(low_key, '.') + 1, strchr(high_key, '.') + 1);
+    value_locate(at_high->origin.layer > at_low->origin.layer ? at_high : at_low, false,
+                 assignment->error);
+    return false;
+}
+
+static bool check_thresholds(const Assignment *assignment, const FabricPort *port)
+{
+    const PfcSettings *pfc = &port->settings->pfc;
+    const EcnSettings *ecn = &port->settings->ecn;
+    if (pfc->xon != UNSET && pfc->xoff == UNSET)
+        return fail_at(source_of(assignment, port, "pfc.xon"), assignment->error,
+                       "it needs pfc.xoff beside it; add that, or use pfc.alpha alone");
+    return check_order(assignment, port, "pfc.xon", pfc->xon, "pfc.xoff", pfc->xoff) &&
+           check_order(assignment, port, "ecn.kmin", ecn->kmin, "ecn.kmax", ecn->kmax);
+}
+
+static void work_out(Assignment *assignment, const FabricPort *port, DeviceSettings *device)
+{
+    const Settings *settings = &assignment->scenario->settings;
+    DeviceMask applied = {0};
+    memcpy(device, &settings->device, sizeof *device);
+    for (size_t i = 0; i < settings->overrides.count; i++)
+        if (chooses(&settings->overrides.items[i], &assignment->choices[i], assignment->fabric,
+                    port)) {
+            override_apply(&settings->overrides.items[i], device, &applied);
+            assignment->choices[i].is_used = true;
+        }
+    DeviceMask *on_every = port->device < assignment->fabric->gpus
+                               ? &assignment->on_every_nic_port
+                               : &assignment->on_every_switch_port;
+    for (size_t i = 0; i < sizeof applied; i++)
+        on_every->is_set[i] &= applied.is_set[i];
+
+    if (device->ecn.kmin == UNSET)
+        device->ecn.kmin = bytes_in(DEFAULT_KMIN_TIME, port->rate);
+    if (device->ecn.kmax == UNSET)
+        device->ecn.kmax = bytes_in(DEFAULT_KMAX_TIME, port->rate);
+    if (device->pfc.response_time == UNSET)
+        device->pfc.response_time = standard_response_time(port->rate);
+    if (!device->pfc.enabled)
+        device->pfc.priorities = 0;
+}
+
+static bool assign_ports(Assignment *assignment)
+{
+    Fabric *fabric = assignment->fabric;
+    for (uint32_t i = 0; i < fabric->port_count; i++) {
+        FabricPort *port = &fabric->ports[i];
+        const FabricPort *before = i ? port - 1 : NULL;
+        if (before && before->device == port->device && before->rate == port->rate) {
+            port->settings = before->settings;
+            continue;
+        }
+        /* Neighbours mostly agree, and then share one copy, which stays in cache. */
+        union {
+            DeviceSettings device;
+            unsigned char bytes[sizeof(DeviceSettings)];
+        } fresh;
+        work_out(assignment, port, &fresh.device);
+        port->settings =
+            before && !memcmp((const unsigned char *)before->settings, fresh.bytes, sizeof fresh)
+                ? before->settings
+                : arena_copy(&fabric->arena, &fresh, 1, sizeof fresh);
+        if (!port->settings)
+            return fail_memory(assignment->error);
+        if (port->device >= fabric->gpus && !check_thresholds(assignment, port))
+            return false;
+    }
+    return true;
+}
+
+bool port_settings_assign(Fabric *fabric, const Scenario *scenario, Error *error)
+{
+    Assignment assignment = {.fabric = fabric, .scenario = scenario, .error = error};
+    memset(&assignment.on_every_switch_port, fabric->switches > 0, sizeof(DeviceMask));
+    memset(&assignment.on_every_nic_port, true, sizeof(DeviceMask));
+    if (!find_named_nodes(&assignment) || !assign_ports(&assignment))
+        return false;
+    for (size_t i = 0; i < scenario->settings.overrides.count; i++)
+        if (!assignment.choices[i].is_used)
+            return fail_at(
+                scenario_key(scenario, "overrides.%zu", i), error,
+                "it chooses no port that has these settings; check node, tier and link_rate");
+    return overrides_check_hidden(scenario->tree, &assignment.on_every_switch_port,
+                                  &assignment.on_every_nic_port, error);
+}

@@ -1,0 +1,23 @@
+#include "topology/shapes.h"
+
+bool wire_ring(Wiring *wiring, int64_t switches)
+{
+    const Fabric *fabric = wiring->fabric;
+    uint32_t first = wiring_next_switch(wiring), count = (uint32_t)switches;
+    if (!wiring_add_switches(wiring, "sw", count))
+        return false;
+    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
+        uint32_t home =
+            (uint32_t)((uint64_t)fabric_server_of(fabric, gpu) * count / fabric->servers);
+        if (!wiring_add_link(wiring,
+                             (Link){gpu, first + home, wiring->settings->link_rate, wiring->delay}))
+            return false;
+    }
+    for (uint32_t i = 0; count > 1 && i < count; i++) {
+        Link link = {first + i, first + (i + 1) % count, uplink_rate_of(wiring->settings),
+                     wiring->delay};
+        if (!wiring_add_link(wiring, link))
+            return false;
+    }
+    return true;
+}

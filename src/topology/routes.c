@@ -1,0 +1,185 @@
+#include "topology/routes.h"
+
+#include "base/random.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_ENTRIES ((size_t)1 << 29)
+#define NO_GROUP UINT32_MAX
+
+/* A breadth-first search outwards from one destination. */
+typedef struct Search {
+    Routes *routes;
+    uint32_t *peer_of_port; /* the device */
+    uint16_t *distance;     /* by device */
+    uint32_t *queue;
+    RouteEntry *shareable; /* by device: its latest entry with several ports */
+} Search;
+
+static bool has_only_a_leaf(const Fabric *fabric, uint32_t gpu)
+{
+    const Device *device = &fabric->devices[gpu];
+    return device->port_count == 1 &&
+           fabric_peer_device(fabric, device->first_port) >= fabric->gpus;
+}
+
+/* Lists a GPU of each group in `members`. */
+static void group_destinations(Routes *routes, uint32_t *group_of_leaf, uint32_t *members)
+{
+    const Fabric *fabric = routes->fabric;
+    memset(group_of_leaf, 0xff, fabric_device_count(fabric) * sizeof *group_of_leaf);
+    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
+        uint32_t home = gpu;
+        if (has_only_a_leaf(fabric, gpu)) {
+            uint32_t far_end = fabric->ports[fabric->devices[gpu].first_port].peer;
+            home = fabric->ports[far_end].device;
+            routes->destinations[gpu].last_port =
+                (uint16_t)(far_end - fabric->devices[home].first_port);
+        }
+        if (group_of_leaf[home] == NO_GROUP) {
+            members[routes->group_count] = gpu;
+            group_of_leaf[home] = routes->group_count++;
+        }
+        routes->destinations[gpu].group = group_of_leaf[home];
+    }
+}
+
+/* Takes the ports that have just been listed past the end of the routes' own. Most destinations
+ * share a switch's uplinks, so a list that repeats is stored once. */
+static RouteEntry keep_ports(Search *search, uint32_t device, uint16_t count)
+{
+    Routes *routes = search->routes;
+    RouteEntry entry = {(uint32_t)routes->ports.count, count, 0},
+               *earlier = &search->shareable[device];
+    const uint16_t *ports = routes->ports.items;
+    if (count == earlier->count &&
+        !memcmp(ports + earlier->first, ports + entry.first, count * sizeof *ports))
+        return *earlier;
+    routes->ports.count += count;
+    if (count > 1)
+        *earlier = entry;
+    return entry;
+}
+
+static bool route_group(Search *search, uint32_t group, uint32_t gpu)
+{
+    Routes *routes = search->routes;
+    const Fabric *fabric = routes->fabric;
+    uint16_t *distance = search->distance;
+    memset(distance + fabric->gpus, 0, fabric->switches * sizeof *distance);
+    bool is_shared = has_only_a_leaf(fabric, gpu);
+    uint32_t queued = 1;
+    search->queue[0] = gpu;
+    for (uint32_t i = 0; i < queued; i++) {
+        uint32_t at = search->queue[i];
+        const Device *device = &fabric->devices[at];
+        if (!array_reserve(&routes->ports, routes->ports.count + device->port_count + 1))
+            return false;
+        uint16_t *nearer = routes->ports.items + routes->ports.count, count = 0,
+                 here = distance[at];
+        const uint32_t *peers = search->peer_of_port + device->first_port;
+        for (uint32_t port = 0; port < device->port_count; port++) {
+            uint32_t peer = peers[port];
+            if (peer >= fabric->gpus && !distance[peer]) {
+                distance[peer] = here + 1;
+                search->queue[queued++] = peer;
+            }
+            nearer[count] = (uint16_t)port;
+            count += here == 1 ? peer == gpu && !is_shared : distance[peer] == here - 1;
+        }
+        if (at != gpu) {
+            RouteEntry entry = keep_ports(search, at, count);
+            entry.distance = here;
+            routes->entries[(size_t)(at - fabric->gpus) * routes->group_count + group] = entry;
+        }
+    }
+    return true;
+}
+
+static bool fill_tables(Routes *routes, Arena *scratch, Error *error)
+{
+    const Fabric *fabric = routes->fabric;
+    uint32_t devices = fabric_device_count(fabric);
+    uint32_t *members = arena_array(scratch, uint32_t, fabric->gpus);
+    Search search = {routes, arena_array(scratch, uint32_t, fabric->port_count),
+                     arena_array(scratch, uint16_t, devices),
+                     arena_array(scratch, uint32_t, devices),
+                     arena_array(scratch, RouteEntry, devices)};
+    if (scratch->failed)
+        return fail_memory(error);
+    group_destinations(routes, search.queue, members);
+    size_t entry_count = (size_t)fabric->switches * routes->group_count;
+    if (entry_count > MOST_ENTRIES)
+        return fail_input(
+            error, "%u switches with %u leaves need too many routes; use fewer, larger switches",
+            fabric->switches, routes->group_count);
+    routes->entries = arena_array(&routes->arena, RouteEntry, entry_count);
+    if (!routes->entries)
+        return fail_memory(error);
+    for (uint32_t port = 0; port < fabric->port_count; port++)
+        search.peer_of_port[port] = fabric_peer_device(fabric, port);
+    for (uint32_t group = 0; group < routes->group_count; group++)
+        if (!route_group(&search, group, members[group]))
+            return fail_memory(error);
+    return true;
+}
+
+bool routes_build(Routes *routes, const Fabric *fabric, int64_t seed, Error *error)
+{
+    *routes = (Routes){.fabric = fabric};
+    routes->destinations = arena_array(&routes->arena, Destination, fabric->gpus);
+    routes->salts = arena_array(&routes->arena, uint64_t, fabric_device_count(fabric));
+    if (routes->arena.failed)
+        return fail_memory(error);
+    for (uint32_t device = 0; device < fabric_device_count(fabric); device++)
+        routes->salts[device] = random_seed(seed, RANDOM_PATHS, device);
+    Arena scratch = {0};
+    bool filled = fill_tables(routes, &scratch, error);
+    arena_free(&scratch);
+    return filled;
+}
+
+void routes_free(Routes *routes)
+{
+    free(routes->ports.items);
+    arena_free(&routes->arena);
+}
+
+/* Links from a GPU's port to `to`; UINT32_MAX if there is no way. */
+static uint32_t distance_by(const Routes *routes, uint32_t port, uint32_t to)
+{
+    uint32_t peer = fabric_peer_device(routes->fabric, port);
+    if (peer < routes->fabric->gpus)
+        return peer == to ? 1 : UINT32_MAX;
+    uint32_t beyond = routes_of_switch(routes, peer)[routes->destinations[to].group].distance;
+    return beyond ? beyond + 1 : UINT32_MAX;
+}
+
+uint32_t routes_first_port(const Routes *routes, uint32_t from, uint32_t to, uint32_t label)
+{
+    const Device *device = &routes->fabric->devices[from];
+    uint32_t best = NO_PORT, least = UINT32_MAX;
+    uint64_t highest = 0;
+    for (uint32_t port = device->first_port; port < device->first_port + device->port_count;
+         port++) {
+        uint32_t distance = distance_by(routes, port, to);
+        uint64_t draw = hash_add(routes->salts[from], (uint64_t)port << 32 | label);
+        if (distance < least || (distance == least && best != NO_PORT && draw > highest)) {
+            best = port;
+            least = distance;
+            highest = draw;
+        }
+    }
+    return best;
+}
+
+uint32_t routes_next_port(const Routes *routes, uint32_t port, uint32_t to, uint32_t label)
+{
+    uint32_t device = fabric_peer_device(routes->fabric, port);
+    if (device < routes->fabric->gpus)
+        return NO_PORT;
+    NextHops hops = routes_next_hops(routes, routes_of_switch(routes, device), to);
+    return routes->fabric->devices[device].first_port +
+           routes_hash(hops, routes->salts[device], label);
+}

@@ -1,0 +1,72 @@
+/* Shortest paths. They are kept by destination leaf rather than by GPU, and GPUs do not forward. */
+#pragma once
+
+#include "base/hash.h"
+#include "topology/fabric.h"
+
+/* A switch's ports that lead equally well to a destination, numbered within the switch. */
+typedef struct NextHops {
+    const uint16_t *ports;
+    uint32_t count;
+} NextHops;
+
+typedef struct RouteEntry {
+    uint32_t first;    /* in Routes.ports */
+    uint16_t count;    /* 0 on the destination's own leaf */
+    uint16_t distance; /* in links; 0 if there is no way */
+} RouteEntry;
+
+typedef struct Destination {
+    uint32_t group;     /* its leaf's, or one of its own unless it has just one link, to a switch */
+    uint16_t last_port; /* on that leaf */
+} Destination;
+
+typedef struct Routes {
+    const Fabric *fabric;
+    Destination *destinations; /* by GPU */
+    uint32_t group_count;
+    RouteEntry *entries; /* by switch, then by group */
+    ARRAY(uint16_t) ports;
+    uint64_t *salts; /* by device, so that no two hash alike */
+    Arena arena;
+} Routes;
+
+/* Free the routes even if this fails. */
+bool routes_build(Routes *routes, const Fabric *fabric, int64_t seed, Error *error);
+void routes_free(Routes *routes);
+
+static inline const RouteEntry *routes_of_switch(const Routes *routes, uint32_t device)
+{
+    return &routes->entries[(size_t)(device - routes->fabric->gpus) * routes->group_count];
+}
+
+/* `table` is a switch's, and there must be a way from it to `gpu`. */
+static inline NextHops routes_next_hops(const Routes *routes, const RouteEntry *table, uint32_t gpu)
+{
+    const Destination *destination = &routes->destinations[gpu];
+    RouteEntry entry = table[destination->group];
+    return entry.count ? (NextHops){&routes->ports.items[entry.first], entry.count}
+                       : (NextHops){&destination->last_port, 1};
+}
+
+/* ECMP. A label stands for the addresses and ports that a switch would hash. */
+static inline uint32_t routes_hash(NextHops hops, uint64_t salt, uint32_t label)
+{
+    return hops.ports[hash_pick(hash_add(salt, label), hops.count)];
+}
+
+/* Spraying. Each run of `count` packets takes every port once. The runs start on a hashed port,
+ * or the next tier would see only packets that it would all send the same way. */
+static inline uint32_t routes_spray(NextHops hops, uint64_t salt, uint32_t label, uint32_t sequence)
+{
+    uint64_t run = sequence / hops.count;
+    uint32_t choice =
+        hash_pick(hash_add(salt, run << 32 | label), hops.count) + sequence % hops.count;
+    return hops.ports[choice < hops.count ? choice : choice - hops.count];
+}
+
+/* The port by which GPU `from` sends to GPU `to`, or NO_PORT if there is no way. */
+uint32_t routes_first_port(const Routes *routes, uint32_t from, uint32_t to, uint32_t label);
+
+/* The port after `port` on the hashed path to `to`, or NO_PORT at its end. */
+uint32_t routes_next_port(const Routes *routes, uint32_t port, uint32_t to, uint32_t label);

@@ -1,0 +1,17 @@
+/* The kinds of topology. Each adds its switches and links. */
+#pragma once
+
+#include "topology/wiring.h"
+
+/* Leaf-spine, rail and rail-only, in two or three tiers. */
+bool wire_clos(Wiring *wiring);
+
+/* A star is a ring of one switch. */
+bool wire_ring(Wiring *wiring, int64_t switches);
+
+bool wire_custom(Wiring *wiring);
+
+static inline Rate uplink_rate_of(const TopologySettings *settings)
+{
+    return settings->uplink_rate == UNSET ? settings->link_rate : settings->uplink_rate;
+}

@@ -1,0 +1,51 @@
+#include "topology/topology.h"
+
+#include "topology/port_settings.h"
+#include "topology/shapes.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define TIME_PER_METRE (5 * NANOSECOND)
+
+static bool wire(Wiring *wiring)
+{
+    const TopologySettings *settings = wiring->settings;
+    wiring->delay = settings->link_delay != UNSET ? settings->link_delay
+                                                  : llround(settings->cable * TIME_PER_METRE);
+    if (settings->kind == TOPOLOGY_CUSTOM)
+        return wire_custom(wiring);
+    if (settings->servers == UNSET)
+        return fail_topology(wiring, "", "servers is missing; say how many there are");
+    if (!wiring_set_servers(wiring, settings->servers))
+        return false;
+    if (settings->kind == TOPOLOGY_STAR || settings->kind == TOPOLOGY_RING)
+        return wire_ring(wiring, settings->kind == TOPOLOGY_STAR ? 1 : settings->switches);
+    return wire_clos(wiring);
+}
+
+bool topology_build(Topology *topology, const Scenario *scenario, Error *error)
+{
+    *topology = (Topology){.fabric = {.oversubscription = NAN, .core_oversubscription = NAN}};
+    Fabric *fabric = &topology->fabric;
+    Wiring wiring = {.scenario = scenario,
+                     .settings = &scenario->settings.topology,
+                     .fabric = fabric,
+                     .error = error};
+    bool wired = wire(&wiring) && wiring_assemble(&wiring);
+    free(wiring.switch_names.items);
+    free(wiring.links.items);
+    if (!wired || !port_settings_assign(fabric, scenario, error) ||
+        !cuts_find(&topology->cuts, fabric, error))
+        return false;
+    if (routes_build(&topology->routes, fabric, scenario->settings.seed, error))
+        return true;
+    value_locate(scenario_key(scenario, "topology"), true, error);
+    return false;
+}
+
+void topology_free(Topology *topology)
+{
+    routes_free(&topology->routes);
+    fabric_free(&topology->fabric);
+}

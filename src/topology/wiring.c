@@ -1,0 +1,125 @@
+#include "topology/wiring.h"
+
+/* A node's ports are numbered in 16 bits. */
+enum { MOST_SWITCHES = 1 << 16, MOST_LINKS = 1 << 23, MOST_NODE_PORTS = UINT16_MAX };
+
+bool wiring_set_servers(Wiring *wiring, int64_t servers)
+{
+    int64_t per_server = wiring->settings->gpus_per_server;
+    if (servers * per_server > MOST_GPUS)
+        return fail_topology(wiring, "servers", "that is over the limit of %d GPUs; use fewer",
+                             MOST_GPUS);
+    wiring->fabric->servers = (uint32_t)servers;
+    wiring->fabric->gpus_per_server = (uint32_t)per_server;
+    wiring->fabric->gpus = (uint32_t)(servers * per_server);
+    return true;
+}
+
+uint32_t wiring_next_switch(const Wiring *wiring)
+{
+    return wiring->fabric->gpus + (uint32_t)wiring->switch_names.count;
+}
+
+bool wiring_add_switch(Wiring *wiring, const char *name)
+{
+    if (wiring->switch_names.count == MOST_SWITCHES)
+        return fail_topology(wiring, "", "it needs over %d switches, the limit; use larger ones",
+                             MOST_SWITCHES);
+    return (name && array_push(&wiring->switch_names, name)) || fail_memory(wiring->error);
+}
+
+bool wiring_add_switches(Wiring *wiring, const char *prefix, int64_t count)
+{
+    for (int i = 0; i < count; i++)
+        if (!wiring_add_switch(wiring, arena_printf(&wiring->fabric->arena, "%s%d", prefix, i)))
+            return false;
+    return true;
+}
+
+bool wiring_add_link(Wiring *wiring, Link link)
+{
+    if (wiring->links.count == MOST_LINKS)
+        return fail_topology(wiring, "", "it needs over %d links, the limit; make it smaller",
+                             MOST_LINKS);
+    return array_push(&wiring->links, link) || fail_memory(wiring->error);
+}
+
+static void place_ports(const Wiring *wiring)
+{
+    Fabric *fabric = wiring->fabric;
+    for (size_t i = 0; i < wiring->links.count; i++) {
+        fabric->devices[wiring->links.items[i].a].port_count++;
+        fabric->devices[wiring->links.items[i].b].port_count++;
+    }
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < fabric_device_count(fabric); i++) {
+        fabric->devices[i].first_port = next;
+        next += fabric->devices[i].port_count;
+        fabric->devices[i].port_count = 0;
+    }
+    for (size_t i = 0; i < wiring->links.count; i++) {
+        Link link = wiring->links.items[i];
+        uint32_t at_a = fabric->devices[link.a].first_port + fabric->devices[link.a].port_count++;
+        uint32_t at_b = fabric->devices[link.b].first_port + fabric->devices[link.b].port_count++;
+        fabric->ports[at_a] =
+            (FabricPort){.device = link.a, .peer = at_b, .rate = link.rate, .delay = link.delay};
+        fabric->ports[at_b] =
+            (FabricPort){.device = link.b, .peer = at_a, .rate = link.rate, .delay = link.delay};
+    }
+}
+
+static bool measure_heights(const Wiring *wiring, uint32_t *queue)
+{
+    Fabric *fabric = wiring->fabric;
+    uint32_t queued = 0;
+    for (; queued < fabric->gpus; queued++)
+        queue[queued] = queued;
+    for (uint32_t i = 0; i < queued; i++) {
+        const Device *device = &fabric->devices[queue[i]];
+        for (uint32_t port = 0; port < device->port_count; port++) {
+            uint32_t peer = fabric_peer_device(fabric, device->first_port + port);
+            if (peer >= fabric->gpus && !fabric->devices[peer].height) {
+                fabric->devices[peer].height = device->height + 1;
+                queue[queued++] = peer;
+            }
+        }
+    }
+    for (uint32_t i = fabric->gpus; i < fabric_device_count(fabric); i++)
+        if (!fabric->devices[i].height)
+            return fail_topology(wiring, "links",
+                                 "no GPU can reach %.100s; link it, or check its spelling",
+                                 fabric->devices[i].name);
+    return true;
+}
+
+static bool check_port_counts(const Wiring *wiring)
+{
+    const Fabric *fabric = wiring->fabric;
+    for (uint32_t node = 0; node < fabric->servers + fabric->switches; node++) {
+        uint32_t first = fabric_first_port_of_node(fabric, node);
+        uint32_t count = fabric_first_port_of_node(fabric, node + 1) - first;
+        if (count > MOST_NODE_PORTS)
+            return fail_topology(
+                wiring, "", "%.100s would have %u ports, over the limit of %d; add a tier",
+                fabric->devices[fabric->ports[first].device].name, count, MOST_NODE_PORTS);
+    }
+    return true;
+}
+
+bool wiring_assemble(Wiring *wiring)
+{
+    Fabric *fabric = wiring->fabric;
+    Arena *arena = &fabric->arena;
+    fabric->switches = (uint32_t)wiring->switch_names.count;
+    fabric->port_count = 2 * (uint32_t)wiring->links.count;
+    fabric->devices = arena_array(arena, Device, fabric_device_count(fabric));
+    fabric->ports = arena_array(arena, FabricPort, fabric->port_count);
+    uint32_t *queue = arena_array(arena, uint32_t, fabric_device_count(fabric));
+    for (uint32_t i = 0; i < fabric_device_count(fabric) && !arena->failed; i++)
+        fabric->devices[i].name = i < fabric->gpus ? arena_printf(arena, "gpu%u", i)
+                                                   : wiring->switch_names.items[i - fabric->gpus];
+    if (arena->failed)
+        return fail_memory(wiring->error);
+    place_ports(wiring);
+    return check_port_counts(wiring) && measure_heights(wiring, queue);
+}

@@ -1,0 +1,37 @@
+/* A fabric under construction: the shapes add switches and links, and then it is assembled. */
+#pragma once
+
+#include "scenario/scenario.h"
+#include "topology/fabric.h"
+
+typedef struct Link {
+    uint32_t a, b;
+    Rate rate;
+    Time delay;
+} Link;
+
+typedef struct Wiring {
+    const Scenario *scenario;
+    const TopologySettings *settings;
+    Fabric *fabric;
+    ARRAY(const char *) switch_names;
+    ARRAY(Link) links;
+    Time delay; /* of a link that is given no other */
+    Error *error;
+} Wiring;
+
+/* Fixes the GPUs. It comes first, because switches are numbered after them. */
+bool wiring_set_servers(Wiring *wiring, int64_t servers);
+
+/* The device number that the next switch will get. */
+uint32_t wiring_next_switch(const Wiring *wiring);
+
+bool wiring_add_switch(Wiring *wiring, const char *name);
+bool wiring_add_switches(Wiring *wiring, const char *prefix, int64_t count);
+bool wiring_add_link(Wiring *wiring, Link link);
+
+/* Fills in the fabric's devices and ports. */
+bool wiring_assemble(Wiring *wiring);
+
+#define fail_topology(wiring, key, ...)                                                            \
+    fail_at(scenario_key((wiring)->scenario, "topology.%s", key), (wiring)->error, __VA_ARGS__)

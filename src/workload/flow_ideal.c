@@ -1,0 +1,128 @@
+#include "workload/flow_ideal.h"
+
+#include "link/ports.h"
+
+#include <stdlib.h>
+
+/* One hop of a path, or all the links that a sprayed flow may take for that hop. */
+typedef struct Hop {
+    Rate fastest, total;
+    Time delay; /* the least, with the receiver's latency */
+} Hop;
+
+/* Some equal frames and then a last one, as they stand after each hop. */
+typedef struct Train {
+    int64_t leading;                 /* frames before the last */
+    Bytes leading_bytes, last_bytes; /* of each, on the wire */
+    Time first_at;                   /* when the first frame has arrived */
+    Time spread;                     /* and how much later the last leading one has */
+    Time last_at;
+    bool may_overtake;
+} Train;
+
+static void add_link(Hop *hop, const Fabric *fabric, uint32_t port)
+{
+    Time delay = link_packet_delay(fabric, port);
+    hop->delay = hop->total ? min_i64(hop->delay, delay) : delay;
+    hop->fastest = max_i64(hop->fastest, fabric->ports[port].rate);
+    hop->total += fabric->ports[port].rate;
+}
+
+static void cross(Train *train, Hop hop)
+{
+    ByteTime byte_time = wire_byte_time(hop.fastest);
+    train->may_overtake |= hop.total > hop.fastest;
+    if (train->leading) {
+        Time one = wire_time(byte_time, train->leading_bytes);
+        Time all = wire_time(wire_byte_time(hop.total), train->leading * train->leading_bytes);
+        train->first_at += one;
+        train->spread = max_i64(train->spread, all - one);
+        if (!train->may_overtake)
+            train->last_at = max_i64(train->last_at, train->first_at + train->spread);
+        train->first_at += hop.delay;
+    }
+    train->last_at += wire_time(byte_time, train->last_bytes) + hop.delay;
+}
+
+static void follow_hash(Train *train, const Routes *routes, uint32_t port, uint32_t to,
+                        uint32_t label)
+{
+    for (; port != NO_PORT; port = routes_next_port(routes, port, to, label)) {
+        Hop hop = {0};
+        add_link(&hop, routes->fabric, port);
+        cross(train, hop);
+    }
+}
+
+typedef ARRAY(uint32_t) Devices;
+
+static bool add_once(Devices *devices, uint32_t device)
+{
+    for (size_t i = devices->count; i--;)
+        if (devices->items[i] == device)
+            return true;
+    return array_push(devices, device);
+}
+
+static bool follow_spray(Train *train, const Routes *routes, uint32_t first_port, uint32_t to)
+{
+    const Fabric *fabric = routes->fabric;
+    Devices reached = {0}, next = {0};
+    Hop hop = {0};
+    add_link(&hop, fabric, first_port);
+    cross(train, hop);
+    bool has_room = array_push(&reached, fabric_peer_device(fabric, first_port));
+    while (has_room && reached.count && reached.items[0] != to) {
+        hop = (Hop){0};
+        for (size_t i = 0; i < reached.count; i++) {
+            NextHops hops =
+                routes_next_hops(routes, routes_of_switch(routes, reached.items[i]), to);
+            for (uint32_t n = 0; n < hops.count; n++) {
+                uint32_t port = fabric->devices[reached.items[i]].first_port + hops.ports[n];
+                add_link(&hop, fabric, port);
+                has_room = has_room && add_once(&next, fabric_peer_device(fabric, port));
+            }
+        }
+        cross(train, hop);
+        Devices spent = {reached.items, 0, reached.capacity};
+        reached = next;
+        next = spent;
+    }
+    free(reached.items);
+    free(next.items);
+    return has_room;
+}
+
+Time flow_ideal_time(const Transport *transport, uint32_t queue_pair, Bytes size)
+{
+    const Routes *routes = transport->routes;
+    const Sender *sender = &transport->senders[queue_pair];
+    uint32_t port = transport_data_port(transport, queue_pair);
+    const FabricPort *nic = &routes->fabric->ports[port];
+    int64_t leading = (size - 1) / sender->mtu;
+    Train data = {.leading = leading,
+                  .leading_bytes = data_frame_bytes(sender->mtu) + GAP_BYTES,
+                  .last_bytes =
+                      data_frame_bytes((uint32_t)(size - leading * sender->mtu)) + GAP_BYTES};
+    if (leading && sender->cc.ceiling < nic->rate) {
+        Time gap = divide_up(8 * SECOND * data.leading_bytes, sender->cc.ceiling);
+        data.last_at = min_i64(leading, NEVER / 4 / gap) * gap;
+        data.spread = data.last_at - gap;
+    }
+    if (!transport->sprays)
+        follow_hash(&data, routes, port, sender->to, path_label(queue_pair, false));
+    else if (!follow_spray(&data, routes, port, sender->to))
+        return NEVER;
+
+    /* If the last packet but one is acknowledged too, the last ACK may have to wait behind that. */
+    Time leading_at = data.first_at + data.spread;
+    Train acks = {.leading =
+                      leading && !data.may_overtake && leading % nic->settings->nic.ack_every == 0,
+                  .leading_bytes = ACK_FRAME + GAP_BYTES,
+                  .last_bytes = ACK_FRAME + GAP_BYTES,
+                  .first_at = leading_at,
+                  .last_at = max_i64(data.last_at, leading_at)};
+    follow_hash(&acks, routes, transport_reply_port(transport, queue_pair),
+                transport->receivers[queue_pair].from, path_label(queue_pair, true));
+    return acks.last_at;
+}

@@ -1,0 +1,191 @@
+#include "workload/flow_patterns.h"
+
+#include "base/random.h"
+#include "scenario/size_distribution.h"
+#include "workload/gpus.h"
+
+#include <gsl/gsl_randist.h>
+#include <math.h>
+
+/* The expansion of one entry. */
+typedef struct Expansion {
+    Flows *flows;
+    const Fabric *fabric;
+    const FlowSettings *entry;
+    const Value *key;
+    GpuSet from, to;
+    gsl_rng *rng;
+    Error *error;
+} Expansion;
+
+static bool check_room(const Expansion *expansion, double more)
+{
+    double total = (double)expansion->flows->list.count + more;
+    return total <= MOST_QUEUE_PAIRS ||
+           fail_at(expansion->key, expansion->error,
+                   "it brings the run to %.0f flows, over the limit of %d; "
+                   "make fewer",
+                   total, MOST_QUEUE_PAIRS);
+}
+
+static bool add_flow(const Expansion *expansion, uint32_t from, uint32_t to, Bytes size, Time after)
+{
+    Flow flow = {(uint32_t)(expansion->entry - expansion->flows->entries),
+                 from,
+                 to,
+                 NO_INDEX,
+                 size,
+                 expansion->entry->start + after,
+                 NEVER};
+    return check_room(expansion, 1) &&
+           (array_push(&expansion->flows->list, flow) || fail_memory(expansion->error));
+}
+
+static bool add_pair(const Expansion *expansion, uint32_t from, uint32_t to)
+{
+    for (int64_t i = 0; i < expansion->entry->count; i++)
+        if (!add_flow(expansion, from, to, expansion->entry->size, 0))
+            return false;
+    return true;
+}
+
+/* Between two sets a GPU skips itself. A single GPU at both ends is refused when it is connected.
+ */
+static bool expand_listed(const Expansion *expansion)
+{
+    GpuSet from = expansion->from, to = expansion->to;
+    if (!check_room(expansion,
+                    (double)from.count * (double)to.count * (double)expansion->entry->count))
+        return false;
+    bool skips_self = from.count > 1 && to.count > 1;
+    for (size_t i = 0; i < from.count; i++)
+        for (size_t j = 0; j < to.count; j++)
+            if (!(skips_self && from.items[i] == to.items[j]) &&
+                !add_pair(expansion, from.items[i], to.items[j]))
+                return false;
+    return true;
+}
+
+static bool has_self_pair(GpuSet from, GpuSet to)
+{
+    for (size_t i = 0; i < from.count; i++)
+        if (from.items[i] == to.items[i])
+            return true;
+    return false;
+}
+
+static bool expand_permutation(const Expansion *expansion)
+{
+    GpuSet from = expansion->from, to = expansion->to;
+    if (from.count != to.count)
+        return fail_at(expansion->key, expansion->error,
+                       "a permutation pairs GPUs off, but from has %zu and "
+                       "to has %zu; make them equal",
+                       from.count, to.count);
+    /* A third or more of all shuffles pair no GPU with itself, where that can be done at all. */
+    int tries = 200;
+    do
+        gsl_ran_shuffle(expansion->rng, to.items, to.count, sizeof *to.items);
+    while (has_self_pair(from, to) && --tries);
+    bool added = check_room(expansion, (double)from.count * (double)expansion->entry->count);
+    for (size_t i = 0; added && i < from.count; i++)
+        added = add_pair(expansion, from.items[i], to.items[i]);
+    return added;
+}
+
+/* Flows a picosecond from one sender. */
+static double arrival_rate(const Expansion *expansion, uint32_t gpu)
+{
+    double bytes_a_second =
+        expansion->entry->load * (double)fabric_device_rate(expansion->fabric, gpu) / 8;
+    return bytes_a_second / size_distribution_mean(&expansion->entry->sizes) / (double)SECOND;
+}
+
+static bool add_arrivals(const Expansion *expansion, uint32_t from)
+{
+    const FlowSettings *entry = expansion->entry;
+    GpuSet to = expansion->to;
+    size_t other = 0;
+    while (other < to.count && to.items[other] == from)
+        other++;
+    if (other == to.count || !expansion->fabric->devices[from].port_count)
+        return fail_at(expansion->key, expansion->error,
+                       "gpu%u has no other GPU to send to; change from or to", from);
+    double mean_gap = 1 / arrival_rate(expansion, from), after = 0;
+    while ((after += gsl_ran_exponential(expansion->rng, mean_gap)) < (double)entry->duration) {
+        uint32_t receiver;
+        do
+            receiver = to.items[gsl_rng_uniform_int(expansion->rng, to.count)];
+        while (receiver == from);
+        Bytes size = size_distribution_at(&entry->sizes, gsl_rng_uniform(expansion->rng));
+        if (!add_flow(expansion, from, receiver, size, (Time)after))
+            return false;
+    }
+    return true;
+}
+
+static bool expand_poisson(const Expansion *expansion)
+{
+    double expected = 0;
+    for (size_t i = 0; i < expansion->from.count; i++)
+        expected +=
+            arrival_rate(expansion, expansion->from.items[i]) * (double)expansion->entry->duration;
+    bool added = check_room(expansion, expected);
+    for (size_t i = 0; added && i < expansion->from.count; i++)
+        added = add_arrivals(expansion, expansion->from.items[i]);
+    return added;
+}
+
+static bool expand_table(const Expansion *expansion)
+{
+    const FlowTable *table = &expansion->entry->table;
+    for (const FlowRow *row = table->rows.items; row < table->rows.items + table->rows.count;
+         row++) {
+        if (!gpus_check(expansion->fabric, (uint32_t)max_i64(row->from, row->to),
+                        expansion->error)) {
+            error_prefix(expansion->error, "%s:%u: ", table->source, row->line);
+            value_locate(expansion->key, true, expansion->error);
+            return false;
+        }
+        if (!add_flow(expansion, row->from, row->to, row->size, row->start))
+            return false;
+    }
+    return true;
+}
+
+static bool expand(Expansion *expansion, Arena *scratch)
+{
+    const FlowSettings *entry = expansion->entry;
+    const Value *key = expansion->key, *to_key = value_child(key, "to");
+    if (entry->table.source)
+        return expand_table(expansion);
+    if (!gpus_resolve(scratch, expansion->fabric, entry->from, value_nearest(key, "from"),
+                      &expansion->from, expansion->error) ||
+        !gpus_resolve(scratch, expansion->fabric, to_key ? entry->to : entry->from,
+                      to_key ? to_key : key, &expansion->to, expansion->error))
+        return false;
+    return entry->pattern == PATTERN_LISTED        ? expand_listed(expansion)
+           : entry->pattern == PATTERN_PERMUTATION ? expand_permutation(expansion)
+                                                   : expand_poisson(expansion);
+}
+
+bool flow_patterns_expand(Flows *flows, const Scenario *scenario, const Fabric *fabric,
+                          Error *error)
+{
+    *flows = (Flows){.entries = scenario->settings.flows.items};
+    const Value *key = scenario_key(scenario, "flows.0");
+    bool expanded = true;
+    for (size_t i = 0; expanded && i < scenario->settings.flows.count; i++, key = key->next) {
+        Arena scratch = {0};
+        Expansion expansion = {flows,
+                               fabric,
+                               &flows->entries[i],
+                               key,
+                               .rng = random_stream(scenario->settings.seed, RANDOM_FLOWS, i),
+                               .error = error};
+        expanded = expansion.rng ? expand(&expansion, &scratch) : fail_memory(error);
+        gsl_rng_free(expansion.rng);
+        arena_free(&scratch);
+    }
+    return expanded;
+}

@@ -1,0 +1,80 @@
+#include "workload/flows.h"
+
+#include <stdlib.h>
+
+static bool fail_flow(const Flows *flows, const Scenario *scenario, size_t index, Error *error)
+{
+    uint32_t entry = flows->list.items[index].entry;
+    const FlowTable *table = &flows->entries[entry].table;
+    size_t row = 0;
+    while (row < index && flows->list.items[index - row - 1].entry == entry)
+        row++;
+    if (table->source)
+        error_prefix(error, "%s:%u: ", table->source, table->rows.items[row].line);
+    value_locate(scenario_key(scenario, "flows.%u", entry), true, error);
+    return false;
+}
+
+bool flows_connect(Flows *flows, const Scenario *scenario, Transport *transport, Error *error)
+{
+    for (size_t i = 0; i < flows->list.count; i++) {
+        const Flow *flow = &flows->list.items[i];
+        const FlowSettings *entry = &flows->entries[flow->entry];
+        Connection connection = {flow->from, flow->to, entry->priority, .rate_limit = entry->rate};
+        if (!transport_connect(transport, connection, error))
+            return fail_flow(flows, scenario, i, error);
+    }
+    return true;
+}
+
+typedef struct Start {
+    Time time;
+    uint32_t server, flow;
+} Start;
+
+static int compare_starts(const void *a, const void *b)
+{
+    const Start *one = a, *other = b;
+    if (one->server != other->server)
+        return one->server < other->server ? -1 : 1;
+    if (one->time != other->time)
+        return one->time < other->time ? -1 : 1;
+    return (one->flow > other->flow) - (one->flow < other->flow);
+}
+
+/* Each server has a timer only for its next flow, so the engine never holds them all. */
+bool flows_start(Flows *flows, const Fabric *fabric, Host *hosts)
+{
+    size_t count = flows->list.count;
+    Start *starts = calloc(count + 1, sizeof *starts);
+    if (!starts)
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        starts[i] = (Start){flows->list.items[i].start,
+                            fabric_server_of(fabric, flows->list.items[i].from), i};
+    qsort(starts, count, sizeof *starts, compare_starts);
+    for (size_t i = 0; i < count; i++) {
+        if (i && starts[i - 1].server == starts[i].server)
+            flows->list.items[starts[i - 1].flow].next = starts[i].flow;
+        else
+            host_set_timer(&hosts[starts[i].server], starts[i].time, TIMER_FLOW_START,
+                           starts[i].flow);
+    }
+    free(starts);
+    return true;
+}
+
+void flows_on_timer(Flows *flows, Host *host, uint32_t key, Time now)
+{
+    uint32_t index = timer_index(key);
+    const Flow *flow = &flows->list.items[index];
+    if (timer_kind(key) == TIMER_FLOW_END) {
+        host_end_write(host, index);
+        return;
+    }
+    host_post(host, index, flow->size == UNSET ? ENDLESS_WRITE : flow->size, now, now);
+    if (flow->size == UNSET)
+        host_set_timer(host, now + flows->entries[flow->entry].duration, TIMER_FLOW_END, index);
+    if (flow->next != NO_INDEX)
+        host_set_timer(host, flows->list.items[flow->next].start, TIMER_FLOW_START, flow->next);
+}

@@ -1,0 +1,12 @@
+/* A scenario's sets of GPUs, held against the fabric. */
+#pragma once
+
+#include "scenario/scenario.h"
+#include "topology/fabric.h"
+
+/* Copies the set that was written at `key`, or makes one of all GPUs if it is empty. */
+bool gpus_resolve(Arena *arena, const Fabric *fabric, GpuSet written, const Value *key,
+                  GpuSet *gpus, Error *error);
+
+/* Fails, naming no place, unless the fabric has this GPU. */
+bool gpus_check(const Fabric *fabric, uint32_t gpu, Error *error);

@@ -1,0 +1,122 @@
+#include "workload/workload.h"
+
+#include "workload/flow_patterns.h"
+#include "workload/job_bounds.h"
+#include "workload/runner.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static bool estimate(Workload *workload, const Scenario *scenario, const Topology *topology)
+{
+    const Jobs *jobs = &workload->jobs;
+    double end = 0;
+    for (size_t i = 0; i < workload->flows.list.count; i++) {
+        const Flow *flow = &workload->flows.list.items[i];
+        double length =
+            flow->size == UNSET
+                ? seconds_of(workload->flows.entries[flow->entry].duration)
+                : seconds_at((double)flow->size, workload->transport.senders[i].cc.ceiling);
+        end = fmax(end, seconds_of(flow->start) + length);
+        workload->planned_bytes += (double)max_i64(flow->size, 0);
+    }
+    workload->bounds = arena_array(&workload->arena, Bounds, jobs->jobs.count);
+    for (size_t i = 0; i < jobs->jobs.count; i++) {
+        const Job *job = &jobs->jobs.items[i];
+        if (!workload->bounds || !job_bounds(jobs, job, topology, scenario->settings.server.nvlink,
+                                             &workload->bounds[i]))
+            return false;
+        double iterations = (double)job->settings->iterations;
+        end = fmax(end, seconds_of(job->settings->start) +
+                            iterations * (seconds_of(job->settings->compute) +
+                                          bounds_highest(workload->bounds[i])));
+        for (uint32_t pipe = 0; pipe < job_pipe_count(job); pipe++)
+            if (jobs->pipes.items[job->first_pipe + pipe].first_queue_pair != NO_INDEX)
+                workload->planned_bytes +=
+                    iterations * (double)job->schedule->pipe(&job->collective, pipe).bytes;
+    }
+    workload->least_end = (Time)fmin(end * (double)SECOND, (double)LAST_TIME);
+    return true;
+}
+
+bool workload_build(Workload *workload, const Scenario *scenario, const Topology *topology,
+                    Error *error)
+{
+    *workload = (Workload){0};
+    Arena *arena = &workload->arena;
+    if (!flow_patterns_expand(&workload->flows, scenario, &topology->fabric, error))
+        return false;
+    size_t queue_pairs = workload->flows.list.count;
+    if (!jobs_plan(&workload->jobs, arena, scenario, &topology->fabric, &queue_pairs, error))
+        return false;
+    if (!transport_init(&workload->transport, arena, &topology->routes, &scenario->settings,
+                        queue_pairs))
+        return fail_memory(error);
+    return flows_connect(&workload->flows, scenario, &workload->transport, error) &&
+           jobs_connect(&workload->jobs, arena, scenario, &workload->transport, error) &&
+           (estimate(workload, scenario, topology) || fail_memory(error));
+}
+
+void workload_free(Workload *workload)
+{
+    transport_free(&workload->transport);
+    free(workload->flows.list.items);
+    arena_free(&workload->arena);
+}
+
+static void on_received(void *state, Host *host, uint32_t queue_pair, Time now)
+{
+    Workload *workload = state;
+    if (queue_pair >= workload->flows.list.count)
+        runners_on_received(&workload->jobs, host, queue_pair, now);
+}
+
+static void on_acked(void *state, Host *host, uint32_t queue_pair, uint32_t messages, Time now)
+{
+    Workload *workload = state;
+    if (queue_pair < workload->flows.list.count)
+        workload->flows.list.items[queue_pair].finish = now;
+    else
+        runners_on_acked(&workload->jobs, host, queue_pair, messages, now);
+}
+
+static void on_timer(void *state, Host *host, uint32_t key, Time now)
+{
+    Workload *workload = state;
+    if (timer_kind(key) == TIMER_FLOW_START || timer_kind(key) == TIMER_FLOW_END)
+        flows_on_timer(&workload->flows, host, key, now);
+    else
+        runners_on_timer(&workload->jobs, host, key, now);
+}
+
+HostClient workload_client(Workload *workload)
+{
+    return (HostClient){workload, on_received, on_acked, on_timer};
+}
+
+bool workload_start(Workload *workload, Host *hosts)
+{
+    runners_start(&workload->jobs, hosts);
+    return flows_start(&workload->flows, workload->transport.routes->fabric, hosts);
+}
+
+int64_t workload_iterations_done(const Job *job)
+{
+    int64_t done = job->settings->iterations;
+    for (uint32_t rank = 0; rank < job->collective.ranks; rank++)
+        done = min_i64(done, job->ranks[rank].iteration);
+    return done;
+}
+
+bool workload_is_finished(const Workload *workload)
+{
+    for (size_t i = 0; i < workload->flows.list.count; i++)
+        if (workload->flows.list.items[i].finish == NEVER)
+            return false;
+    for (size_t i = 0; i < workload->jobs.jobs.count; i++) {
+        const Job *job = &workload->jobs.jobs.items[i];
+        if (workload_iterations_done(job) < job->settings->iterations)
+            return false;
+    }
+    return true;
+}
