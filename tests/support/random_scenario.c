@@ -1,0 +1,116 @@
+#include "support/random_scenario.h"
+
+#include "base/random.h"
+#include "support/check.h"
+
+typedef struct Maker {
+    gsl_rng *rng;
+    const char *yaml;
+    int gpus;
+    bool rails_apart, may_deadlock;
+} Maker;
+
+static int between(Maker *maker, int low, int high)
+{
+    return low + (int)gsl_rng_uniform_int(maker->rng, (unsigned long)high - low + 1);
+}
+
+/* Adds a pattern in which "<a|b|c>" stands for one of the three. Drawing from left to right keeps
+ * a seed's scenario the same under every compiler. */
+static void add(Maker *maker, const char *pattern)
+{
+    for (const char *open; (open = strchr(pattern, '<'));) {
+        const char *close = strchr(open, '>'), *choice = open + 1;
+        int choices = 1;
+        for (const char *letter = open; letter < close; letter++)
+            choices += *letter == '|';
+        for (int skip = between(maker, 0, choices - 1); skip; skip--)
+            choice = strchr(choice, '|') + 1;
+        maker->yaml = textf("%s%.*s%.*s", maker->yaml, (int)(open - pattern), pattern,
+                            (int)strcspn(choice, "|>"), choice);
+        pattern = close + 1;
+    }
+    maker->yaml = textf("%s%s", maker->yaml, pattern);
+}
+
+static void add_custom_links(Maker *maker)
+{
+    int switches = between(maker, 1, 4);
+    add(maker, "kind: custom, links: [");
+    for (int i = 0; i < maker->gpus + switches; i++) {
+        bool is_gpu = i < maker->gpus;
+        int own = is_gpu ? i : i - maker->gpus + 1,
+            other = between(maker, 0, is_gpu ? switches : own - 1);
+        add(maker, textf("{a: %s%d, b: s%d, rate: <25G|56G|100G|400G>, delay: <0s|30ns|1us|9us>, "
+                         "count: <1|1|1|2>}, ",
+                         is_gpu ? "gpu" : "s", own, other));
+    }
+    add(maker, "]");
+}
+
+static void add_topology(Maker *maker)
+{
+    int servers = between(maker, 2, 8), per_server = between(maker, 1, 3),
+        kind = between(maker, 0, 5);
+    maker->gpus = servers * per_server;
+    maker->rails_apart = kind == 3;
+    maker->may_deadlock = kind == 4;
+    add(maker, textf("topology: {servers: %d, gpus_per_server: %d, link_rate: <25G|56G|100G|400G>, "
+                     "link_delay: <0s|25ns|500ns|3us>, ",
+                     servers, per_server));
+    static const char *const shapes[] = {
+        "kind: star",
+        "kind: <leaf-spine|rail>, leaf_downlinks: <2|3|4>, oversubscription: <1:1|2:1|4:1>, "
+        "uplink_rate: <40G|100G|400G><||, spines: 1>",
+        "kind: <leaf-spine|rail>, leaf_downlinks: 2, tiers: 3, leaves_per_pod: <1|2|3>, "
+        "core_oversubscription: <1:1|2:1>",
+        "kind: rail-only<|, leaf_downlinks: 2>",
+        "kind: ring, switches: <2|3|5|6>",
+    };
+    if (kind < 5)
+        add(maker, shapes[kind]);
+    else
+        add_custom_links(maker);
+    add(maker, "}\n");
+}
+
+static void add_flows(Maker *maker)
+{
+    int to = between(maker, 0, maker->gpus - 2);
+    add(maker, textf("flows:\n- {from: %d-%d, to: %d, <size: 1B|size: 4097B|size: 150KB|size: "
+                     "400KB|duration: 30us>, "
+                     "priority: <0|3|3|4><||, rate: 9G>}\n",
+                     to + 1, maker->gpus - 1, to));
+    add(maker, "<|- {pattern: permutation, size: 200KB, start: 10us}\n>"
+               "<|- {pattern: poisson, load: 40%, duration: 20us, sizes: [[0, 0], [1KB, 0.5], "
+               "[60KB, 1]], priority: 4}\n>");
+}
+
+RandomScenario random_scenario(int seed)
+{
+    Maker maker = {.rng = random_stream(seed, RANDOM_FLOWS, 0), .yaml = textf("seed: %d\n", seed)};
+    add_topology(&maker);
+    add(&maker, "routing: <ecmp|spray>\n"
+                "switch: {latency: <0s|500ns|2us>, <queue_alpha: 0.005|queue_limit: "
+                "40KB|queue_limit: 9KB>}\n"
+                "nic: {mtu: <1500|9000|9000>, latency: <0s|700ns>, ack_every: <1|3|8>, window: "
+                "<none|none|20KB>,\n"
+                "      ack_timeout: <150us|2ms>, retries: 255, cnp_delay: <0s|5us>}\n"
+                "pfc: {priorities: <[]|[3]|[3, 4]|[0, 3, 4, 6]>, <alpha: 0.002|alpha: 1|xoff: "
+                "30KB|xoff: 9KB, xon: 0>}\n"
+                "ecn: {enabled: <true|true|false>, kmin: <0|20KB>, kmax: <20KB|90KB>, pmax: 0.3, "
+                "mark_at: <dequeue|enqueue>}\n"
+                "cc: {algorithm: <dcqcn|dcqcn-paper|none>, min_rate: <100Mbps|2G>}\n"
+                "qos: {<|strict: [4]|weights: {3: 70, 4: 30}>}\n");
+    int traffic = maker.rails_apart ? 1 : between(&maker, 1, 3);
+    if (traffic & 1)
+        add(&maker, "jobs:\n- {collective: <all-reduce|all-gather|reduce-scatter|all-to-all>, "
+                    "size: <5B|100003B|1MB>,\n"
+                    "   placement: <packed|striped|random>, channels: <auto|auto|1|3>, "
+                    "queue_pairs: <1|1|3>,\n"
+                    "   iterations: <1|3>, compute: <0s|40us>, priority: <3|3|4>}\n");
+    if (traffic & 2)
+        add_flows(&maker);
+    gsl_rng_free(maker.rng);
+    return (RandomScenario){maker.yaml, maker.may_deadlock};
+}

@@ -1,0 +1,103 @@
+#include "support/trial.h"
+
+void trial_release(void *object)
+{
+    Trial *trial = object;
+    json_decref(trial->summary);
+    sim_free(trial->sim);
+    scenario_free(&trial->scenario);
+    draft_free(&trial->draft);
+    *trial = (Trial){0};
+}
+
+static Trial *attempt(const char *const *words, Scheduler *substitute)
+{
+    Trial *trial = arena_array(scratch_arena(), Trial, 1);
+    scratch_defer(trial_release, trial);
+    bool is_sound = draft_load(&trial->draft, write_file("test.yaml", *words), &trial->error);
+    while (is_sound && *++words)
+        is_sound = draft_set(&trial->draft, *words, &trial->error);
+    if (is_sound && scenario_resolve(&trial->scenario, &trial->draft, &trial->error))
+        trial->sim = sim_create(&trial->scenario, substitute, &trial->error);
+    return trial;
+}
+
+Trial *trial_build(const char *const *words, Scheduler *substitute)
+{
+    Trial *trial = attempt(words, substitute);
+    if (!trial->sim)
+        check_failed(textf("%s\n%s", *words, trial->error.message), __FILE__, __LINE__);
+    return trial;
+}
+
+Trial *trial_run(Trial *trial)
+{
+    while (sim_advance(trial->sim))
+        continue;
+    require(sim_finish(trial->sim, &trial->error));
+    trial->summary =
+        summary_build(&trial->scenario, &trial->sim->topology.fabric, &trial->sim->results, 0);
+    require(trial->summary);
+    return trial;
+}
+
+const char *trial_refusal(const char *const *words)
+{
+    Trial *trial = attempt(words, NULL);
+    if (trial->sim)
+        check_failed(textf("not refused: %s %s", words[0], words[1] ? words[1] : ""), __FILE__,
+                     __LINE__);
+    assert_int_equal(trial->error.kind, ERROR_INPUT);
+    return trial->error.message;
+}
+
+static const json_t *find(const Trial *trial, const char *path)
+{
+    const json_t *value = summary_find(trial->summary, path);
+    if (!value)
+        check_failed(textf("the summary has no %s", path), __FILE__, __LINE__);
+    return value;
+}
+
+double figure(const Trial *trial, const char *path)
+{
+    return json_is_null(find(trial, path)) ? NAN : json_number_value(find(trial, path));
+}
+
+const char *word(const Trial *trial, const char *path)
+{
+    return json_string_value(find(trial, path));
+}
+
+const PortRow *port_between(const Trial *trial, const char *node, const char *peer, int priority)
+{
+    const Results *results = &trial->sim->results;
+    for (const PortRow *row = results->ports.items;
+         row < results->ports.items + results->ports.count; row++)
+        if (!strcmp(row->name.node, node) && !strcmp(row->name.peer, peer) &&
+            row->name.priority == priority)
+            return row;
+    check_failed(textf("no port from %s to %s", node, peer), __FILE__, __LINE__);
+}
+
+int64_t trial_sum(const Trial *trial, size_t offset)
+{
+    int64_t sum = 0;
+    for (size_t i = 0; i < trial->sim->results.ports.count; i++)
+        sum +=
+            *(const int64_t *)((const char *)&trial->sim->results.ports.items[i].counters + offset);
+    return sum;
+}
+
+static void release_oracle(void *oracle)
+{
+    oracle_free(oracle);
+}
+
+Oracle *fresh_oracle(void)
+{
+    Oracle *oracle = arena_array(scratch_arena(), Oracle, 1);
+    *oracle = oracle_make();
+    scratch_defer(release_oracle, oracle);
+    return oracle;
+}

@@ -1,0 +1,159 @@
+/* Runs the program that ROCESIM names, as a user would. */
+#include "support/check.h"
+#include "support/scenarios.h"
+
+#include <fcntl.h>
+#include <jansson.h>
+#include <pty.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define ARGV(...) ((char *[]){"rocesim", __VA_ARGS__, NULL})
+#define rocesim(...) finish(start(ARGV(__VA_ARGS__), -1, RLIM_INFINITY))
+#define ENDLESS "--set", "flows.0.duration=1000s"
+
+/* Standard output goes to the file "out", and standard error to `terminal` or else to "err". */
+static pid_t start(char **argv, int terminal, rlim_t largest_file)
+{
+    const char *program = getenv("ROCESIM");
+    require(program);
+    pid_t child = fork();
+    require(child >= 0);
+    if (child)
+        return child;
+    dup2(creat("out", 0600), STDOUT_FILENO);
+    dup2(terminal >= 0 ? terminal : creat("err", 0600), STDERR_FILENO);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){largest_file, largest_file});
+    alarm(120);
+    execv(program, argv);
+    _exit(127);
+}
+
+static int finish(pid_t child)
+{
+    int status;
+    require(waitpid(child, &status, 0) == child);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+}
+
+TEST(a_run_is_summarized_stored_and_shown_again)
+{
+    assert_int_equal(rocesim("run", "first-run"), 0);
+    const char *summary = read_file("out");
+    assert_string_equal(read_file("err"), "");
+    static const char *const parts[] = {
+        "completed",       "4 of 4 finished", "sw0 to gpu0",         "kmin",
+        "pause threshold", "0 drops",         "results/first-run.h5"};
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        assert_contains(summary, parts[i]);
+    assert_int_equal(rocesim("show", "results/first-run.h5"), 0);
+    assert_string_equal(read_file("out"), summary);
+    assert_int_equal(rocesim("export", "results/first-run.h5", "--as", "flows", "-o", "flows.csv"),
+                     0);
+    assert_contains(read_file("flows.csv"), "incast,4,0,3,finished,50000000,");
+}
+
+TEST(json_is_one_object_and_nothing_else)
+{
+    char **commands[] = {ARGV("run", "--json", "first-run", "-o", "a.h5"),
+                         ARGV("show", "a.h5", "--json"), ARGV("list", "--json")};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        assert_int_equal(finish(start(commands[i], -1, RLIM_INFINITY)), 0);
+        json_t *object = json_loads(read_file("out"), 0, NULL);
+        assert_true(json_is_object(object));
+        json_decref(object);
+    }
+}
+
+TEST(the_summary_says_whether_the_uplinks_were_the_limit)
+{
+    write_file("a.yaml", LEAF_SPINE);
+    assert_int_equal(rocesim("run", "a.yaml", "--set", "topology.oversubscription=4:1", "--set",
+                             "jobs.0.size=4MiB"),
+                     0);
+    assert_contains(read_file("out"), "the uplinks were not the limit");
+    assert_contains(read_file("out"), "25% of the");
+    assert_int_equal(rocesim("run", "a.yaml", "--set", "topology.oversubscription=4:1", "--set",
+                             "jobs.0={size: 4MiB, placement: striped}"),
+                     0);
+    assert_contains(read_file("out"), "the uplinks set the bound");
+}
+
+TEST(unfinished_traffic_is_status_3_with_results)
+{
+    write_file("a.yaml", DEADLOCK);
+    assert_int_equal(rocesim("run", "a.yaml", "-o", "a.h5"), 3);
+    assert_contains(read_file("out"), "flow flow4, gpu4 to gpu1: ");
+    assert_int_equal(rocesim("show", "a.h5"), 0);
+    assert_contains(read_file("out"), "deadlock");
+}
+
+TEST(bad_input_is_status_2_before_anything_is_simulated_or_overwritten)
+{
+    write_file("a.yaml", ONE_FLOW);
+    write_file("empty.yaml", "");
+    write_file("kept.h5", "earlier");
+    const struct {
+        char **argv;
+        const char *message;
+    } cases[] = {
+        {ARGV("run", "absent.yaml", "-o", "kept.h5"), "absent.yaml"},
+        {ARGV("run", "empty.yaml", "-o", "kept.h5"), "empty"},
+        {ARGV("run", "a.yaml", "--set", "swich.mtu=1500", "-o", "kept.h5"), "'switch'"},
+        {ARGV("run", "a.yaml", "--set", "switch.buffer=16KiB"), "headroom"},
+        {ARGV("run", "a.yaml", ENDLESS, "-o", "absent/a.h5"), "cannot write absent/a.h5"},
+        {ARGV("run", "a.yaml", ENDLESS, "-o", "."), "cannot write ."},
+        {ARGV("run", "a.yaml", ENDLESS, "-o", "a.yaml"), "would be overwritten"},
+        {ARGV("run", "a.yaml", "--sett", "x"), "--sett is not an option"},
+        {ARGV("run", "a.yaml", "-o"), "needs a value"},
+        {ARGV("run", "a.yaml", "b.yaml"), "too many"},
+        {ARGV("run"), "SCENARIO is missing"},
+        {ARGV("rnu"), "'run'"},
+        {ARGV("show", "kept.h5"), "kept.h5"},
+        {ARGV("export", "kept.h5"), "--as"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_int_equal(finish(start(cases[i].argv, -1, RLIM_INFINITY)), 2);
+        assert_contains(read_file("err"), cases[i].message);
+        assert_string_equal(read_file("out"), "");
+    }
+    assert_string_equal(read_file("kept.h5"), "earlier");
+    assert_string_equal(read_file("a.yaml"), ONE_FLOW);
+    assert_int_equal(access("results", F_OK), -1);
+}
+
+TEST(a_failed_write_is_status_1_and_keeps_the_earlier_run)
+{
+    write_file("kept.h5", "earlier");
+    assert_int_equal(finish(start(ARGV("run", "first-run", "-o", "kept.h5"), -1, 10000)), 1);
+    assert_contains(read_file("err"), "kept.h5");
+    assert_string_equal(read_file("kept.h5"), "earlier");
+}
+
+TEST(a_terminal_shows_progress_and_ctrl_c_keeps_the_run)
+{
+    int screen, terminal;
+    require(openpty(&screen, &terminal, NULL, NULL, NULL) == 0);
+    pid_t child = start(ARGV("run", "first-run", ENDLESS, "-o", "a.h5"), terminal, RLIM_INFINITY);
+    close(terminal);
+    char line[200] = "";
+    ssize_t length = read(screen, line, sizeof line - 1);
+    kill(child, SIGINT);
+    assert_int_equal(finish(child), 130);
+    close(screen);
+    assert_true(length > 0);
+    assert_contains(line, "simulated in");
+    assert_int_equal(rocesim("show", "a.h5"), 0);
+    assert_contains(read_file("out"), "interrupted");
+}
+
+RUN_TESTS(CASE(a_run_is_summarized_stored_and_shown_again),
+          CASE(json_is_one_object_and_nothing_else),
+          CASE(the_summary_says_whether_the_uplinks_were_the_limit),
+          CASE(unfinished_traffic_is_status_3_with_results),
+          CASE(bad_input_is_status_2_before_anything_is_simulated_or_overwritten),
+          CASE(a_failed_write_is_status_1_and_keeps_the_earlier_run),
+          CASE(a_terminal_shows_progress_and_ctrl_c_keeps_the_run))

@@ -1,0 +1,82 @@
+#include "scenario/size_distribution.h"
+#include "support/scenarios.h"
+#include "support/trial.h"
+
+#define FROM_CSV "flows=[{file: rows.csv, start: 1ms}]"
+#define FROM_SIZES "flows=[{pattern: poisson, load: 10%, duration: 1us, sizes: sizes.txt}]"
+
+TEST(csv_as_people_save_it_gives_the_same_flows)
+{
+    static const char *const files[] = {
+        "from,to,size_bytes,start_s\n1,0,16000000,0.0005\n",
+        "\xef\xbb\xbf"
+        "From,To,Size_Bytes,Start_S\r\n1,0,16000000,0.0005",
+        "\n,,,\nstart_s, size_bytes, to, from,\n\n5e-4, 1.6E+07, 0, 1,\n,,,\n",
+        "# a "
+        "comment\r\"from\",\"to\",\"size_bytes\",\"start_s\"\r\"gpu1\",\"gpu0\",\"16000000.0\",\"."
+        "0005\"\r",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        write_file("rows.csv", files[i]);
+        const Flows *flows = &build(INCAST, FROM_CSV)->sim->workload.flows;
+        assert_int_equal(flows->list.count, 1);
+        assert_int_equal(flows->list.items[0].from, 1);
+        assert_int_equal(flows->list.items[0].to, 0);
+        assert_int_equal(flows->list.items[0].size, 16000000);
+        assert_int_equal(flows->list.items[0].start, 1500 * MICROSECOND);
+    }
+}
+
+TEST(a_bad_csv_names_its_line_and_cause)
+{
+    static const char *const cases[][2] = {
+        {"", "rows.csv:1: there are no flows"},
+        {"1,0,5,0\n", "rows.csv:1: '1' is not a known column"},
+        {"from;to;size_bytes\n1;0;5\n", "semicolons"},
+        {"from,to\n1,0\n", "size_bytes is missing"},
+        {"from,to,to,size_bytes\n", "twice"},
+        {"from,to,size_bytes\n1,0,5\n\n1,0\n", "rows.csv:4: size_bytes is missing"},
+        {"from,to,size_bytes\n1,0,1,000\n", "rows.csv:2: '000' is under no heading"},
+        {"from,to,size_bytes,start_s\n1,0,5,\"0,5\"\n", "start_s: '0,5' has a comma"},
+        {"from,to,size_bytes\n1,0,0\n", "out of range"},
+        {"from,to,size_bytes\n1,0,5\n1,99,5\n", "rows.csv:3: there is no GPU 99"},
+        {"from,to,size_bytes\n1,0,5\n2,2,5\n", "rows.csv:3: gpu2 cannot send to gpu2"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_file("rows.csv", cases[i][0]);
+        assert_contains(refusal(INCAST, FROM_CSV), cases[i][1]);
+    }
+    assert_contains(refusal(INCAST, "flows=[{file: absent.csv}]"), "cannot read absent.csv");
+}
+
+TEST(sizes_are_linear_between_points)
+{
+    write_file("sizes.txt", "# bytes percent\r\n1000 20\r\n\r\n2000\t60\r\n10000 100\r\n");
+    const char *inline_points = "flows.0.sizes=[[1KB, 20%], [2KB, 0.6], [10KB, 100%]]";
+    const Trial *trials[] = {build(INCAST, FROM_SIZES), build(INCAST, FROM_SIZES, inline_points)};
+    for (size_t i = 0; i < COUNT_OF(trials); i++) {
+        const SizeDistribution *sizes = &trials[i]->scenario.settings.flows.items[0].sizes;
+        assert_near(size_distribution_mean(sizes), 0.2 * 1000 + 0.4 * 1500 + 0.4 * 6000, 1e-9);
+        assert_int_equal(size_distribution_at(sizes, 0.1), 1000);
+        assert_int_equal(size_distribution_at(sizes, 0.4), 1500);
+        assert_int_equal(size_distribution_at(sizes, 0.9), 8000);
+    }
+}
+
+TEST(a_bad_distribution_names_its_line_and_cause)
+{
+    static const char *const cases[][2] = {
+        {"0 0\n1000 1\n", "must end at 100%"},
+        {"0 0\n2000 50\n1000 100\n", "sizes.txt:3:"},
+        {"0 0\n1000\n", "sizes.txt:2: write two numbers"},
+        {"0 100\n", "mean size"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        write_file("sizes.txt", cases[i][0]);
+        assert_contains(refusal(INCAST, FROM_SIZES), cases[i][1]);
+    }
+}
+
+RUN_TESTS(CASE(csv_as_people_save_it_gives_the_same_flows),
+          CASE(a_bad_csv_names_its_line_and_cause), CASE(sizes_are_linear_between_points),
+          CASE(a_bad_distribution_names_its_line_and_cause))

@@ -1,0 +1,222 @@
+#include "support/scenarios.h"
+#include "support/trial.h"
+
+#define STAR                                                                                       \
+    "topology: {kind: star, servers: 8}\njobs: [{name: job, collective: all-reduce, size: "        \
+    "32MiB}]\n"
+#define RAILS                                                                                      \
+    "topology: {kind: rail, servers: 4, gpus_per_server: 4, leaf_downlinks: 4}\n"                  \
+    "jobs: [{name: job, collective: all-reduce, size: 16MiB}]\n"
+#define MEBI 1048576.0
+
+enum { MOST_RANKS = 12 };
+
+static Collective collective_of(int kind, Bytes size, uint32_t servers, uint32_t per_server)
+{
+    RankPlace *places = arena_array(scratch_arena(), RankPlace, MOST_RANKS);
+    for (uint32_t rank = 0; rank < servers * per_server; rank++)
+        places[rank] = (RankPlace){rank, rank / per_server * per_server, per_server};
+    Collective collective = {kind, size, servers * per_server, 0, places};
+    collective.channels = schedule_for(kind)->channels(&collective, UNSET);
+    return collective;
+}
+
+TEST(both_ends_of_every_pipe_agree_with_its_plan)
+{
+    static const Bytes sizes[] = {1, 7, 1000003, 300000007};
+    for (int n = 0; n < 4 * 4 * 3; n++) {
+        Collective collective = collective_of(n % 4, sizes[n / 4 % 4], 3, 1 + n / 16);
+        const Schedule *schedule = schedule_for(collective.kind);
+        size_t pipes = schedule->pipe_count(&collective);
+        Bytes *sent = arena_array(scratch_arena(), Bytes, 2 * pipes), *received = sent + pipes,
+              total = 0;
+        Step step;
+        for (uint32_t rank = 0; rank < collective.ranks; rank++)
+            for (uint32_t channel = 0; channel < collective.channels; channel++)
+                for (int64_t i = 0; schedule->step(&collective, rank, channel, i, &step); i++) {
+                    PipePlan out = schedule->pipe(&collective, step.send_pipe),
+                             in = schedule->pipe(&collective, step.receive_pipe);
+                    assert_true(out.from == rank && in.to == rank && out.channel == channel &&
+                                in.channel == channel);
+                    sent[step.send_pipe] += step.send_bytes;
+                    received[step.receive_pipe] += step.receive_bytes;
+                }
+        for (uint32_t pipe = 0; pipe < pipes; pipe++) {
+            assert_int_equal(sent[pipe], schedule->pipe(&collective, pipe).bytes);
+            assert_int_equal(received[pipe], sent[pipe]);
+            total += sent[pipe];
+        }
+        assert_int_equal(total, (collective.kind == COLLECTIVE_ALL_REDUCE ? 2 : 1) *
+                                    (collective.ranks - 1) * collective.size);
+    }
+}
+
+TEST(a_ring_brings_every_rank_the_data_of_all)
+{
+    Collective collective = collective_of(COLLECTIVE_REDUCE_SCATTER, MIB, 3, 4);
+    for (uint32_t channel = 0; channel < collective.channels; channel++) {
+        unsigned in_pipe[8 * MOST_RANKS] = {0}, next[8 * MOST_RANKS] = {0},
+                             everyone = (1U << collective.ranks) - 1;
+        Step step;
+        for (int64_t i = 0; ring_schedule.step(&collective, 0, channel, i, &step); i++) {
+            for (uint32_t rank = 0; rank < collective.ranks; rank++) {
+                ring_schedule.step(&collective, rank, channel, i, &step);
+                unsigned sum = 1U << rank | (step.receive_bytes ? in_pipe[step.receive_pipe] : 0);
+                next[step.send_pipe] = sum;
+                assert_int_equal(sum == everyone, !step.send_bytes);
+            }
+            memcpy(in_pipe, next, sizeof next);
+        }
+    }
+}
+
+TEST(tiny_collectives_finish_and_their_bytes_add_up)
+{
+    static const int sizes[] = {4, 7, 1000003};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        const Trial *trial = simulate(STAR, textf("jobs.0.size=%dB", sizes[i]));
+        assert_near(figure(trial, "jobs.0.network_bytes"), 14 * sizes[i], 0);
+        /* Each step waits for its data: 14 crossings of two cables, a switch and a NIC. */
+        assert_between(figure(trial, "jobs.0.jct_s"), 14 * 2e-6, INFINITY);
+    }
+}
+
+TEST(bus_bandwidth_comes_near_the_wire_and_never_above)
+{
+    static const char *const collectives[] = {"all-reduce", "all-gather", "reduce-scatter",
+                                              "all-to-all"};
+    for (size_t i = 0; i < COUNT_OF(collectives); i++) {
+        const Trial *trial = simulate(STAR, textf("jobs.0.collective=%s", collectives[i]));
+        assert_between(figure(trial, "jobs.0.busbw_GBps"), 47, 50.0 * 4096 / 4178);
+        assert_near(figure(trial, "jobs.0.ideal_s"),
+                    wire_seconds((i ? 1 : 2) * 28 * MEBI, 400, 4096), 1e-15);
+    }
+}
+
+TEST(the_buffer_bounds_what_a_long_link_carries)
+{
+    /* Eight slices of 128 KiB go in each round trip of 4 ms, and there are 32. */
+    const Trial *trial = simulate(STAR, "topology={servers: 2, link_delay: 1ms}",
+                                  "jobs.0={collective: all-to-all, size: 8MiB}");
+    assert_between(figure(trial, "jobs.0.jct_s"), 4 * 4e-3, 4 * 4e-3 + 0.2e-3);
+    assert_near(figure(trial, "jobs.0.network_bytes"), 8 * MEBI, 0);
+}
+
+TEST(one_server_uses_only_nvlink)
+{
+    const Trial *trial =
+        simulate(STAR, "topology={servers: 1, gpus_per_server: 8}", "jobs.0.size=256MiB");
+    assert_near(figure(trial, "totals.packet_hops"), 0, 0);
+    assert_between(figure(trial, "jobs.0.busbw_GBps"), 440, 450);
+    assert_string_equal(word(trial, "jobs.0.limit"), "nvlink");
+    assert_near(figure(trial, "simulated_s"), figure(trial, "jobs.0.jct_s"), 1e-6);
+}
+
+TEST(rings_spread_over_the_nics_and_keep_to_their_rails)
+{
+    const Trial *trial = simulate(RAILS, "jobs.0.pxn=false");
+    assert_near(figure(trial, "jobs.0.spine_bytes"), 0, 0);
+    assert_near(figure(trial, "jobs.0.network_bytes"), 4 * 2 * 15 * MEBI, 0);
+    for (int gpu = 0; gpu < 16; gpu++)
+        assert_int_equal(trial->sim->network.hosts[gpu / 4].nics[gpu % 4].acked_bytes,
+                         MIB * 2 * 15 / 4);
+}
+
+TEST(pxn_keeps_an_all_to_all_on_its_rails)
+{
+    const char *all_to_all = "jobs.0.collective=all-to-all";
+    assert_near(figure(simulate(RAILS, all_to_all), "jobs.0.spine_bytes"), 0, 0);
+    assert_near(figure(simulate(RAILS, all_to_all, "jobs.0.pxn=false"), "jobs.0.spine_bytes"),
+                16 * 9 * MEBI, 0);
+    assert_near(figure(simulate(RAILS, all_to_all, "topology.kind=rail-only"), "jobs.0.finished"),
+                1, 0);
+    assert_contains(refusal(RAILS, all_to_all, "topology.kind=rail-only", "jobs.0.pxn=false"),
+                    "no route");
+}
+
+TEST(oversubscription_costs_only_what_crosses_the_cut)
+{
+    double bound = wire_seconds(2 * 30 * MEBI, 400, 4096);
+    const Trial *packed = simulate(LEAF_SPINE, "topology.oversubscription=4:1");
+    assert_between(figure(packed, "jobs.0.jct_s"), bound, 1.1 * bound);
+    assert_near(figure(packed, "jobs.0.spine_bytes") / figure(packed, "jobs.0.network_bytes"), 0.25,
+                0);
+    assert_string_equal(word(packed, "jobs.0.limit"), "nic");
+
+    const Trial *striped =
+        simulate(LEAF_SPINE, "topology.oversubscription=4:1", "jobs.0.placement=striped");
+    assert_between(figure(striped, "jobs.0.jct_s"), 4 * bound, 4.2 * bound);
+    assert_near(figure(striped, "jobs.0.ideal_s"), 4 * bound, 1e-15);
+    assert_near(figure(striped, "jobs.0.nonblocking_s"), bound, 1e-15);
+    assert_string_equal(word(striped, "jobs.0.limit"), "uplinks");
+}
+
+TEST(more_queue_pairs_ease_ecmp_collisions)
+{
+    double one = 0, many = 0;
+    for (int seed = 1; seed <= 3; seed++) {
+        const char *yaml = textf(LEAF_SPINE "seed: %d\n", seed);
+        one += figure(simulate(yaml, "routing=ecmp", "jobs.0={placement: striped, size: 8MiB}"),
+                      "jobs.0.jct_s");
+        many += figure(simulate(yaml, "routing=ecmp",
+                                "jobs.0={placement: striped, size: 8MiB, queue_pairs: 16}"),
+                       "jobs.0.jct_s");
+    }
+    assert_between(many, 0, 0.9 * one);
+}
+
+TEST(random_placement_follows_the_seed)
+{
+    const RankPlace *orders[3];
+    for (int i = 0; i < 3; i++)
+        orders[i] = build(LEAF_SPINE, "jobs.0.placement=random", i < 2 ? "seed=1" : "seed=2")
+                        ->sim->workload.jobs.jobs.items[0]
+                        .collective.places;
+    assert_memory_equal(orders[0], orders[1], 16 * sizeof(RankPlace));
+    assert_memory_not_equal(orders[0], orders[2], 16 * sizeof(RankPlace));
+}
+
+TEST(iterations_alternate_compute_and_the_collective)
+{
+    const Trial *once = simulate(STAR, "jobs.0.size=4MiB");
+    const Trial *thrice =
+        simulate(STAR, "jobs.0={size: 4MiB, iterations: 3, compute: 1ms, start: 5ms}");
+    double iteration = 1e-3 + figure(once, "jobs.0.jct_s");
+    assert_near(figure(thrice, "jobs.0.iteration_s"), iteration, 1e-6);
+    assert_near(figure(thrice, "jobs.0.jct_s"), 3 * iteration, 3e-6);
+    assert_near(figure(thrice, "jobs.0.algbw_GBps"), figure(once, "jobs.0.algbw_GBps"), 0.2);
+    assert_near(seconds_of(thrice->sim->results.iterations.items[1].start), 5e-3 + iteration, 1e-6);
+}
+
+TEST(two_jobs_share_the_nics_that_they_both_use)
+{
+    const char *second = "jobs=[{collective: all-gather, size: 16MiB, gpus: 0-3}, {collective: "
+                         "all-gather, size: 16MiB, gpus: 4-7}]";
+    double alone = wire_seconds(12 * MEBI, 400, 4096);
+    assert_between(figure(simulate(STAR, second), "jobs.job1.jct_s"), alone, 1.05 * alone);
+    assert_between(figure(simulate(STAR, second, "jobs.1.gpus=0-3"), "jobs.job1.jct_s"),
+                   1.9 * alone, 2.1 * alone);
+}
+
+TEST(jobs_that_cannot_run_are_refused)
+{
+    assert_contains(refusal(STAR, "jobs.0={collective: all-to-all, algorithm: ring}"),
+                    "does not apply where collective is all-to-all");
+    assert_contains(refusal(STAR, "jobs.0.gpus=4"), "at least two GPUs");
+    assert_contains(refusal(STAR, "jobs.0.gpus=[0-3, 2]"), "named twice");
+    assert_contains(refusal(STAR, "jobs.0.gpus=0-8"), "no GPU 8");
+    assert_contains(refusal(STAR, "topology.servers=8192", "jobs.0.collective=all-to-all"),
+                    "limit of 33554432 connections");
+}
+
+RUN_TESTS(CASE(both_ends_of_every_pipe_agree_with_its_plan),
+          CASE(a_ring_brings_every_rank_the_data_of_all),
+          CASE(tiny_collectives_finish_and_their_bytes_add_up),
+          CASE(bus_bandwidth_comes_near_the_wire_and_never_above),
+          CASE(the_buffer_bounds_what_a_long_link_carries), CASE(one_server_uses_only_nvlink),
+          CASE(rings_spread_over_the_nics_and_keep_to_their_rails),
+          CASE(pxn_keeps_an_all_to_all_on_its_rails),
+          CASE(oversubscription_costs_only_what_crosses_the_cut),
+          CASE(more_queue_pairs_ease_ecmp_collisions), CASE(random_placement_follows_the_seed),
+          CASE(iterations_alternate_compute_and_the_collective),
+          CASE(two_jobs_share_the_nics_that_they_both_use), CASE(jobs_that_cannot_run_are_refused))

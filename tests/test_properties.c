@@ -1,0 +1,113 @@
+/* What must hold of any run. ROCESIM_TEST_SEEDS sets how many random scenarios are tried. */
+#include "support/random_scenario.h"
+#include "support/trial.h"
+
+#include <stdlib.h>
+
+#define holds(condition)                                                                           \
+    ((condition)                                                                                   \
+         ? (void)0                                                                                 \
+         : check_failed(textf("%s\n%s", read_file("test.yaml"), #condition), __FILE__, __LINE__))
+
+static void check_bytes_are_conserved(const Trial *trial)
+{
+    const Workload *workload = &trial->sim->workload;
+    const Results *results = &trial->sim->results;
+    double timed_bytes = 0;
+    for (uint32_t i = 0; i < workload->transport.count; i++)
+        holds(workload->transport.senders[i].acked_bytes ==
+              workload->transport.receivers[i].delivered);
+    for (size_t i = 0; i < results->flows.count; i++) {
+        Bytes size = workload->flows.list.items[i].size,
+              delivered = results->flows.items[i].delivered;
+        holds(size == UNSET || size == delivered);
+        timed_bytes += size == UNSET ? (double)delivered : 0;
+    }
+    holds((double)results->network_bytes == workload->planned_bytes + timed_bytes);
+
+    /* Every frame that reaches a switch leaves it or is counted as dropped. */
+    int64_t balance = 0;
+    for (const PortRow *row = results->ports.items;
+         row < results->ports.items + results->ports.count; row++) {
+        int64_t sent = row->counters.tx_packets - row->counters.tx_pause;
+        balance += (strncmp(row->name.peer, "gpu", 3) != 0) * sent -
+                   (strncmp(row->name.node, "gpu", 3) != 0) * sent - row->counters.drops;
+    }
+    holds(balance == 0);
+}
+
+static void check_buffers_are_empty(const Trial *trial)
+{
+    const Network *network = &trial->sim->network;
+    for (const Switch *sw = network->switches; sw < network->switches + network->fabric->switches;
+         sw++) {
+        holds(sw->pool.free == sw->pool.size && !switch_holds_packets(sw));
+        for (uint32_t port = 0; port < sw->ports.count; port++) {
+            holds(!sw->ports.port[port].paused && !sw->ports.port[port].pausing);
+            FOR_EACH_BIT(priority, network->rules.in_use)
+                holds(!ingress_bytes(&sw->ingress[priority][port]) &&
+                      !sw->egress[priority][port].gauge.depth);
+        }
+    }
+    for (uint32_t server = 0; server < network->fabric->servers; server++)
+        holds(!network->hosts[server].busy.count);
+}
+
+static void check_lossless_classes_never_drop(const Trial *trial)
+{
+    const Results *results = &trial->sim->results;
+    for (const PortRow *row = results->ports.items;
+         row < results->ports.items + results->ports.count; row++)
+        holds(!(trial->scenario.settings.device.pfc.priorities >> row->name.priority & 1) ||
+              !row->counters.drops);
+}
+
+static void check_nothing_beats_its_bound(const Trial *trial)
+{
+    const Results *results = &trial->sim->results;
+    for (size_t i = 0; i < results->flows.count; i++)
+        holds(results->flows.items[i].fct >= results->flows.items[i].ideal);
+    if (results->jobs.count) {
+        holds(figure(trial, "jobs.0.jct_s") >= figure(trial, "jobs.0.ideal_s"));
+        holds(figure(trial, "jobs.0.ideal_s") >= figure(trial, "jobs.0.nonblocking_s"));
+    }
+    for (const PortRow *row = results->ports.items;
+         row < results->ports.items + results->ports.count; row++)
+        holds(8e-9 * (double)row->counters.tx_bytes / row->rate_gbps <= seconds_of(results->end));
+}
+
+TEST(random_scenarios_keep_every_invariant)
+{
+    const char *wanted = getenv("ROCESIM_TEST_SEEDS");
+    int seeds = wanted ? (int)strtol(wanted, NULL, 10) : 300;
+    int completed = 0, paused = 0, dropped = 0, slowed = 0;
+    for (int seed = 1; seed <= seeds; seed++) {
+        RandomScenario scenario = random_scenario(seed);
+        Trial *trial = simulate(scenario.yaml);
+        Trial *on_heap =
+            simulate_on(fresh_oracle(), scenario.yaml, "trace={interval: 777ns, budget: 200KB}");
+        holds(json_equal(trial->summary, on_heap->summary));
+        check_lossless_classes_never_drop(trial);
+        /* Go-back-N in a lossy incast can use up any number of retries. */
+        Outcome outcome = trial->sim->results.outcome;
+        holds(outcome == OUTCOME_COMPLETED ||
+              (outcome == OUTCOME_DEADLOCK && scenario.may_deadlock) ||
+              (outcome == OUTCOME_FAILED && counted(trial, drops) > 255));
+        if (outcome == OUTCOME_COMPLETED) {
+            completed++;
+            check_bytes_are_conserved(trial);
+            check_buffers_are_empty(trial);
+            check_nothing_beats_its_bound(trial);
+        }
+        paused += counted(trial, pauses) > 0;
+        dropped += counted(trial, drops) > 0;
+        slowed += counted(trial, rp_cnp_handled) > 0;
+        trial_release(trial);
+        trial_release(on_heap);
+    }
+    assert_between(completed, 0.98 * seeds, seeds);
+    /* The scenarios must be hard enough for the checks to mean something. */
+    assert_between(min_i64(paused, min_i64(dropped, slowed)), seeds / 10.0, seeds);
+}
+
+RUN_TESTS(CASE(random_scenarios_keep_every_invariant))

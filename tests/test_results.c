@@ -1,0 +1,79 @@
+#include "analysis/flow_stats.h"
+#include "results/gauge.h"
+#include "support/check.h"
+
+TEST(a_gauge_gives_the_maximum_and_mean_of_each_interval)
+{
+    Gauge gauge = {0};
+    double max, area;
+    require(gauge_add(&gauge, 10, 1000) && gauge_add(&gauge, 20, 4000));
+    gauge_remove(&gauge, 25, 3000);
+    gauge_sample(&gauge, 100, &max, &area);
+    assert_near(max, 5000, 0);
+    assert_near(area, 10 * 1000 + 5 * 5000 + 75 * 2000, 0);
+    gauge_sample(&gauge, 200, &max, &area);
+    assert_near(max, 2000, 0);
+    assert_int_equal(gauge_peak(&gauge), 5000);
+    gauge_free(&gauge);
+}
+
+TEST(a_steady_ramp_has_its_percentiles_in_proportion)
+{
+    Gauge gauge = {0};
+    for (Time now = 0; now < 10000; now++)
+        require(gauge_add(&gauge, now, 1000));
+    assert_near(gauge_depth_exceeded_for(&gauge, 10000, 100), 9.9e6, 2000);
+    assert_near(gauge_depth_exceeded_for(&gauge, 10000, 5000), 5e6, 2000);
+    assert_near(gauge_depth_exceeded_for(&gauge, 10000, 20000), 0, 0);
+    gauge_free(&gauge);
+}
+
+TEST(merging_keeps_peaks_and_sums)
+{
+    Timeline timeline = {.columns = {1, 1, 1, 1}};
+    require(timeline_allocate(&timeline, scratch_arena(), 4, 10));
+    /* Every series is given 1 for each picosecond, but for one spike and one dip. */
+    for (Time start = 0;;) {
+        Time end = min_i64(timeline_next_edge(&timeline), 150);
+        for (SeriesId series = 0; series < SERIES_COUNT; series++)
+            *timeline_row(&timeline, series) = (double)(end - start);
+        *timeline_row(&timeline, QUEUE_DEPTH_MAX) = start == 10 ? 999 : 1;
+        *timeline_row(&timeline, RATE_PERMITTED) = start == 20 ? 5 : NAN;
+        if (end == 150)
+            break;
+        timeline_advance(&timeline);
+        start = end;
+    }
+    timeline_close(&timeline, 150);
+    assert_int_equal(timeline.interval, 40);
+    assert_int_equal(timeline.rows, 4);
+    assert_near(timeline.values[QUEUE_DEPTH_MAX][0], 999, 0);
+    assert_near(timeline.values[RATE_PERMITTED][0], 5, 0);
+    assert_true(isnan(timeline.values[RATE_PERMITTED][1]));
+    assert_near(timeline.values[LINK_BYTES][0], 40, 0);
+    assert_near(timeline.values[LINK_BYTES][3], 30, 0);
+    assert_near(timeline.values[QUEUE_DEPTH_MEAN][3], 1, 0);
+}
+
+TEST(flow_statistics_follow_their_definitions)
+{
+    const FlowRecord flows[] = {
+        {.start = 0, .finish = SECOND, .fct = SECOND, .ideal = SECOND, .measured = 3000},
+        {.start = 0, .finish = 3 * SECOND, .fct = 3 * SECOND, .ideal = SECOND, .measured = 3000},
+        {.start = 0, .finish = NEVER, .measured = 0},
+    };
+    FlowStats stats;
+    require(flow_stats(flows, 3, (Span){0, 4 * SECOND}, &stats));
+    assert_int_equal(stats.finished, 2);
+    assert_near(stats.fct_mean, 2, 0);
+    assert_near(stats.fct_max, 3, 0);
+    assert_near(stats.slowdown_p99, 2.98, 1e-12);
+    assert_near(stats.goodput_gbps, 8 * 6000 / 4e9, 1e-18);
+    assert_near(stats.fairness, 4.0 * 4 / (3 * (3 * 3 + 1)), 1e-12);
+    require(flow_stats(flows + 2, 1, (Span){0, SECOND}, &stats));
+    assert_true(isnan(stats.fct_mean) && isnan(stats.fairness));
+}
+
+RUN_TESTS(CASE(a_gauge_gives_the_maximum_and_mean_of_each_interval),
+          CASE(a_steady_ramp_has_its_percentiles_in_proportion), CASE(merging_keeps_peaks_and_sums),
+          CASE(flow_statistics_follow_their_definitions))

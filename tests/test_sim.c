@@ -1,0 +1,131 @@
+#include "support/scenarios.h"
+#include "support/trial.h"
+
+#define TWO_HOPS                                                                                   \
+    "topology: {kind: leaf-spine, servers: 8, leaf_downlinks: 4, leaf_uplinks: 1, link_rate: "     \
+    "100G, uplink_rate: 400G}\n"                                                                   \
+    "switch: {buffer: 4MiB}\npfc: {priorities: [3, 4]}\necn: {enabled: false}\n"                   \
+    "flows: [{from: [0-2, 5, 6], to: 4, size: 6MB}, {name: victim, from: 3, to: 7, size: 2MB, "    \
+    "start: 500us}]\n"
+
+static double fold(const Trial *trial, SeriesId series, bool takes_max)
+{
+    const Timeline *timeline = &trial->sim->results.timeline;
+    double result = 0;
+    for (size_t i = 0; i < timeline->rows * timeline->columns[series_info[series].group]; i++)
+        result = takes_max ? fmax(result, timeline->values[series][i])
+                           : result + timeline->values[series][i];
+    return result;
+}
+
+TEST(a_deadlock_ends_the_run_promptly_and_lists_what_is_left)
+{
+    const Trial *trial = simulate(DEADLOCK);
+    assert_string_equal(word(trial, "outcome"), "deadlock");
+    assert_between(figure(trial, "simulated_s"), 0, 5e-3);
+    assert_near(figure(trial, "totals.drops"), 0, 0);
+    assert_int_equal(json_array_size(summary_find(trial->summary, "unfinished")), 10);
+}
+
+TEST(traffic_that_can_still_move_outlives_a_deadlock)
+{
+    const Trial *trial =
+        simulate(DEADLOCK, "jobs=[{collective: all-reduce, size: 1MB, priority: 0, start: 20ms}]");
+    assert_string_equal(word(trial, "outcome"), "deadlock");
+    assert_near(figure(trial, "jobs.0.finished"), 1, 0);
+}
+
+TEST(an_early_stop_lists_the_unfinished)
+{
+    const Trial *trial =
+        simulate(ONE_FLOW, "stop=50us", "jobs=[{collective: all-gather, size: 1GB}]",
+                 "flows=[{from: 1, to: 0, size: 1KB}, {name: long, from: 1, to: 0, size: 1GB}, "
+                 "{name: late, from: 0, to: 1, size: 1B, start: 1s}]");
+    assert_string_equal(word(trial, "outcome"), "time-limit");
+    assert_near(figure(trial, "simulated_s"), 50e-6, 0);
+    assert_string_equal(word(trial, "unfinished.0.kind"), "job");
+    assert_string_equal(word(trial, "unfinished.long.state"), "unfinished");
+    assert_string_equal(word(trial, "unfinished.late.state"), "not-started");
+    assert_near(figure(trial, "flows.long.count") - figure(trial, "flows.long.finished"), 1, 0);
+    assert_true(isnan(figure(trial, "jobs.0.jct_s")));
+    assert_string_equal(word(simulate(ONE_FLOW, "stop=1ms"), "digest"),
+                        word(simulate(ONE_FLOW), "digest"));
+}
+
+TEST(a_job_whose_queue_pair_fails_names_its_ends)
+{
+    const Trial *trial =
+        simulate(LEAF_SPINE, "overrides=[{node: leaf2, switch: {mtu: 1500}}]", "jobs.0.size=1MiB");
+    assert_string_equal(word(trial, "outcome"), "failed");
+    assert_near(figure(trial, "unfinished.job.from"), 7, 0);
+    assert_near(figure(trial, "unfinished.job.to"), 8, 0);
+}
+
+TEST(pauses_spread_and_block_only_their_class)
+{
+    const Trial *trial = simulate(TWO_HOPS);
+    assert_between(figure(trial, "flows.victim.slowdown_p99"), 3, INFINITY);
+    assert_between(
+        figure(simulate(TWO_HOPS, "flows.victim.priority=4"), "flows.victim.slowdown_p99"), 1,
+        1.05);
+
+    /* The victim's pauses lead back, hop by hop, to the queue to gpu4. */
+    const Results *results = &trial->sim->results;
+    int traced = 0;
+    for (const PauseRow *pause = results->pauses.items;
+         pause < results->pauses.items + results->pauses.count; pause++) {
+        const PauseRow *origin = pause;
+        while (origin->cause_pause != UNSET)
+            origin = &results->pauses.items[origin->cause_pause];
+        traced += !strcmp(pause->name.node, "gpu3") &&
+                  origin->cause_port == port_between(trial, "leaf1", "gpu4", 3)->name.port;
+    }
+    assert_between(traced, 1, INFINITY);
+}
+
+TEST(the_series_add_up_to_the_counters)
+{
+    const Trial *trial = simulate(INCAST, "pfc.xoff=100KB");
+    assert_near(fold(trial, LINK_BYTES, false), counted(trial, tx_bytes), 0);
+    assert_near(fold(trial, LINK_MARKS, false), figure(trial, "totals.ecn_marks"), 0);
+    assert_near(fold(trial, RATE_CNPS, false), figure(trial, "totals.cnps"), 0);
+    assert_near(fold(trial, INGRESS_DEPTH_MAX, true), figure(trial, "peak_ingress.bytes"), 0);
+    assert_near(fold(trial, INGRESS_THRESHOLD, true), 100e3, 0);
+    assert_near(fold(trial, RATE_PERMITTED, true), 100, 0);
+    double interval = seconds_of(trial->sim->results.timeline.interval);
+    assert_near(fold(trial, LINK_PAUSED, false) * interval, figure(trial, "totals.paused_s"),
+                1e-12);
+    assert_near(fold(trial, RATE_GOODPUT, false) * interval * 1e9 / 8, 32e6, 100e3);
+}
+
+TEST(a_trace_keeps_to_its_budget_and_changes_nothing)
+{
+    const Trial *full = simulate(INCAST, NO_ECN),
+                *small = simulate(INCAST, NO_ECN, "trace={budget: 10KB, interval: 37ns}");
+    const Results *results = &small->sim->results;
+    assert_between(results->timeline.capacity * timeline_row_bytes(&results->timeline) +
+                       results->pauses.count * sizeof(PauseRecord),
+                   5e3, 10e3);
+    assert_true(results->pauses_truncated && !full->sim->results.pauses_truncated);
+    assert_near(full->sim->results.pauses.count, figure(full, "totals.pauses"), 0);
+    for (size_t i = 0; i < results->pauses.count; i++)
+        assert_int_equal(results->pauses.items[i].start, full->sim->results.pauses.items[i].start);
+    assert_near(fold(small, QUEUE_DEPTH_MAX, true), figure(full, "totals.peak_queue_bytes"), 0);
+    assert_true(json_equal(small->summary, full->summary));
+    assert_contains(refusal(LEAF_SPINE, "topology.servers=32", "trace.budget=10KB"),
+                    "raise the budget");
+}
+
+TEST(a_long_wait_is_jumped_over)
+{
+    const Trial *trial = simulate(ONE_FLOW, "flows.0.start=60min");
+    assert_near(figure(trial, "flows.0.slowdown_p99"), 1, 0);
+    assert_between(figure(trial, "busiest_link.load"), 0.9, 1);
+}
+
+RUN_TESTS(CASE(a_deadlock_ends_the_run_promptly_and_lists_what_is_left),
+          CASE(traffic_that_can_still_move_outlives_a_deadlock),
+          CASE(an_early_stop_lists_the_unfinished),
+          CASE(a_job_whose_queue_pair_fails_names_its_ends),
+          CASE(pauses_spread_and_block_only_their_class), CASE(the_series_add_up_to_the_counters),
+          CASE(a_trace_keeps_to_its_budget_and_changes_nothing), CASE(a_long_wait_is_jumped_over))
