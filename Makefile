@@ -53,21 +53,22 @@ demo:
 test:
 	@scripts/setup build test
 	@$(MAKE) $(JOBS) all $(TESTS)
+	@$(if $(VARIANT),,scripts/check-examples)
 	@scripts/run-tests $(BUILD) $(TESTS)
 
 bench: $(BUILD)/bench/engine
 	$< $(or $(SCENARIO),bench/perm-512.yaml)
 
 lint: $(BUILD)/scripts/key_reference
-	clang-format --dry-run --Werror $(C_FILES)
-	printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	@clang-format --dry-run --Werror $(C_FILES)
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -P $(shell nproc) -I {} clang-tidy --quiet {} -- $(LANGUAGE) 2>&1 >$(BUILD)/tidy.log | \
 	    { grep -v ' generated\.$$' || true; }; cat $(BUILD)/tidy.log; test ! -s $(BUILD)/tidy.log
 	shellcheck $(SHELL_SCRIPTS)
 	$< | diff -u docs/scenario-keys.md - || { echo 'The key table has changed; run `make docs`.'; false; }
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 docs: $(BUILD)/scripts/key_reference
 	$< >docs/scenario-keys.md

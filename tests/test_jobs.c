@@ -46,7 +46,7 @@ TEST(both_ends_of_every_pipe_agree_with_its_plan)
             assert_int_equal(received[pipe], sent[pipe]);
             total += sent[pipe];
         }
-        assert_int_equal(total, (collective.kind == COLLECTIVE_ALL_REDUCE ? 2 : 1) *
+        assert_int_equal(total, (Bytes)(collective.kind == COLLECTIVE_ALL_REDUCE ? 2 : 1) *
                                     (collective.ranks - 1) * collective.size);
     }
 }

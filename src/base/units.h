@@ -20,7 +20,7 @@ typedef int64_t Rate; /* bits a second */
 #define MIB (1024 * KIB)
 #define GBPS ((Rate)1000000000)
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 static inline int64_t min_i64(int64_t a, int64_t b)
 {

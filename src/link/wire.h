@@ -4,6 +4,8 @@
 
 #include "base/units.h"
 
+#include <assert.h>
+
 enum { WIRE_FRACTION_BITS = 24 };
 
 /* Picoseconds a byte, in fixed point. It is rounded up, so no link is faster than its rate. */
@@ -13,6 +15,7 @@ __extension__ typedef unsigned __int128 WideCount;
 
 static inline ByteTime wire_byte_time(Rate rate)
 {
+    assert(rate > 0);
     WideCount scaled = (WideCount)(8 * SECOND) << WIRE_FRACTION_BITS;
     return (ByteTime)((scaled + (uint64_t)rate - 1) / (uint64_t)rate);
 }

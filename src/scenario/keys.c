@@ -173,7 +173,7 @@ static const KeyTable qos_keys = {KEYS(qos_rows)};
 #undef STRUCT
 
 #define STRUCT CcSettings
-#define CONNECTX .only_for = BIT(CC_DCQCN) | BIT(CC_NONE)
+#define CONNECTX .only_for = (BIT(CC_DCQCN) | BIT(CC_NONE))
 static const Key cc_rows[] = {
     {"algorithm", KEY_CHOICE, FIELD(algorithm), "dcqcn",
      "DCQCN as ConnectX NICs run it, or as published in 2015. It sets the defaults of the other keys",

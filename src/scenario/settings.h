@@ -14,7 +14,7 @@ typedef LIST(uint32_t) GpuSet; /* empty if left out */
 typedef LIST(const char *) NameList;
 
 #define FOR_EACH_BIT(bit, mask)                                                                    \
-    for (unsigned bit##_left = (mask), bit = 0;                                                    \
+    for (unsigned bit##_left = (mask), (bit) = 0;                                                  \
          bit##_left && ((bit) = (unsigned)__builtin_ctz(bit##_left), true);                        \
          bit##_left &= bit##_left - 1)
 

@@ -58,7 +58,7 @@ void value_remove(Value *value)
 static Value *member(const Value *map, const char *key)
 {
     Value *child = map->kind == VALUE_MAP ? map->first : NULL;
-    while (child && strcmp(child->key, key) != 0)
+    while (child && !(child->key && !strcmp(child->key, key)))
         child = child->next;
     return child;
 }

@@ -155,11 +155,11 @@ static void work_out(Assignment *assignment, const FabricPort *port, DeviceSetti
 static bool assign_ports(Assignment *assignment)
 {
     Fabric *fabric = assignment->fabric;
+    const DeviceSettings *before = NULL;
     for (uint32_t i = 0; i < fabric->port_count; i++) {
         FabricPort *port = &fabric->ports[i];
-        const FabricPort *before = i ? port - 1 : NULL;
-        if (before && before->device == port->device && before->rate == port->rate) {
-            port->settings = before->settings;
+        if (i && port[-1].device == port->device && port[-1].rate == port->rate) {
+            port->settings = before;
             continue;
         }
         /* Neighbours mostly agree, and then share one copy, which stays in cache. */
@@ -168,11 +168,10 @@ static bool assign_ports(Assignment *assignment)
             unsigned char bytes[sizeof(DeviceSettings)];
         } fresh;
         work_out(assignment, port, &fresh.device);
-        port->settings =
-            before && !memcmp((const unsigned char *)before->settings, fresh.bytes, sizeof fresh)
-                ? before->settings
-                : arena_copy(&fabric->arena, &fresh, 1, sizeof fresh);
-        if (!port->settings)
+        if (!before || memcmp((const unsigned char *)before, fresh.bytes, sizeof fresh) != 0)
+            before = arena_copy(&fabric->arena, &fresh, 1, sizeof fresh);
+        port->settings = before;
+        if (!before)
             return fail_memory(assignment->error);
         if (port->device >= fabric->gpus && !check_thresholds(assignment, port))
             return false;
