@@ -23,7 +23,7 @@ PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGE
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lm
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Iinclude -Isrc -Itests $(PACKAGE_FLAGS)
 # Fused multiply-adds would round differently from build to build, and change the digest.
-ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -ffp-contract=off -fPIC -fno-semantic-interposition \
+ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -ffp-contract=off -pthread -fPIC -fno-semantic-interposition \
               $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

@@ -15,7 +15,7 @@ static bool time_run(const Scenario *scenario, Scheduler *substitute, double *se
                      uint64_t *digest, Error *error)
 {
     clock_t start = clock();
-    Sim *sim = sim_create(scenario, substitute, error);
+    Sim *sim = sim_create(scenario, (EngineOptions){1, substitute}, error);
     while (sim && sim_advance(sim))
         continue;
     bool ran = sim && sim_finish(sim, error);

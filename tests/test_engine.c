@@ -1,4 +1,5 @@
 #include "base/hash.h"
+#include "engine/engine.h"
 #include "support/check.h"
 #include "support/oracle.h"
 
@@ -6,16 +7,17 @@ enum { NODES = 6, LOOKAHEAD = 1000, INLETS = 64 };
 
 /* A node that does random things, decided by everything that it has seen and in what order. */
 typedef struct Toy {
-    Engine *engine;
+    Worker *worker;
     uint32_t node;
     uint64_t history;
     Time now, inlet_free_at[INLETS];
     int64_t events, events_left;
+    bool went_back;
 } Toy;
 
 static void act(Toy *toy, Time now, uint64_t seen)
 {
-    assert_true(now >= toy->now);
+    toy->went_back |= now < toy->now;
     toy->now = now;
     toy->events++;
     toy->history = hash_add(hash_add(toy->history, (uint64_t)now), seen);
@@ -25,13 +27,13 @@ static void act(Toy *toy, Time now, uint64_t seen)
     uint64_t draw = toy->history;
     Time wait = (Time)(draw >> 8 & 15) * (draw >> 12 & 15 ? 100 : 5000);
     if (draw & 1) {
-        engine_set_timer(toy->engine, toy->node, now + wait, draw >> 16 & 7);
+        worker_set_timer(toy->worker, toy->node, now + wait, draw >> 16 & 7);
         return;
     }
     uint32_t inlet = draw >> 20 & (INLETS - 1);
     toy->inlet_free_at[inlet] = max_i64(toy->inlet_free_at[inlet] + 1, now + LOOKAHEAD + wait);
     unsigned char payload[EVENT_PAYLOAD_BYTES] = {(unsigned char)(draw >> 28)};
-    engine_send(toy->engine, hash_pick(draw, NODES), toy->node * INLETS + inlet,
+    worker_send(toy->worker, hash_pick(draw, NODES), toy->node * INLETS + inlet,
                 toy->inlet_free_at[inlet], payload);
 }
 
@@ -45,18 +47,31 @@ static void on_timer(void *toy, Time now, uint32_t key)
     act(toy, now, key);
 }
 
-static const NodeHandlers handlers = {on_mail, on_timer};
+static void run_window(void *state, Worker *worker)
+{
+    ((Toy *)state)->worker = worker;
+    worker_drain(worker, state, on_mail, on_timer);
+}
 
-static uint64_t play(Scheduler *substitute, uint32_t timers, Time stride)
+static void warm(const void *state, uint32_t events)
+{
+    (void)events;
+    prefetch(state);
+}
+
+static const NodeHandlers handlers = {on_mail, on_timer, run_window, warm};
+
+static uint64_t play(EngineOptions options, uint32_t timers, Time stride)
 {
     Engine engine;
     Toy toys[NODES];
-    require(engine_init(&engine, NODES, LOOKAHEAD, substitute));
+    require(engine_init(&engine, NODES, LOOKAHEAD, options));
     for (uint32_t node = 0; node < NODES; node++) {
-        toys[node] = (Toy){.engine = &engine, .node = node, .history = node, .events_left = 10000};
+        toys[node] =
+            (Toy){.worker = engine.workers, .node = node, .history = node, .events_left = 10000};
         engine.nodes[node] = (EngineNode){&handlers, &toys[node]};
         for (uint32_t key = 0; key < timers; key++)
-            engine_set_timer(&engine, node, 0, key);
+            worker_set_timer(engine.workers, node, 0, key);
     }
     for (Time now = 0; engine_next_time(&engine) != NEVER;)
         now = engine_run(&engine, now + stride, 100);
@@ -65,31 +80,34 @@ static uint64_t play(Scheduler *substitute, uint32_t timers, Time stride)
     for (uint32_t node = 0; node < NODES; node++) {
         digest = hash_add(digest, toys[node].history);
         events += toys[node].events;
+        assert_false(toys[node].went_back);
     }
     assert_between(events, 10000, NODES * (10000 + timers));
     engine_free(&engine);
     return digest;
 }
 
-TEST(windows_keep_the_order_of_one_heap)
+TEST(windows_and_threads_keep_the_order_of_one_heap)
 {
     for (uint32_t timers = 1; timers < 3000; timers *= 7) {
         Oracle oracle = oracle_make();
-        uint64_t expected = play(&oracle.scheduler, timers, SECOND);
+        uint64_t expected = play((EngineOptions){.substitute = &oracle.scheduler}, timers, SECOND);
         oracle_free(&oracle);
-        assert_int_equal(play(NULL, timers, SECOND), expected);
-        assert_int_equal(play(NULL, timers, 333), expected);
+        for (uint32_t threads = 1; threads <= 4; threads++)
+            assert_int_equal(play((EngineOptions){threads, .always_shares = true}, timers, SECOND),
+                             expected);
+        assert_int_equal(play((EngineOptions){0}, timers, 333), expected);
     }
 }
 
 TEST(idle_time_costs_nothing)
 {
     Engine engine;
-    Toy toy = {.engine = &engine};
-    require(engine_init(&engine, 1, LOOKAHEAD, NULL));
+    Toy toy = {0};
+    require(engine_init(&engine, 1, LOOKAHEAD, (EngineOptions){0}));
     engine.nodes[0] = (EngineNode){&handlers, &toy};
-    engine_set_timer(&engine, 0, 0, 0);
-    engine_set_timer(&engine, 0, 3600 * SECOND, 0);
+    worker_set_timer(engine.workers, 0, 0, 0);
+    worker_set_timer(engine.workers, 0, 3600 * SECOND, 0);
     /* An effort of ten events, where stepping through the hour would take 3.6e12 windows. */
     assert_int_equal(engine_run(&engine, LAST_TIME, 10), LAST_TIME);
     assert_int_equal(toy.now, 3600 * SECOND);
@@ -113,5 +131,5 @@ TEST(no_inlet_always_loses_a_tie)
         assert_between(first[port], 500, 2000);
 }
 
-RUN_TESTS(CASE(windows_keep_the_order_of_one_heap), CASE(idle_time_costs_nothing),
+RUN_TESTS(CASE(windows_and_threads_keep_the_order_of_one_heap), CASE(idle_time_costs_nothing),
           CASE(no_inlet_always_loses_a_tie))

@@ -2,8 +2,6 @@
 #include "support/scenarios.h"
 #include "support/trial.h"
 
-#include <stdlib.h>
-
 #define TWO_CLASSES                                                                                \
     "topology: {kind: star, servers: 3, link_rate: 100Gbps}\n"                                     \
     "pfc: {priorities: [3, 4]}\n"                                                                  \
@@ -33,16 +31,17 @@ TEST(sequence_numbers_widen_across_the_wrap)
 TEST(a_queue_keeps_its_order_as_it_grows)
 {
     PacketQueue queue = {0};
+    Recycler recycler = {0};
     uint32_t popped = 0;
     for (uint32_t psn = 0; psn < 1000; psn++) {
-        packet_queue_push(&queue)->psn = psn;
+        packet_queue_push(&queue, &recycler)->psn = psn;
         if (psn % 3 == 2)
             assert_int_equal(packet_queue_pop(&queue)->psn, popped++);
     }
     while (queue.count)
         assert_int_equal(packet_queue_pop(&queue)->psn, popped++);
     assert_int_equal(popped, 1000);
-    free(queue.packets);
+    arena_free(&recycler.arena);
 }
 
 TEST(an_uneven_rate_does_not_drift)
@@ -82,7 +81,8 @@ TEST(a_strict_priority_takes_all_that_it_wants)
 static void pause_gpu1(Trial *trial, int priority, uint16_t quanta)
 {
     PauseFrame frame = {.quanta = quanta, .priority = (uint8_t)priority};
-    engine_send(&trial->sim->network.engine, 1, 1, 0, &frame);
+    const Ports *ports = &trial->sim->network.hosts[1].ports;
+    worker_send(ports->worker, ports->node, 1, 0, &frame);
 }
 
 TEST(a_pause_stops_only_its_priority_and_expires)

@@ -5,27 +5,29 @@
 TEST(a_gauge_gives_the_maximum_and_mean_of_each_interval)
 {
     Gauge gauge = {0};
+    Recycler recycler = {0};
     double max, area;
-    require(gauge_add(&gauge, 10, 1000) && gauge_add(&gauge, 20, 4000));
+    require(gauge_add(&gauge, 10, 1000, &recycler) && gauge_add(&gauge, 20, 4000, &recycler));
     gauge_remove(&gauge, 25, 3000);
     gauge_sample(&gauge, 100, &max, &area);
     assert_near(max, 5000, 0);
     assert_near(area, 10 * 1000 + 5 * 5000 + 75 * 2000, 0);
     gauge_sample(&gauge, 200, &max, &area);
     assert_near(max, 2000, 0);
-    assert_int_equal(gauge_peak(&gauge), 5000);
-    gauge_free(&gauge);
+    assert_int_equal(gauge.peak, 5000);
+    arena_free(&recycler.arena);
 }
 
 TEST(a_steady_ramp_has_its_percentiles_in_proportion)
 {
     Gauge gauge = {0};
+    Recycler recycler = {0};
     for (Time now = 0; now < 10000; now++)
-        require(gauge_add(&gauge, now, 1000));
+        require(gauge_add(&gauge, now, 1000, &recycler));
     assert_near(gauge_depth_exceeded_for(&gauge, 10000, 100), 9.9e6, 2000);
     assert_near(gauge_depth_exceeded_for(&gauge, 10000, 5000), 5e6, 2000);
     assert_near(gauge_depth_exceeded_for(&gauge, 10000, 20000), 0, 0);
-    gauge_free(&gauge);
+    arena_free(&recycler.arena);
 }
 
 TEST(merging_keeps_peaks_and_sums)

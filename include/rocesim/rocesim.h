@@ -36,6 +36,10 @@ bool rocesim_set(RocesimScenario *scenario, const char *setting, RocesimError *e
 typedef bool RocesimProgress(void *context, double simulated_s, double done);
 void rocesim_on_progress(RocesimScenario *scenario, RocesimProgress *progress, void *context);
 
+/* The most threads that a run may use. The default, 0, is the cores that the process may use.
+ * The results are the same for any number. */
+void rocesim_use_threads(RocesimScenario *scenario, unsigned threads);
+
 /* Simulates, and writes the HDF5 file `output` unless that is NULL. A run that ends with traffic
  * unfinished is no error: see the summary's "outcome". The scenario can be changed and run again.
  */

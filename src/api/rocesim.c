@@ -13,6 +13,7 @@ struct RocesimScenario {
     Draft draft;
     RocesimProgress *progress;
     void *context;
+    unsigned threads;
 };
 
 struct RocesimSummary {
@@ -52,6 +53,11 @@ void rocesim_on_progress(RocesimScenario *scenario, RocesimProgress *progress, v
     scenario->context = context;
 }
 
+void rocesim_use_threads(RocesimScenario *scenario, unsigned threads)
+{
+    scenario->threads = threads;
+}
+
 static double wall_clock(void)
 {
     struct timespec now;
@@ -83,7 +89,7 @@ static bool run(const RocesimScenario *handle, const char *output, RocesimSummar
     double started = wall_clock();
     Scenario scenario;
     Sim *sim = scenario_resolve(&scenario, &handle->draft, error)
-                   ? sim_create(&scenario, NULL, error)
+                   ? sim_create(&scenario, (EngineOptions){.threads = handle->threads}, error)
                    : NULL;
     char *yaml = sim && output && run_check_writable(output, error)
                      ? yaml_text_write(scenario.tree, error)

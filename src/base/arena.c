@@ -1,15 +1,26 @@
 #include "base/arena.h"
 
+#include "base/prefetch.h"
+
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64, BLOCK_BYTES = 1 << 16 };
+/* Blocks double in size. From HUGE_PAGE up they ask for huge pages, because a large fabric's state
+ * would otherwise miss in the TLB as often as in the cache. */
+enum {
+    FIRST_BLOCK = 1 << 14,
+    HUGE_PAGE = 1 << 21,
+    LARGEST_BLOCK = 1 << 24,
+    WIDEST_ALIGNMENT = 512
+};
 
 typedef struct ArenaBlock {
     struct ArenaBlock *next;
+    size_t mapped_bytes; /* 0 if it came from calloc */
 } ArenaBlock;
 
 static size_t padding_for(const char *address, size_t alignment)
@@ -17,9 +28,27 @@ static size_t padding_for(const char *address, size_t alignment)
     return -(uintptr_t)address & (alignment - 1);
 }
 
+static ArenaBlock *map_block(size_t bytes)
+{
+    bytes += -bytes & (HUGE_PAGE - 1);
+    char *mapping =
+        mmap(NULL, bytes + HUGE_PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    size_t lead = padding_for(mapping, HUGE_PAGE);
+    if (lead)
+        munmap(mapping, lead);
+    munmap(mapping + lead + bytes, HUGE_PAGE - lead);
+    madvise(mapping + lead, bytes, MADV_HUGEPAGE);
+    ArenaBlock *block = (ArenaBlock *)(mapping + lead);
+    block->mapped_bytes = bytes;
+    return block;
+}
+
+/* The first WIDEST_ALIGNMENT of its bytes hold its header. */
 static char *add_block(Arena *arena, size_t bytes)
 {
-    ArenaBlock *block = calloc(1, sizeof *block + CACHE_LINE + bytes);
+    ArenaBlock *block = bytes >= HUGE_PAGE ? map_block(bytes) : calloc(1, bytes + sizeof *block);
     if (!block) {
         arena->failed = true;
         return NULL;
@@ -27,7 +56,7 @@ static char *add_block(Arena *arena, size_t bytes)
     block->next = arena->blocks;
     arena->blocks = block;
     char *start = (char *)(block + 1);
-    return start + padding_for(start, CACHE_LINE);
+    return start + padding_for(start, WIDEST_ALIGNMENT);
 }
 
 void *arena_alloc(Arena *arena, size_t count, size_t size)
@@ -37,15 +66,19 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
         arena->failed = true;
         return NULL;
     }
-    if (bytes > BLOCK_BYTES / 4)
-        return add_block(arena, bytes);
-
-    size_t padding = padding_for(arena->spare, size % CACHE_LINE ? sizeof(int64_t) : CACHE_LINE);
+    size_t alignment = size % WIDEST_ALIGNMENT == 0 ? WIDEST_ALIGNMENT
+                       : size % CACHE_LINE == 0     ? CACHE_LINE
+                                                    : sizeof(int64_t);
+    size_t padding = padding_for(arena->spare, alignment);
     if (!arena->spare || padding + bytes > arena->spare_bytes) {
-        arena->spare = add_block(arena, BLOCK_BYTES);
+        size_t block_bytes = arena->block_bytes ? arena->block_bytes : FIRST_BLOCK;
+        arena->block_bytes = block_bytes < LARGEST_BLOCK ? 2 * block_bytes : block_bytes;
+        if (bytes > block_bytes / 2)
+            return add_block(arena, bytes + WIDEST_ALIGNMENT);
+        arena->spare = add_block(arena, block_bytes);
         if (!arena->spare)
             return NULL;
-        arena->spare_bytes = BLOCK_BYTES;
+        arena->spare_bytes = block_bytes - WIDEST_ALIGNMENT;
         padding = 0;
     }
     char *start = arena->spare + padding;
@@ -80,7 +113,10 @@ void arena_free(Arena *arena)
     while (arena->blocks) {
         ArenaBlock *block = arena->blocks;
         arena->blocks = block->next;
-        free(block);
+        if (block->mapped_bytes)
+            munmap(block, block->mapped_bytes);
+        else
+            free(block);
     }
     *arena = (Arena){0};
 }

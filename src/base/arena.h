@@ -8,11 +8,12 @@
 typedef struct Arena {
     struct ArenaBlock *blocks;
     char *spare;
-    size_t spare_bytes;
+    size_t spare_bytes, block_bytes;
     bool failed; /* some allocation has failed, so a batch of them needs one test */
 } Arena;
 
-/* Zeroed room for `count` items, or NULL. Items of whole cache lines start on one. */
+/* Zeroed room for `count` items, or NULL. Items of whole cache lines start on one, and
+ * those of 512 B on a multiple of that. */
 void *arena_alloc(Arena *arena, size_t count, size_t size);
 #define arena_array(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
 

@@ -17,6 +17,8 @@ static const struct {
     {{"set", required_argument, NULL, 's'},
      "--set KEY=VALUE    Override a key, as in ecn.kmin=400KB or jobs.0.size=1GiB; may be "
      "repeated"},
+    {{"threads", required_argument, NULL, 't'},
+     "--threads N        Use at most N threads; by default, the cores that are allowed"},
     {{"as", required_argument, NULL, 'a'}, "--as FORMAT        What to write"},
     {{"output", required_argument, NULL, 'o'}, "-o, --output FILE  Where to write"},
     {{"json", no_argument, NULL, 'j'}, "--json             Print one JSON object and nothing else"},
@@ -76,6 +78,8 @@ static int parse(const Command *command, int argc, char **argv, Arguments *argum
                            letter == ':' ? "needs a value" : "is not an option of this command");
         if (letter == 's')
             arguments->settings.items[arguments->settings.count++] = optarg;
+        else if (letter == 't')
+            arguments->threads = optarg;
         else if (letter == 'j')
             arguments->json = true;
         else if (!*optarg)

@@ -8,7 +8,7 @@ enum { EXIT_SYSTEM = 1, EXIT_INPUT = 2, EXIT_UNFINISHED = 3, EXIT_INTERRUPTED = 
 
 typedef struct Arguments {
     const char *operand;
-    const char *output, *format;
+    const char *output, *format, *threads;
     LIST(const char *) settings;
     bool json;
 } Arguments;

@@ -1,6 +1,8 @@
+#include "base/quantity.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/summary_text.h"
+#include "engine/engine.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -54,11 +56,20 @@ static int simulate(RocesimScenario *scenario, const Arguments *arguments)
 
 static int run(const Arguments *arguments)
 {
+    double threads = 0;
+    Error ignored;
+    if (arguments->threads &&
+        !(quantity_parse(arguments->threads, DIMENSION_COUNT, &threads, &ignored) && threads >= 1 &&
+          threads <= MOST_THREADS))
+        return complain(EXIT_INPUT, "--threads %s: give a whole number from 1 to %d",
+                        arguments->threads, MOST_THREADS);
     RocesimError error;
     RocesimScenario *scenario = rocesim_load(arguments->operand, &error);
     bool is_loaded = scenario != NULL;
     for (size_t i = 0; is_loaded && i < arguments->settings.count; i++)
         is_loaded = rocesim_set(scenario, arguments->settings.items[i], &error);
+    if (is_loaded)
+        rocesim_use_threads(scenario, (unsigned)threads);
     int status = is_loaded ? simulate(scenario, arguments)
                            : complain((int)error.status, "%s", error.message);
     rocesim_free_scenario(scenario);
@@ -67,13 +78,13 @@ static int run(const Arguments *arguments)
 
 const Command run_command = {
     .name = "run",
-    .usage = "SCENARIO [--set KEY=VALUE]... [-o RUN.h5] [--json]",
+    .usage = "SCENARIO [--set KEY=VALUE]... [-o RUN.h5] [--threads N] [--json]",
     .purpose =
         "Simulate, write the traces, and print the summary.\n"
         "SCENARIO is a YAML file or a bundled name. Traces go to results/NAME.h5 by default.\n"
         "Exit status: 0 done, 1 the system failed, 2 bad input, 3 traffic unfinished, 130 "
         "interrupted.",
     .operand = "SCENARIO",
-    .options = "soj",
+    .options = "sotj",
     .run = run,
 };

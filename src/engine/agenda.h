@@ -1,75 +1,51 @@
-/* One node's events in one window, in order. Every node reuses the same agenda, so it stays in
- * cache. An entry is one integer that sorts as its event should:
+/* One node's events in one window, in order. All the nodes that a thread runs reuse one agenda, so
+ * it stays in cache. An entry is one integer that sorts as its event should:
  *
  *     timer:  time into the window | 0 | key
- *     mail:   time into the window | 1 | inlet rank | index in the mailbox
+ *     mail:   time into the window | 1 | inlet rank | place in the chunks
  */
 #pragma once
 
-#include "base/array.h"
-#include "engine/event.h"
+#include "engine/mailbox.h"
+#include "engine/timer_wheel.h"
 
 enum {
-    AGENDA_INDEX_BITS = 24,
-    AGENDA_MAIL_BIT = AGENDA_INDEX_BITS + INLET_BITS,
+    AGENDA_SLOT_BITS = 4,
+    AGENDA_PLACE_BITS = 24,
+    AGENDA_MAIL_BIT = AGENDA_PLACE_BITS + INLET_BITS,
     AGENDA_TIME_SHIFT = AGENDA_MAIL_BIT + 1,
 };
 
 #define AGENDA_LONGEST_WINDOW (((Time)1 << (64 - AGENDA_TIME_SHIFT)) - 1)
-#define AGENDA_END UINT64_MAX
 
 typedef ARRAY(uint64_t) Entries;
 
 typedef struct Agenda {
-    Entries mail;   /* known when the window opens, so it is sorted once */
-    Entries spare;  /* room for that sort */
-    Entries timers; /* a heap, since the node adds to it as it runs; AGENDA_END follows the last */
+    ARRAY(Chunk *) chunks;
+    Entries mail;   /* known when the window opens, so it is sorted once; NO_ENTRY follows it */
+    Entries others; /* the places of timers, and of events for later windows */
+    Entries spare;  /* room for the sort */
+    int time_bits;
+    TimerWheel timers;
 } Agenda;
 
-/* Empties the agenda and makes room for `events`; false if memory ran out. */
-bool agenda_open(Agenda *agenda, size_t events);
+void agenda_init(Agenda *agenda, Time longest_window);
 void agenda_free(Agenda *agenda);
 
-static inline void agenda_add_mail(Agenda *agenda, Time offset, const Event *event, uint32_t index)
+static inline void agenda_clear(Agenda *agenda)
 {
-    agenda->mail.items[agenda->mail.count++] =
-        (uint64_t)offset << AGENDA_TIME_SHIFT | (uint64_t)1 << AGENDA_MAIL_BIT |
-        (uint64_t)event_inlet_rank(event) << AGENDA_INDEX_BITS | index;
+    agenda->chunks.count = agenda->mail.count = agenda->others.count = 0;
 }
 
-/* The mail in order, closed by AGENDA_END. Every offset is below `window`. */
-const uint64_t *agenda_sort_mail(Agenda *agenda, Time window);
+/* Takes over a mailbox's chunks, which must not be none. False if memory ran out. */
+bool agenda_take(Agenda *agenda, Mailbox mailbox, Time window_start, Time window_end);
 
-static inline bool agenda_add_timer(Agenda *agenda, Time offset, uint32_t key)
-{
-    if (!array_reserve(&agenda->timers, agenda->timers.count + 2))
-        return false;
-    uint64_t *heap = agenda->timers.items, entry = (uint64_t)offset << AGENDA_TIME_SHIFT | key;
-    size_t hole = agenda->timers.count++;
-    heap[hole + 1] = AGENDA_END;
-    for (; hole && entry < heap[(hole - 1) / 2]; hole = (hole - 1) / 2)
-        heap[hole] = heap[(hole - 1) / 2];
-    heap[hole] = entry;
-    return true;
-}
+void agenda_sort_mail(Agenda *agenda);
 
-static inline uint64_t agenda_first_timer(const Agenda *agenda)
+/* For an entry of `mail` or of `others`. */
+static inline const Event *agenda_event(const Agenda *agenda, uint64_t entry)
 {
-    return agenda->timers.items[0];
-}
-
-static inline void agenda_drop_first_timer(Agenda *agenda)
-{
-    uint64_t *heap = agenda->timers.items;
-    size_t count = --agenda->timers.count, hole = 0;
-    uint64_t last = heap[count];
-    for (size_t child = 1; child < count; child = 2 * hole + 1) {
-        child += heap[child + 1] < heap[child];
-        if (heap[child] >= last)
-            break;
-        heap[hole] = heap[child];
-        hole = child;
-    }
-    heap[hole] = last;
-    heap[count] = AGENDA_END;
+    uint32_t place = entry & ((1U << AGENDA_PLACE_BITS) - 1);
+    return &agenda->chunks.items[place >> AGENDA_SLOT_BITS]
+                ->events[place % (1U << AGENDA_SLOT_BITS)];
 }

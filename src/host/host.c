@@ -7,16 +7,16 @@
 
 #include <stdlib.h>
 
-bool host_init(Host *host, Arena *arena, Transport *transport, const ServerSettings *server,
-               HostClient client)
+bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
+               const ServerSettings *settings, HostClient client)
 {
     uint32_t gpus = transport->routes->fabric->gpus_per_server;
     host->nics = arena_array(arena, Nic, host->ports.count);
     host->transport = transport;
     host->spare_message = NO_INDEX;
     host->timeout_check_at = NEVER;
-    host->nvlink = (Nvlink){arena_array(arena, NvlinkGpu, gpus), host->ports.node * gpus,
-                            wire_byte_time(server->nvlink), server->nvlink_latency};
+    host->nvlink = (Nvlink){arena_array(arena, NvlinkGpu, gpus), server * gpus,
+                            wire_byte_time(settings->nvlink), settings->nvlink_latency};
     host->client = client;
     for (uint32_t i = 0; i < host->ports.count && !arena->failed; i++) {
         const FabricPort *port = ports_in_fabric(&host->ports, i);
@@ -74,7 +74,7 @@ static void on_ack(Host *host, const Packet *packet, Time now)
         host->client.on_acked(host->client.state, host, packet->queue_pair, messages, now);
 }
 
-static void on_mail(void *state, const Event *mail)
+static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
 {
     Host *host = state;
     if (mail_is_pause(mail)) {
@@ -111,7 +111,7 @@ static void check_timeouts(Host *host, Time now)
     sender_watch_deadline(host, earliest);
 }
 
-static void on_timer(void *state, Time now, uint32_t key)
+static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
 {
     Host *host = state;
     uint32_t index = timer_index(key);
@@ -142,7 +142,37 @@ static void on_timer(void *state, Time now, uint32_t key)
     }
 }
 
-const NodeHandlers host_handlers = {on_mail, on_timer};
+static void warm(const void *state, uint32_t events)
+{
+    const Host *host = state;
+    if (ports_are_busy(&host->ports, events)) {
+        ports_warm(&host->ports);
+        prefetch_items(host->nics, host->ports.count);
+    }
+}
+
+static void warm_queue_pairs(const Host *host, const Agenda *agenda)
+{
+    const Transport *transport = host->transport;
+    for (size_t i = 0; i < agenda->mail.count; i++) {
+        const Event *mail = agenda_event(agenda, agenda->mail.items[i]);
+        Packet packet;
+        memcpy(&packet, mail->payload, sizeof packet);
+        if (!mail_is_pause(mail))
+            prefetch(packet.type == PACKET_DATA ? (void *)&transport->receivers[packet.queue_pair]
+                                                : (void *)&transport->senders[packet.queue_pair]);
+    }
+}
+
+static void run_window(void *state, Worker *worker)
+{
+    Host *host = state;
+    host->ports.worker = worker;
+    warm_queue_pairs(host, &worker->agenda);
+    worker_drain(worker, host, on_mail, on_timer);
+}
+
+const NodeHandlers host_handlers = {on_mail, on_timer, run_window, warm};
 
 bool host_will_send(const Host *host, bool retries_help)
 {

@@ -53,8 +53,8 @@ struct Host {
 extern const NodeHandlers host_handlers;
 
 /* Call with `ports` set up and the rest zeroed. Free the host even if this fails. */
-bool host_init(Host *host, Arena *arena, Transport *transport, const ServerSettings *server,
-               HostClient client);
+bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
+               const ServerSettings *settings, HostClient client);
 void host_free(Host *host);
 
 /* Posts a write, which may begin at `ready_at`. It is lost if the queue pair has failed. */

@@ -80,7 +80,7 @@ static void place_early(Host *host, const Packet *packet, int64_t psn, Time now)
 {
     Receiver *receiver = &host->transport->receivers[packet->queue_pair];
     if (!reorder_reach(&receiver->reorder, &host->spare_reorders, receiver->expected_psn, psn)) {
-        host->ports.engine->out_of_memory = true;
+        host->ports.worker->out_of_memory = true;
         return;
     }
     Reorder *reorder = receiver->reorder;

@@ -33,7 +33,7 @@ bool sender_add_message(Host *host, uint32_t queue_pair, Bytes bytes, Time ready
         return false;
     uint32_t index = allocate_message(host);
     if (index == NO_INDEX || (sender->oldest == NO_INDEX && !array_push(&host->busy, queue_pair))) {
-        host->ports.engine->out_of_memory = true;
+        host->ports.worker->out_of_memory = true;
         return false;
     }
     Message message = {sender->acked_psn, 0, sender->acked_bytes, bytes, ready_at, NO_INDEX};

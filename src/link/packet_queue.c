@@ -1,12 +1,12 @@
 #include "link/packet_queue.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-bool packet_queue_grow(PacketQueue *queue)
+bool packet_queue_grow(PacketQueue *queue, Recycler *recycler)
 {
     uint32_t capacity = queue->capacity ? 2 * queue->capacity : 8;
-    Packet *packets = capacity ? reallocarray(queue->packets, capacity, sizeof *packets) : NULL;
+    Packet *packets = recycler_grow(recycler, queue->packets, queue->capacity * sizeof *packets,
+                                    capacity * sizeof *packets);
     if (!packets)
         return false;
     /* The part that had wrapped round now follows the rest. */

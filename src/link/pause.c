@@ -16,7 +16,7 @@ void pause_send_due(Ports *ports, uint32_t index, Time now)
     ports->lanes[priority][index].tx_bytes += PAUSE_FRAME + GAP_BYTES;
     ports->live_frames += !frame.quanta;
     Time obeyed = port_occupy(port, now, PAUSE_FRAME + GAP_BYTES) + port->pause_lag;
-    engine_send(ports->engine, port->peer_node, 2U * port->peer_port + 1, obeyed, &frame);
+    worker_send(ports->worker, port->peer_node, 2U * port->peer_port + 1, obeyed, &frame);
 }
 
 static void send_soon(Ports *ports, uint32_t port, unsigned priority, Time now)
@@ -55,7 +55,7 @@ static void begin_pause(Ports *ports, uint32_t port, const PauseFrame *frame, Ti
     if (array_push(&ports->pause_log, record))
         detail->log_entry = ports->pause_log.count;
     else
-        ports->engine->out_of_memory = true;
+        ports->worker->out_of_memory = true;
 }
 
 static bool end_pause(Ports *ports, uint32_t port, unsigned priority, Time now)

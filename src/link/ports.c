@@ -3,11 +3,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-void link_rules_init(LinkRules *rules, const Fabric *fabric, const QosSettings *qos,
-                     PriorityMask traffic)
+void link_rules_init(LinkRules *rules, const Fabric *fabric, const uint32_t *engine_node,
+                     const QosSettings *qos, PriorityMask traffic)
 {
     PriorityMask cnp = 1U << qos->cnp_priority;
     *rules = (LinkRules){.fabric = fabric,
+                         .engine_node = engine_node,
+                         .traffic = traffic,
                          .in_use = traffic | cnp,
                          .strict = qos->strict | cnp,
                          .cnp_priority = (uint8_t)qos->cnp_priority};
@@ -37,49 +39,49 @@ Time link_least_delay(const Fabric *fabric, uint32_t port)
            min_i64(latency_of(fabric, peer), peer->settings->pfc.response_time);
 }
 
-static Port make_port(const Fabric *fabric, uint32_t index)
+static Port make_port(const LinkRules *rules, uint32_t index)
 {
+    const Fabric *fabric = rules->fabric;
     const FabricPort *own = &fabric->ports[index], *peer = &fabric->ports[own->peer];
     uint32_t peer_node = fabric_node_of(fabric, peer->device);
     return (Port){
         .wake_at = UNSET,
         .byte_time = wire_byte_time(own->rate),
         .delay = link_packet_delay(fabric, index),
-        .peer_node = peer_node,
+        .peer_node = rules->engine_node[peer_node],
         .pause_lag = (int32_t)(peer->settings->pfc.response_time - latency_of(fabric, peer)),
         .peer_port = (uint16_t)(own->peer - fabric_first_port_of_node(fabric, peer_node)),
         .largest_frame = (uint16_t)min_i64(own->settings->sw.mtu + ETHERNET_BYTES, UINT16_MAX),
     };
 }
 
-bool ports_init(Ports *ports, Arena *arena, Engine *engine, const LinkRules *rules, uint32_t node)
+bool ports_init(Ports *ports, Arena *hot, Arena *cold, Worker *worker, const LinkRules *rules,
+                uint32_t node)
 {
     const Fabric *fabric = rules->fabric;
     uint32_t first = fabric_first_port_of_node(fabric, node);
     uint32_t count = fabric_first_port_of_node(fabric, node + 1) - first;
-    *ports = (Ports){.engine = engine,
-                     .port = arena_array(arena, Port, count),
-                     .node = node,
+    *ports = (Ports){.worker = worker,
+                     .port = arena_array(hot, Port, count),
+                     .node = rules->engine_node[node],
                      .first = first,
                      .count = count,
                      .rules = rules,
-                     .paused_time = arena_array(arena, PausedTime, count)};
+                     .paused_time = arena_array(cold, PausedTime, count)};
     FOR_EACH_BIT(priority, rules->in_use) {
-        ports->lanes[priority] = arena_array(arena, Lane, count);
-        ports->details[priority] = arena_array(arena, LaneDetail, count);
+        ports->lanes[priority] =
+            arena_array(rules->traffic >> priority & 1 ? hot : cold, Lane, count);
+        ports->details[priority] = arena_array(cold, LaneDetail, count);
     }
-    if (arena->failed)
+    if (hot->failed || cold->failed)
         return false;
     for (uint32_t i = 0; i < count; i++)
-        ports->port[i] = make_port(fabric, first + i);
+        ports->port[i] = make_port(rules, first + i);
     return true;
 }
 
 void ports_free(Ports *ports)
 {
-    for (int priority = 0; priority < PRIORITIES; priority++)
-        for (uint32_t i = 0; ports->lanes[priority] && i < ports->count; i++)
-            free(ports->lanes[priority][i].queue.packets);
     free(ports->pause_log.items);
 }
 
@@ -87,8 +89,11 @@ Counters ports_read_counters(const Ports *ports, uint32_t port, unsigned priorit
 {
     const LaneDetail *detail = &ports->details[priority][port];
     Counters counters = detail->counters;
-    counters.tx_packets = ports->lanes[priority][port].tx_packets;
-    counters.tx_bytes = ports->lanes[priority][port].tx_bytes;
+    const Lane *lane = &ports->lanes[priority][port];
+    counters.tx_packets = lane->tx_packets;
+    counters.tx_bytes = lane->tx_bytes;
+    counters.ecn_marks = lane->ecn_marks;
+    counters.drops = lane->drops;
     if (ports->port[port].paused >> priority & 1)
         counters.rx_pause_duration += now - detail->paused_since;
     return counters;

@@ -2,7 +2,7 @@
  * priorities, and pause state. A lane is one priority of one port. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/worker.h"
 #include "link/packet_queue.h"
 #include "link/timer.h"
 #include "link/wire.h"
@@ -17,8 +17,8 @@ typedef struct Port {
     Time delay;            /* the cable and the receiver's latency */
     uint64_t virtual_time; /* of weighted scheduling */
     uint32_t carry;        /* the fraction of a picosecond after free_at */
-    uint32_t peer_node;
-    int32_t pause_lag; /* what a pause frame takes beyond `delay`; it may be negative */
+    uint32_t peer_node;    /* as the engine numbers it */
+    int32_t pause_lag;     /* what a pause frame takes beyond `delay`; it may be negative */
     uint16_t peer_port;
     uint16_t largest_frame;
     PriorityMask backlog;   /* has something to send */
@@ -27,10 +27,12 @@ typedef struct Port {
     PriorityMask pausing;   /* the peer is to be stopped */
 } Port;
 
+/* One cache line. */
 typedef struct Lane {
     PacketQueue queue;
     int64_t tx_packets, tx_bytes;
     uint64_t virtual_finish;
+    int64_t ecn_marks, drops;
 } Lane;
 
 /* What most packets do not touch. */
@@ -55,16 +57,18 @@ typedef struct PauseRecord {
 /* What all nodes agree on. */
 typedef struct LinkRules {
     const Fabric *fabric;
-    PriorityMask in_use, strict;
+    const uint32_t *engine_node;          /* by the fabric's node */
+    PriorityMask traffic, in_use, strict; /* in use are the traffic's and the CNPs' */
     uint8_t cnp_priority;
     uint64_t cost[PRIORITIES]; /* virtual time a byte: the inverse of the weight */
 } LinkRules;
 
 typedef struct Ports {
-    Engine *engine;
+    Worker *worker; /* the one that is running the node */
     Port *port;
-    Lane *lanes[PRIORITIES];     /* each by port; NULL unless the priority is in use */
-    uint32_t node, first, count; /* `first` is the fabric's number for port 0 */
+    Lane *lanes[PRIORITIES]; /* each by port; NULL unless the priority is in use */
+    uint32_t node;           /* as the engine numbers it */
+    uint32_t first, count;   /* `first` is the fabric's number for port 0 */
     /* Frames sent less frames received, but for those that start or renew a pause. Over all nodes
      * it sums to those in flight, which alone can set traffic moving. */
     int64_t live_frames;
@@ -76,8 +80,8 @@ typedef struct Ports {
     bool pause_log_is_closed;
 } Ports;
 
-void link_rules_init(LinkRules *rules, const Fabric *fabric, const QosSettings *qos,
-                     PriorityMask traffic);
+void link_rules_init(LinkRules *rules, const Fabric *fabric, const uint32_t *engine_node,
+                     const QosSettings *qos, PriorityMask traffic);
 
 /* From a packet's last bit leaving a port until the peer acts on it. */
 Time link_packet_delay(const Fabric *fabric, uint32_t port);
@@ -85,8 +89,23 @@ Time link_packet_delay(const Fabric *fabric, uint32_t port);
 /* The least time from a port's start on a frame until the peer acts on it. */
 Time link_least_delay(const Fabric *fabric, uint32_t port);
 
-bool ports_init(Ports *ports, Arena *arena, Engine *engine, const LinkRules *rules, uint32_t node);
+/* `node` is the fabric's number. What packets touch comes from `hot`, and the rest from `cold`. */
+bool ports_init(Ports *ports, Arena *hot, Arena *cold, Worker *worker, const LinkRules *rules,
+                uint32_t node);
 void ports_free(Ports *ports);
+
+/* Prefetching every port pays only if most of them will be used. */
+static inline bool ports_are_busy(const Ports *ports, size_t events)
+{
+    return events >= ports->count;
+}
+
+static inline void ports_warm(const Ports *ports)
+{
+    prefetch_items(ports->port, ports->count);
+    FOR_EACH_BIT(priority, ports->rules->traffic)
+        prefetch_items(ports->lanes[priority], ports->count);
+}
 
 static inline const FabricPort *ports_in_fabric(const Ports *ports, uint32_t port)
 {
@@ -107,9 +126,10 @@ static inline Time ports_time_paused(const Ports *ports, uint32_t port, Time now
     return paused.total + (ports->port[port].paused ? now - paused.since : 0);
 }
 
-static inline void ports_set_timer(const Ports *ports, Time time, TimerKind kind, uint32_t index)
+static ALWAYS_INLINE void ports_set_timer(const Ports *ports, Time time, TimerKind kind,
+                                          uint32_t index)
 {
-    engine_set_timer(ports->engine, ports->node, time, timer_key(kind, index));
+    worker_set_timer(ports->worker, ports->node, time, timer_key(kind, index));
 }
 
 /* A port has two inlets, because pause frames skip the latency of the packet path. */
@@ -153,7 +173,8 @@ static inline Time port_occupy(Port *port, Time now, uint32_t wire_bytes)
     return port->free_at + port->delay;
 }
 
-static inline void ports_transmit(Ports *ports, uint32_t index, Time now, const Packet *packet)
+static ALWAYS_INLINE void ports_transmit(Ports *ports, uint32_t index, Time now,
+                                         const Packet *packet)
 {
     Port *port = &ports->port[index];
     Lane *lane = &ports->lanes[packet->priority][index];
@@ -161,12 +182,12 @@ static inline void ports_transmit(Ports *ports, uint32_t index, Time now, const 
     lane->tx_packets++;
     lane->tx_bytes += wire_bytes;
     ports->live_frames++;
-    engine_send(ports->engine, port->peer_node, 2U * port->peer_port,
+    worker_send(ports->worker, port->peer_node, 2U * port->peer_port,
                 port_occupy(port, now, wire_bytes), packet);
 }
 
 /* Asks for TIMER_PORT_FREE if the busy port has more to send. An idle port needs no event. */
-static inline void ports_wake_when_free(Ports *ports, uint32_t index)
+static ALWAYS_INLINE void ports_wake_when_free(Ports *ports, uint32_t index)
 {
     Port *port = &ports->port[index];
     if ((port_eligible(port) | port->pause_due) && port->wake_at != port->free_at) {
@@ -176,11 +197,12 @@ static inline void ports_wake_when_free(Ports *ports, uint32_t index)
 }
 
 /* Queues a packet, and returns the queued copy; NULL if memory ran out. */
-static inline Packet *ports_enqueue(Ports *ports, uint32_t index, const Packet *packet)
+static ALWAYS_INLINE Packet *ports_enqueue(Ports *ports, uint32_t index, const Packet *packet)
 {
-    Packet *queued = packet_queue_push(&ports->lanes[packet->priority][index].queue);
+    Packet *queued =
+        packet_queue_push(&ports->lanes[packet->priority][index].queue, &ports->worker->recycler);
     if (!queued) {
-        ports->engine->out_of_memory = true;
+        ports->worker->out_of_memory = true;
         return NULL;
     }
     *queued = *packet;

@@ -24,8 +24,8 @@ static inline Turn scheduler_pick(Ports *ports, uint32_t port)
 }
 
 /* Sends the packet that a turn was picked for. */
-static inline void scheduler_send(Ports *ports, uint32_t port, Turn turn, Time now,
-                                  const Packet *packet)
+static ALWAYS_INLINE void scheduler_send(Ports *ports, uint32_t port, Turn turn, Time now,
+                                         const Packet *packet)
 {
     if (turn.is_contested)
         ports->lanes[turn.priority][port].virtual_finish =

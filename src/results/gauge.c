@@ -1,27 +1,35 @@
 #include "results/gauge.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { BINS_PER_OCTAVE = 1 << GAUGE_OCTAVE_BITS };
 
 static double bin_floor(uint32_t bin)
 {
+    bin--;
     uint32_t octave = bin < BINS_PER_OCTAVE ? 0 : bin / BINS_PER_OCTAVE - 1;
     return ldexp(bin - octave * BINS_PER_OCTAVE, (int)octave + GAUGE_FINEST_SHIFT);
 }
 
-bool gauge_make_room(Gauge *gauge, uint32_t depth)
+bool gauge_make_room(Gauge *gauge, uint32_t depth, Recycler *recycler)
 {
-    uint32_t bins = gauge_bin(depth) + 2 * BINS_PER_OCTAVE;
-    Time *time_at = reallocarray(gauge->time_at, bins, sizeof *time_at);
+    uint32_t bins = gauge->bins ? gauge->bins : 2 * BINS_PER_OCTAVE;
+    while (bins <= gauge_bin(depth))
+        bins *= 2;
+    Time *time_at = recycler_grow(recycler, gauge->time_at, gauge->bins * sizeof *time_at,
+                                  bins * sizeof *time_at);
     if (!time_at)
         return false;
-    memset(time_at + gauge->bins, 0, (bins - gauge->bins) * sizeof *time_at);
     gauge->time_at = time_at;
     gauge->bins = bins;
     return true;
+}
+
+/* An empty queue has nothing to book, and may have no histogram yet. */
+static void gauge_settle(Gauge *gauge, Time now)
+{
+    if (gauge->depth)
+        gauge_book(gauge, now);
 }
 
 void gauge_sample(Gauge *gauge, Time now, double *max, double *area)
@@ -29,7 +37,6 @@ void gauge_sample(Gauge *gauge, Time now, double *max, double *area)
     gauge_settle(gauge, now);
     *max = gauge->interval_max;
     *area = gauge->area;
-    gauge->peak = gauge_peak(gauge);
     gauge->interval_max = gauge->depth;
     gauge->area = 0;
 }
@@ -44,18 +51,13 @@ void gauge_restart_histogram(Gauge *gauge, Time now)
 double gauge_depth_exceeded_for(Gauge *gauge, Time now, double time)
 {
     gauge_settle(gauge, now);
-    for (uint32_t bin = gauge->bins; bin--;) {
+    for (uint32_t bin = gauge->bins; bin-- > 1;) {
         double here = (double)gauge->time_at[bin];
         if (here > time) {
-            double ceiling = fmin(bin_floor(bin + 1), gauge_peak(gauge));
+            double ceiling = fmin(bin_floor(bin + 1), gauge->peak);
             return ceiling - (ceiling - bin_floor(bin)) * time / here;
         }
         time -= here;
     }
     return 0;
-}
-
-void gauge_free(Gauge *gauge)
-{
-    free(gauge->time_at);
 }

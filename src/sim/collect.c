@@ -97,7 +97,7 @@ static void read_port(PortRow *row, const Network *network, Time end)
     if (!sw)
         return;
     const Ingress *ingress = &sw->ingress[row->name.priority][port];
-    row->counters.peak_queue_bytes = gauge_peak(gauge_of(network, row->name));
+    row->counters.peak_queue_bytes = gauge_of(network, row->name)->peak;
     row->counters.peak_ingress_bytes = ingress->peak;
     if (ingress->is_lossless) {
         row->headroom = ingress->headroom;

@@ -1,5 +1,7 @@
 #include "sim/network.h"
 
+#include "sim/node_order.h"
+
 static Time find_lookahead(const Fabric *fabric)
 {
     Time least = NEVER;
@@ -12,9 +14,11 @@ static bool build_hosts(Network *network, const Scenario *scenario, Workload *wo
 {
     for (uint32_t node = 0; node < network->fabric->servers; node++) {
         Host *host = &network->hosts[node];
-        network->engine.nodes[node] = (EngineNode){&host_handlers, host};
-        if (!ports_init(&host->ports, &network->arena, &network->engine, &network->rules, node) ||
-            !host_init(host, &network->arena, &workload->transport, &scenario->settings.server,
+        network->engine.nodes[network->rules.engine_node[node]] =
+            (EngineNode){&host_handlers, host};
+        if (!ports_init(&host->ports, &network->hot, &network->arena, network->engine.workers,
+                        &network->rules, node) ||
+            !host_init(host, &network->hot, &workload->transport, node, &scenario->settings.server,
                        workload_client(workload)))
             return false;
     }
@@ -28,10 +32,13 @@ static bool build_switches(Network *network, const Scenario *scenario, const Rou
     for (uint32_t i = 0; i < network->fabric->switches; i++) {
         Switch *sw = &network->switches[i];
         uint32_t node = network->fabric->servers + i;
-        network->engine.nodes[node] = (EngineNode){&switch_handlers, sw};
-        if (!ports_init(&sw->ports, &network->arena, &network->engine, &network->rules, node))
+        network->engine.nodes[network->rules.engine_node[node]] =
+            (EngineNode){&switch_handlers, sw};
+        if (!ports_init(&sw->ports, &network->hot, &network->arena, network->engine.workers,
+                        &network->rules, node))
             return fail_memory(error);
-        if (!switch_init(sw, &network->arena, routes, &scenario->settings, largest_frame, error)) {
+        if (!switch_init(sw, &network->hot, &network->arena, routes, &scenario->settings,
+                         largest_frame, error)) {
             value_locate(scenario_key(scenario, "switch.buffer"), true, error);
             return false;
         }
@@ -40,17 +47,18 @@ static bool build_switches(Network *network, const Scenario *scenario, const Rou
 }
 
 bool network_build(Network *network, const Scenario *scenario, const Topology *topology,
-                   Workload *workload, Scheduler *substitute, Error *error)
+                   Workload *workload, EngineOptions options, Error *error)
 {
     const Fabric *fabric = &topology->fabric;
     *network = (Network){.fabric = fabric};
-    link_rules_init(&network->rules, fabric, &scenario->settings.qos,
+    const uint32_t *engine_node = node_order_make(&network->arena, fabric);
+    link_rules_init(&network->rules, fabric, engine_node, &scenario->settings.qos,
                     workload->transport.priorities);
-    network->hosts = arena_array(&network->arena, Host, fabric->servers);
-    network->switches = arena_array(&network->arena, Switch, fabric->switches);
-    if (network->arena.failed ||
+    network->hosts = arena_array(&network->hot, Host, fabric->servers);
+    network->switches = arena_array(&network->hot, Switch, fabric->switches);
+    if (!engine_node || network->hot.failed ||
         !engine_init(&network->engine, network_node_count(network), find_lookahead(fabric),
-                     substitute) ||
+                     options) ||
         !build_hosts(network, scenario, workload))
         return fail_memory(error);
     return build_switches(network, scenario, &topology->routes, error);
@@ -63,6 +71,7 @@ void network_free(Network *network)
     for (uint32_t i = 0; network->switches && i < network->fabric->switches; i++)
         switch_free(&network->switches[i]);
     engine_free(&network->engine);
+    arena_free(&network->hot);
     arena_free(&network->arena);
 }
 

@@ -1,6 +1,7 @@
 /* The servers and switches of a run, on their engine. */
 #pragma once
 
+#include "engine/engine.h"
 #include "switch/switch.h"
 #include "workload/workload.h"
 
@@ -10,12 +11,12 @@ typedef struct Network {
     LinkRules rules;
     Host *hosts;
     Switch *switches;
-    Arena arena;
+    Arena hot, arena; /* what packets touch is kept together */
 } Network;
 
 /* The network must then stay where it is. Free it even if this fails. */
 bool network_build(Network *network, const Scenario *scenario, const Topology *topology,
-                   Workload *workload, Scheduler *substitute, Error *error);
+                   Workload *workload, EngineOptions options, Error *error);
 void network_free(Network *network);
 
 static inline uint32_t network_node_count(const Network *network)

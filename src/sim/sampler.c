@@ -112,7 +112,7 @@ static void sample_links(const Sampler *sampler, const Ports *ports, Time now)
         int64_t bytes = 0, marks = 0;
         FOR_EACH_BIT(priority, ports->rules->in_use) {
             bytes += ports->lanes[priority][port].tx_bytes;
-            marks += ports_counters(ports, port, priority)->ecn_marks;
+            marks += ports->lanes[priority][port].ecn_marks;
         }
         record_rise(sampler, LINK_BYTES, ports->first + port, (double)bytes);
         record_rise(sampler, LINK_MARKS, ports->first + port, (double)marks);

@@ -8,13 +8,12 @@
 
 enum { EVENTS_PER_ADVANCE = 200000 };
 
-static bool build(Sim *sim, Scheduler *substitute, Error *error)
+static bool build(Sim *sim, EngineOptions options, Error *error)
 {
     const Scenario *scenario = sim->scenario;
     return topology_build(&sim->topology, scenario, error) &&
            workload_build(&sim->workload, scenario, &sim->topology, error) &&
-           network_build(&sim->network, scenario, &sim->topology, &sim->workload, substitute,
-                         error) &&
+           network_build(&sim->network, scenario, &sim->topology, &sim->workload, options, error) &&
            sampler_init(&sim->sampler, &sim->results, &sim->network, &sim->workload, scenario,
                         error) &&
            ((collect_prepare(&sim->results, &sim->network, &sim->workload) &&
@@ -22,7 +21,7 @@ static bool build(Sim *sim, Scheduler *substitute, Error *error)
             fail_memory(error));
 }
 
-Sim *sim_create(const Scenario *scenario, Scheduler *substitute, Error *error)
+Sim *sim_create(const Scenario *scenario, EngineOptions options, Error *error)
 {
     Sim *sim = calloc(1, sizeof *sim);
     if (!sim) {
@@ -31,7 +30,7 @@ Sim *sim_create(const Scenario *scenario, Scheduler *substitute, Error *error)
     }
     sim->scenario = scenario;
     sim->next_check = ending_next_check(0);
-    if (build(sim, substitute, error))
+    if (build(sim, options, error))
         return sim;
     sim_free(sim);
     return NULL;
@@ -90,7 +89,7 @@ bool sim_advance(Sim *sim)
     Time check = min_i64(sim->next_check, time_limit(sim));
     Time until = min_i64(min_i64(check, timeline_next_edge(timeline)), next_span_edge(sim));
     sim->now = engine_run(&sim->network.engine, until, EVENTS_PER_ADVANCE);
-    if (sim->network.engine.out_of_memory)
+    if (engine_is_out_of_memory(&sim->network.engine))
         return false;
     pause_table_limit(&sim->network, sim->sampler.pause_rows);
     if (sim->now == next_span_edge(sim))
@@ -121,7 +120,7 @@ double sim_progress(const Sim *sim)
 bool sim_finish(Sim *sim, Error *error)
 {
     Results *results = &sim->results;
-    if (sim->network.engine.out_of_memory)
+    if (engine_is_out_of_memory(&sim->network.engine))
         return fail_memory(error);
     if (!sim->has_ended) {
         results->outcome = OUTCOME_INTERRUPTED;

@@ -19,8 +19,8 @@ typedef struct Sim {
 } Sim;
 
 /* Builds everything and finds any remaining mistake in the scenario, which must outlive the run.
- * `substitute` is NULL but for checking the engine. Returns NULL on error. */
-Sim *sim_create(const Scenario *scenario, Scheduler *substitute, Error *error);
+ * Returns NULL on error. */
+Sim *sim_create(const Scenario *scenario, EngineOptions options, Error *error);
 void sim_free(Sim *sim);
 
 /* Does some milliseconds of work. False once the run has ended. */

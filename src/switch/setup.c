@@ -27,8 +27,8 @@ static Egress make_egress(const DeviceSettings *settings)
     return egress;
 }
 
-bool switch_init(Switch *sw, Arena *arena, const Routes *routes, const Settings *settings,
-                 Bytes largest_frame, Error *error)
+bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Routes *routes,
+                 const Settings *settings, Bytes largest_frame, Error *error)
 {
     const Ports *ports = &sw->ports;
     const Fabric *fabric = routes->fabric;
@@ -43,6 +43,7 @@ bool switch_init(Switch *sw, Arena *arena, const Routes *routes, const Settings 
     sw->sprays = settings->routing == ROUTING_SPRAY;
     sw->rng = random_stream(settings->seed, RANDOM_MARKS, device);
     FOR_EACH_BIT(priority, ports->rules->in_use) {
+        Arena *arena = ports->rules->traffic >> priority & 1 ? hot : cold;
         sw->ingress[priority] = arena_array(arena, Ingress, ports->count);
         sw->egress[priority] = arena_array(arena, Egress, ports->count);
         for (uint32_t i = 0; i < ports->count && !arena->failed; i++) {
@@ -51,14 +52,11 @@ bool switch_init(Switch *sw, Arena *arena, const Routes *routes, const Settings 
             sw->egress[priority][i] = make_egress(ports_in_fabric(ports, i)->settings);
         }
     }
-    return (sw->rng && !arena->failed) || fail_memory(error);
+    return (sw->rng && !hot->failed && !cold->failed) || fail_memory(error);
 }
 
 void switch_free(Switch *sw)
 {
-    for (int priority = 0; priority < PRIORITIES; priority++)
-        for (uint32_t i = 0; sw->egress[priority] && i < sw->ports.count; i++)
-            gauge_free(&sw->egress[priority][i].gauge);
     gsl_rng_free(sw->rng);
     ports_free(&sw->ports);
 }

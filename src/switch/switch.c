@@ -14,7 +14,7 @@ static inline void consider_marking(Switch *sw, uint32_t port, Packet *packet, i
     if (ecn_should_mark(&ports_in_fabric(&sw->ports, port)->settings->ecn, egress->gauge.depth,
                         sw->rng)) {
         packet->flags |= PACKET_MARKED;
-        ports_counters(&sw->ports, port, packet->priority)->ecn_marks++;
+        sw->ports.lanes[packet->priority][port].ecn_marks++;
     }
 }
 
@@ -84,7 +84,7 @@ static void serve(Switch *sw, uint32_t index, Time now)
     ports_wake_when_free(&sw->ports, index);
 }
 
-static inline void hold(Switch *sw, uint32_t in, uint32_t out, Packet *packet, Time now)
+static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, uint32_t out, Packet *packet, Time now)
 {
     unsigned priority = packet->priority;
     Ingress *ingress = &sw->ingress[priority][in];
@@ -98,15 +98,16 @@ static inline void hold(Switch *sw, uint32_t in, uint32_t out, Packet *packet, T
     if (admission != ADMIT_SHARED && ingress->is_lossless && !is_pausing(sw, in, priority))
         stop_peer(sw, in, priority, now);
     if (admission == ADMIT_NONE) {
-        ports_counters(&sw->ports, ingress->is_lossless ? in : out, priority)->drops++;
+        sw->ports.lanes[priority][ingress->is_lossless ? in : out].drops++;
         return;
     }
     packet->ingress = (uint16_t)in;
     consider_marking(sw, out, packet, MARK_AT_ENQUEUE);
-    if (gauge_add(&egress->gauge, now, packet->bytes) && ports_enqueue(&sw->ports, out, packet))
+    if (gauge_add(&egress->gauge, now, packet->bytes, &sw->ports.worker->recycler) &&
+        ports_enqueue(&sw->ports, out, packet))
         ports_wake_when_free(&sw->ports, out);
     else
-        sw->ports.engine->out_of_memory = true;
+        sw->ports.worker->out_of_memory = true;
 }
 
 static inline uint32_t choose_port(const Switch *sw, const Packet *packet)
@@ -120,7 +121,7 @@ static inline uint32_t choose_port(const Switch *sw, const Packet *packet)
                                    : routes_hash(hops, sw->salt, label);
 }
 
-static void on_mail(void *state, const Event *mail)
+static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
 {
     Switch *sw = state;
     uint32_t in = mail_port(mail);
@@ -133,16 +134,14 @@ static void on_mail(void *state, const Event *mail)
     uint32_t out = choose_port(sw, &packet);
     const Port *ports = sw->ports.port;
     if (packet.bytes > ports[in].largest_frame || packet.bytes > ports[out].largest_frame)
-        ports_counters(&sw->ports, packet.bytes > ports[in].largest_frame ? in : out,
-                       packet.priority)
-            ->drops++;
+        sw->ports.lanes[packet.priority][packet.bytes > ports[in].largest_frame ? in : out].drops++;
     else if (port_can_send_now(&ports[out], packet.priority, mail->time))
         ports_transmit(&sw->ports, out, mail->time, &packet);
     else
         hold(sw, in, out, &packet, mail->time);
 }
 
-static void on_timer(void *state, Time now, uint32_t key)
+static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
 {
     Switch *sw = state;
     uint32_t index = timer_index(key);
@@ -154,7 +153,42 @@ static void on_timer(void *state, Time now, uint32_t key)
         serve(sw, index / PRIORITIES, now);
 }
 
-const NodeHandlers switch_handlers = {on_mail, on_timer};
+static void warm(const void *state, uint32_t events)
+{
+    const Switch *sw = state;
+    if (!ports_are_busy(&sw->ports, events))
+        return;
+    ports_warm(&sw->ports);
+    FOR_EACH_BIT(priority, sw->ports.rules->traffic) {
+        prefetch_items(sw->ingress[priority], sw->ports.count);
+        prefetch_items(sw->egress[priority], sw->ports.count);
+    }
+}
+
+static void warm_queues(const Switch *sw)
+{
+    FOR_EACH_BIT(priority, sw->ports.rules->traffic)
+        for (uint32_t port = 0; port < sw->ports.count; port++) {
+            const PacketQueue *queue = &sw->ports.lanes[priority][port].queue;
+            if (queue->capacity) {
+                prefetch(packet_queue_at(queue, 0));
+                prefetch(packet_queue_at(queue, PACKETS_AHEAD - 1));
+                prefetch(packet_queue_at(queue, queue->count));
+                gauge_warm(&sw->egress[priority][port].gauge);
+            }
+        }
+}
+
+static void run_window(void *state, Worker *worker)
+{
+    Switch *sw = state;
+    sw->ports.worker = worker;
+    if (ports_are_busy(&sw->ports, worker->agenda.mail.count))
+        warm_queues(sw);
+    worker_drain(worker, sw, on_mail, on_timer);
+}
+
+const NodeHandlers switch_handlers = {on_mail, on_timer, run_window, warm};
 
 bool switch_holds_packets(const Switch *sw)
 {

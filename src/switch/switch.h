@@ -32,8 +32,8 @@ typedef struct Switch {
 extern const NodeHandlers switch_handlers;
 
 /* Call with `ports` set up and the rest zeroed. Free the switch even if this fails. */
-bool switch_init(Switch *sw, Arena *arena, const Routes *routes, const Settings *settings,
-                 Bytes largest_frame, Error *error);
+bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Routes *routes,
+                 const Settings *settings, Bytes largest_frame, Error *error);
 void switch_free(Switch *sw);
 
 bool switch_holds_packets(const Switch *sw);

@@ -2,7 +2,7 @@
  * as the windowed engine, so the two must give the same digest. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/worker.h"
 
 typedef struct Oracle {
     Scheduler scheduler;

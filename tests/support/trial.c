@@ -10,7 +10,7 @@ void trial_release(void *object)
     *trial = (Trial){0};
 }
 
-static Trial *attempt(const char *const *words, Scheduler *substitute)
+static Trial *attempt(const char *const *words, EngineOptions options)
 {
     Trial *trial = arena_array(scratch_arena(), Trial, 1);
     scratch_defer(trial_release, trial);
@@ -18,13 +18,13 @@ static Trial *attempt(const char *const *words, Scheduler *substitute)
     while (is_sound && *++words)
         is_sound = draft_set(&trial->draft, *words, &trial->error);
     if (is_sound && scenario_resolve(&trial->scenario, &trial->draft, &trial->error))
-        trial->sim = sim_create(&trial->scenario, substitute, &trial->error);
+        trial->sim = sim_create(&trial->scenario, options, &trial->error);
     return trial;
 }
 
-Trial *trial_build(const char *const *words, Scheduler *substitute)
+Trial *trial_build(const char *const *words, EngineOptions options)
 {
-    Trial *trial = attempt(words, substitute);
+    Trial *trial = attempt(words, options);
     if (!trial->sim)
         check_failed(textf("%s\n%s", *words, trial->error.message), __FILE__, __LINE__);
     return trial;
@@ -43,7 +43,7 @@ Trial *trial_run(Trial *trial)
 
 const char *trial_refusal(const char *const *words)
 {
-    Trial *trial = attempt(words, NULL);
+    Trial *trial = attempt(words, (EngineOptions){0});
     if (trial->sim)
         check_failed(textf("not refused: %s %s", words[0], words[1] ? words[1] : ""), __FILE__,
                      __LINE__);

@@ -16,13 +16,16 @@ typedef struct Trial {
 
 /* The arguments after the YAML are overrides such as "ecn.kmin=1KB". The file is "test.yaml". */
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define build(...) trial_build(WORDS(__VA_ARGS__), NULL)
+#define build(...) trial_build(WORDS(__VA_ARGS__), (EngineOptions){0})
 #define simulate(...) trial_run(build(__VA_ARGS__))
-#define simulate_on(oracle, ...) trial_run(trial_build(WORDS(__VA_ARGS__), &(oracle)->scheduler))
+#define simulate_on(oracle, ...)                                                                   \
+    trial_run(trial_build(WORDS(__VA_ARGS__), (EngineOptions){1, &(oracle)->scheduler}))
+#define simulate_shared(threads, ...)                                                              \
+    trial_run(trial_build(WORDS(__VA_ARGS__), (EngineOptions){threads, .always_shares = true}))
 #define refusal(...) trial_refusal(WORDS(__VA_ARGS__))
 
 /* Each fails the test if the scenario is refused. */
-Trial *trial_build(const char *const *words, Scheduler *substitute);
+Trial *trial_build(const char *const *words, EngineOptions options);
 Trial *trial_run(Trial *trial);
 
 /* The message; it fails the test unless the scenario is refused as bad input. */

@@ -1,0 +1,24 @@
+/* A large fabric does not fit in cache, and a miss costs more than several packets do. So state is
+ * asked for a little before it is needed. An address need not be valid. */
+#pragma once
+
+#include <stddef.h>
+
+enum { CACHE_LINE = 64 };
+
+static inline void prefetch(const void *address)
+{
+    __builtin_prefetch(address);
+}
+
+static inline void prefetch_bytes(const void *start, size_t bytes)
+{
+    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE)
+        prefetch((const char *)start + offset);
+    prefetch((const char *)start + bytes - 1);
+}
+
+#define prefetch_items(items, count) prefetch_bytes(items, (count) * sizeof *(items))
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
