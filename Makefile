@@ -12,7 +12,7 @@ BUILD := build$(if $(VARIANT),/$(VARIANT))
 JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 MAKEFLAGS += --no-print-directory
 
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g $(if $(VARIANT),,-flto=auto -ffat-lto-objects)
 FLAGS_debug := -O0
 FLAGS_sanitize := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \

@@ -3,7 +3,7 @@
 
 #define TEN_PACKETS "flows.0.size=40KiB", "nic.ack_timeout=1ms"
 
-/* Which frames to lose on their last link: the first `times` of this type and PSN, or of any PSN.
+/* Which frames to lose: the first `times` of this type and PSN, or of any PSN.
  */
 typedef struct Loss {
     PacketType type;
@@ -12,10 +12,11 @@ typedef struct Loss {
 
 static bool loses(void *context, uint32_t node, const Event *mail)
 {
+    (void)node;
     Loss *loss = context;
     Packet packet;
     memcpy(&packet, mail->payload, sizeof packet);
-    return !mail_is_pause(mail) && node == packet.to && packet.type == loss->type &&
+    return !mail_is_pause(mail) && packet.type == loss->type &&
            (loss->psn == UNSET || packet.psn == loss->psn) && loss->times-- > 0;
 }
 

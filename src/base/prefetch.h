@@ -9,6 +9,8 @@ enum { CACHE_LINE = 64 };
 static inline void prefetch(const void *address)
 {
     __builtin_prefetch(address);
+    /* Otherwise GCC finds that a function of prefetches has no effect, and drops its calls. */
+    __asm__ volatile("");
 }
 
 static inline void prefetch_bytes(const void *start, size_t bytes)

@@ -1,8 +1,6 @@
 #include "engine/engine.h"
 
 enum {
-    /* Copying an event through this many windows costs less than a trip through the heap. */
-    WINDOWS_CARRIED = 8,
     /* Fewer take less time than calling on another thread and moving their state to it. */
     LEAST_EVENTS_PER_THREAD = 300,
     /* How many more spare chunks one worker may have than another. */
@@ -113,8 +111,7 @@ static void run_node(Engine *engine, Worker *worker, uint32_t node)
             return;
         }
     }
-    uint32_t events = worker_run_node(worker, node, &engine->nodes[node],
-                                      engine->window_end + WINDOWS_CARRIED * engine->lookahead);
+    uint32_t events = worker_run_node(worker, node, &engine->nodes[node]);
     atomic_store_explicit(&engine->load[node], events, memory_order_relaxed);
 }
 
@@ -134,7 +131,8 @@ static void work(void *context, uint32_t member)
     if (member >= engine->share_count)
         return;
     Worker *worker = &engine->workers[member];
-    worker_open_window(worker, engine->window_start, engine->window_end, bitmap_words(engine));
+    worker_open_window(worker, engine->window_start, engine->window_end, engine->lookahead,
+                       bitmap_words(engine));
     for (uint32_t i = member; i < member + engine->share_count; i++) {
         Share *share = &engine->shares[i < engine->share_count ? i : i - engine->share_count];
         for (uint32_t place; (place = claim(engine, share)) < share->end;) {

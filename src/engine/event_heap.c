@@ -2,7 +2,8 @@
 
 static bool goes_before(const NodeEvent *a, const NodeEvent *b)
 {
-    return a->event.time != b->event.time ? a->event.time < b->event.time : a->rank < b->rank;
+    return (a->event.time < b->event.time) |
+           ((a->event.time == b->event.time) & (a->rank < b->rank));
 }
 
 bool event_heap_push(EventHeap *heap, uint32_t node, const Event *event)

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+/* Carrying an event through so many windows costs less than a trip through the heap. A timer is
+ * often all that its node has, and would wake it in each of them for nothing. */
+enum { WINDOWS_FOR_MAIL = 8, WINDOWS_FOR_TIMERS = 2 };
+
 Mailbox worker_extend_mailbox(Worker *worker, uint32_t node)
 {
     Chunk *chunk = worker->spare_chunks.count
@@ -18,7 +22,10 @@ Mailbox worker_extend_mailbox(Worker *worker, uint32_t node)
 void worker_set_later_timer(Worker *worker, uint32_t node, Time time, uint32_t key)
 {
     static const unsigned char nothing[EVENT_PAYLOAD_BYTES];
-    worker_post(worker, node, time, key, nothing);
+    if (time < worker->timer_horizon || worker->substitute)
+        worker_post(worker, node, time, key, nothing);
+    else if (!event_heap_push(&worker->distant, node, &(Event){time, key}))
+        worker->out_of_memory = true;
 }
 
 static void carry(Worker *worker, uint32_t node, const Event *event)
@@ -28,10 +35,12 @@ static void carry(Worker *worker, uint32_t node, const Event *event)
         *copy = *event;
 }
 
-void worker_open_window(Worker *worker, Time start, Time end, size_t bitmap_words)
+void worker_open_window(Worker *worker, Time start, Time end, Time lookahead, size_t bitmap_words)
 {
     worker->window_start = start;
     worker->window_end = end;
+    worker->timer_horizon = end + WINDOWS_FOR_TIMERS * lookahead;
+    worker->mail_horizon = end + WINDOWS_FOR_MAIL * lookahead;
     for (size_t word = 0; worker->outbox_is_stale && word < bitmap_words; word++)
         for (uint64_t *bits = &worker->outbox.has_mail[word]; *bits; *bits &= *bits - 1)
             worker->outbox.of_node[64 * word + (size_t)__builtin_ctzll(*bits)] = NULL;
@@ -55,7 +64,7 @@ void worker_keep_chunks(Worker *worker, Chunk *const *chunks, size_t count)
             worker->spare_chunks.items[worker->spare_chunks.count++] = chunks[i];
 }
 
-uint32_t worker_run_node(Worker *worker, uint32_t node, const EngineNode *target, Time horizon)
+uint32_t worker_run_node(Worker *worker, uint32_t node, const EngineNode *target)
 {
     Agenda *agenda = &worker->agenda;
     size_t due = agenda->mail.count;
@@ -66,7 +75,7 @@ uint32_t worker_run_node(Worker *worker, uint32_t node, const EngineNode *target
         if (event->time < worker->window_end) {
             worker_set_timer(worker, node, event->time, event->key);
             due++;
-        } else if (event->time < horizon) {
+        } else if (event->time < worker->mail_horizon) {
             carry(worker, node, event);
         } else if (!event_heap_push(&worker->distant, node, event)) {
             worker->out_of_memory = true;

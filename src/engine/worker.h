@@ -44,8 +44,9 @@ struct Worker {
     Outbox outbox;
     Time earliest; /* of what is in the outbox */
     Time window_start, window_end;
-    bool outbox_is_stale; /* it still holds mail that has been delivered */
-    bool out_of_memory;   /* set by the engine or a node; the run is then void */
+    Time timer_horizon, mail_horizon; /* from which events count as distant */
+    bool outbox_is_stale;             /* it still holds mail that has been delivered */
+    bool out_of_memory;               /* set by the engine or a node; the run is then void */
     ARRAY(Chunk *) spare_chunks;
     EventHeap distant; /* events too far off to carry from window to window */
     Recycler recycler;
@@ -124,12 +125,12 @@ static ALWAYS_INLINE void worker_drain(Worker *worker, void *state,
     }
 }
 
-/* Runs a node whose mailboxes are on the agenda, passing on what is not due before `horizon` to the
- * distant heap. Returns how many events it had. */
-uint32_t worker_run_node(Worker *worker, uint32_t node, const EngineNode *target, Time horizon);
+/* Runs a node whose mailboxes are on the agenda, and passes on what is not due. Returns how many
+ * events it had. */
+uint32_t worker_run_node(Worker *worker, uint32_t node, const EngineNode *target);
 
 /* Each worker clears its own outbox, which keeps that in its own cache. */
-void worker_open_window(Worker *worker, Time start, Time end, size_t bitmap_words);
+void worker_open_window(Worker *worker, Time start, Time end, Time lookahead, size_t bitmap_words);
 
 /* Posts again the events in a worker's distant heap that are due before `end`. */
 void worker_recall_distant(Worker *worker, EventHeap *distant, Time end);

@@ -82,13 +82,13 @@ static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
             nic_serve(host, mail_port(mail), mail->time);
         return;
     }
-    Packet packet = ports_take_packet(&host->ports, mail);
-    if (packet.type == PACKET_DATA)
-        receiver_on_data(host, &packet, mail->time);
-    else if (packet.type == PACKET_CNP)
-        sender_on_cnp(host, packet.queue_pair, mail->time);
+    const Packet *packet = ports_take_packet(&host->ports, mail);
+    if (packet->type == PACKET_DATA)
+        receiver_on_data(host, packet, mail->time);
+    else if (packet->type == PACKET_CNP)
+        sender_on_cnp(host, packet->queue_pair, mail->time);
     else
-        on_ack(host, &packet, mail->time);
+        on_ack(host, packet, mail->time);
 }
 
 static void check_timeouts(Host *host, Time now)
@@ -151,24 +151,46 @@ static void warm(const void *state, uint32_t events)
     }
 }
 
-static void warm_queue_pairs(const Host *host, const Agenda *agenda)
+/* A server has a part in far more queue pairs and pipes than stay in cache. */
+static void warm_for(const Host *host, const Agenda *agenda)
 {
     const Transport *transport = host->transport;
+    Upcoming upcoming;
+    upcoming.queue_pair_count = upcoming.timer_count = 0;
     for (size_t i = 0; i < agenda->mail.count; i++) {
         const Event *mail = agenda_event(agenda, agenda->mail.items[i]);
-        Packet packet;
-        memcpy(&packet, mail->payload, sizeof packet);
-        if (!mail_is_pause(mail))
-            prefetch(packet.type == PACKET_DATA ? (void *)&transport->receivers[packet.queue_pair]
-                                                : (void *)&transport->senders[packet.queue_pair]);
+        const Packet *packet = mail_packet(mail);
+        if (unlikely(mail_is_pause(mail)))
+            continue;
+        bool is_data = packet->type == PACKET_DATA;
+        const void *ends[] = {&transport->senders[packet->queue_pair],
+                              &transport->receivers[packet->queue_pair]};
+        prefetch(ends[is_data]);
+        prefetch((const char *)ends[is_data] + (is_data ? 0 : CACHE_LINE));
+        upcoming.queue_pairs[upcoming.queue_pair_count] = packet->queue_pair;
+        upcoming.queue_pair_count +=
+            (packet->flags & PACKET_LAST) & (upcoming.queue_pair_count + 1 < MOST_UPCOMING);
     }
+    for (size_t i = 0; i < agenda->others.count && upcoming.timer_count < MOST_UPCOMING; i++) {
+        const Event *event = agenda_event(agenda, agenda->others.items[i]);
+        if (event->key >= EVENT_MAIL || event->time >= host->ports.worker->window_end)
+            continue;
+        if (timer_kind(event->key) == TIMER_PACE)
+            prefetch_items(&transport->senders[timer_index(event->key)], 1);
+        else if (timer_kind(event->key) == TIMER_NVLINK)
+            upcoming.timers[upcoming.timer_count++] = event->key;
+    }
+    prefetch_items(host->messages.items,
+                   (size_t)min_i64((int64_t)host->messages.count, (int64_t)agenda->mail.count + 1));
+    if (upcoming.queue_pair_count || upcoming.timer_count)
+        host->client.warm(host->client.state, &upcoming);
 }
 
 static void run_window(void *state, Worker *worker)
 {
     Host *host = state;
     host->ports.worker = worker;
-    warm_queue_pairs(host, &worker->agenda);
+    warm_for(host, &worker->agenda);
     worker_drain(worker, host, on_mail, on_timer);
 }
 

@@ -7,6 +7,14 @@
 
 typedef struct Host Host;
 
+enum { MOST_UPCOMING = 128 };
+
+/* Some of what the workload is about to be told of. */
+typedef struct Upcoming {
+    uint32_t queue_pairs[MOST_UPCOMING], queue_pair_count; /* on which a message may end */
+    uint32_t timers[MOST_UPCOMING], timer_count;           /* keys of TIMER_NVLINK */
+} Upcoming;
+
 /* The workload above. Each call is made on the server where the thing happened. */
 typedef struct HostClient {
     void *state;
@@ -14,6 +22,7 @@ typedef struct HostClient {
     void (*on_received)(void *state, Host *host, uint32_t queue_pair, Time now);
     void (*on_acked)(void *state, Host *host, uint32_t queue_pair, uint32_t messages, Time now);
     void (*on_timer)(void *state, Host *host, uint32_t key, Time now);
+    void (*warm)(void *state, const Upcoming *upcoming);
 } HostClient;
 
 /* A write that is not yet acknowledged. */

@@ -15,6 +15,8 @@ static inline void take_turn(Host *host, uint32_t port, Time now)
     } else {
         uint32_t queue_pair = ready->first;
         ready->first = host->transport->senders[queue_pair].next_ready;
+        if (ready->first != NO_INDEX)
+            prefetch_items(&host->transport->senders[ready->first], 1);
         Packet packet;
         if (sender_next_packet(host, queue_pair, now, &packet)) {
             scheduler_send(ports, port, turn, now, &packet);

@@ -8,7 +8,7 @@
 void nic_serve(Host *host, uint32_t port, Time now);
 
 /* Sends an ACK, NAK or CNP, now or in its turn. */
-static inline void nic_send_reply(Host *host, uint32_t port, const Packet *packet, Time now)
+static ALWAYS_INLINE void nic_send_reply(Host *host, uint32_t port, const Packet *packet, Time now)
 {
     Ports *ports = &host->ports;
     if (port_can_send_now(&ports->port[port], packet->priority, now))

@@ -15,7 +15,7 @@ static inline void reply(Host *host, uint32_t queue_pair, PacketType type, Time 
     const Receiver *receiver = &host->transport->receivers[queue_pair];
     Packet packet = {.queue_pair = queue_pair,
                      .psn = (uint32_t)receiver->expected_psn,
-                     .to = receiver->from,
+                     .to = receiver->address,
                      .bytes = type == PACKET_CNP ? CNP_FRAME : ACK_FRAME,
                      .type = type,
                      .priority =

@@ -154,12 +154,13 @@ static inline void cut_packet(Host *host, Sender *sender, uint32_t queue_pair, T
     uint32_t bytes = data_frame_bytes(payload);
     *packet = (Packet){.queue_pair = queue_pair,
                        .psn = (uint32_t)psn,
-                       .to = sender->to,
+                       .to = sender->address,
                        .bytes = (uint16_t)bytes,
                        .type = PACKET_DATA,
-                       .flags = (is_last ? PACKET_LAST : 0) | (wants_ack ? PACKET_ACK_REQUEST : 0),
+                       .flags = (is_last ? PACKET_LAST : 0) | (wants_ack ? PACKET_ACK_REQUEST : 0) |
+                                (bytes > HEADER_BYTES + payload ? PACKET_PADDED : 0),
                        .priority = sender->priority,
-                       .padding = (uint8_t)(bytes - HEADER_BYTES - payload)};
+                       .attempt = sender->attempt};
 }
 
 bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packet)
@@ -214,6 +215,7 @@ static void drop_oldest(Host *host, Sender *sender)
 /* Goes on from the first packet that is not acknowledged, which may be back or forward. */
 static void restart(Sender *sender)
 {
+    sender->attempt += sender->next_psn > sender->acked_psn;
     sender->next_psn = sender->requested_psn = sender->acked_psn;
     sender->sending = sender->oldest;
     sender->deadline = NEVER;

@@ -51,6 +51,7 @@ bool transport_connect(Transport *transport, Connection connection, Error *error
         .sending = NO_INDEX,
         .newest = NO_INDEX,
         .to = to,
+        .address = transport->routes->addresses[to],
         .port = (uint16_t)(out - first_port_in_server(fabric, from)),
         .mtu = (uint16_t)roce_mtu(mtu),
         .priority = (uint8_t)connection.priority,
@@ -60,6 +61,7 @@ bool transport_connect(Transport *transport, Connection connection, Error *error
     };
     transport->receivers[number] =
         (Receiver){.from = from,
+                   .address = transport->routes->addresses[from],
                    .owner = connection.owner,
                    .port = (uint16_t)(back - first_port_in_server(fabric, to)),
                    .priority = (uint8_t)connection.priority};

@@ -2,10 +2,13 @@
  * in both arrays, and each end is touched only by its own server. */
 #pragma once
 
+#include "base/prefetch.h"
 #include "host/cc/cc.h"
 #include "host/reorder.h"
 #include "link/timer.h"
 #include "topology/routes.h"
+
+#include <stdalign.h>
 
 #define NO_INDEX UINT32_MAX
 
@@ -18,32 +21,37 @@ typedef enum SenderState {
     SENDER_FAILED, /* its retries ran out */
 } SenderState;
 
+/* Three cache lines, of which an ACK needs the first two. */
 typedef struct Sender {
-    int64_t next_psn;      /* to send; it goes back after a loss */
-    int64_t acked_psn;     /* all before this are acknowledged */
-    int64_t fresh_psn;     /* the first that has never been sent */
-    int64_t requested_psn; /* an ACK is awaited for all before this */
+    alignas(CACHE_LINE) int64_t next_psn; /* to send; it goes back after a loss */
+    int64_t acked_psn;                    /* all before this are acknowledged */
+    int64_t fresh_psn;                    /* the first that has never been sent */
+    int64_t requested_psn;                /* an ACK is awaited for all before this */
     Bytes acked_bytes;
-    Time last_send, wake_at;
     Time deadline;                    /* for that ACK; NEVER if none is awaited */
     uint32_t oldest, sending, newest; /* messages, in the host's pool; NO_INDEX if none */
     uint32_t next_ready, busy_index;
     uint32_t to;
+    Address address; /* of `to` */
     uint16_t port, mtu;
     uint16_t last_wire_bytes, unrequested; /* packets since the last ACK request */
     uint8_t priority, state, timeouts;
+    uint8_t attempt; /* how often it has gone back, wrapping round */
     bool is_control; /* it carries a collective's credits, and is left out of the statistics */
+    Time last_send, wake_at;
     CcState cc;
 } Sender;
 
+/* One cache line. */
 typedef struct Receiver {
-    int64_t expected_psn;
+    alignas(CACHE_LINE) int64_t expected_psn;
     Bytes delivered;  /* in order */
     int64_t messages; /* likewise */
     Time cnp_allowed_at;
     Reorder *reorder; /* only while there is a gap */
     uint32_t from;
-    uint32_t owner; /* for the workload */
+    Address address; /* of `from` */
+    uint32_t owner;  /* for the workload */
     uint16_t port;
     uint8_t priority;
     bool nak_is_out;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/event.h"
+#include "topology/routes.h"
 
 #include <assert.h>
 
@@ -19,16 +20,22 @@ enum {
 
 typedef enum PacketType { PACKET_DATA, PACKET_ACK, PACKET_NAK, PACKET_CNP } PacketType;
 
-enum { PACKET_LAST = 1, PACKET_ACK_REQUEST = 2, PACKET_MARKED = 4 };
+enum {
+    PACKET_LAST = 1,
+    PACKET_ACK_REQUEST = 2,
+    PACKET_MARKED = 4,
+    PACKET_PADDED = 8, /* by the one byte that a one-byte write lacks of the shortest frame */
+};
 
-typedef struct Packet {
+/* It is read in place in an event's payload, hence may_alias. */
+typedef struct __attribute__((may_alias)) Packet {
     uint32_t queue_pair;
-    uint32_t psn;     /* the low bits; in an ACK or NAK, of the next packet wanted */
-    uint32_t to;      /* GPU */
+    uint32_t psn; /* the low bits; in an ACK or NAK, of the next packet wanted */
+    Address to;
     uint16_t bytes;   /* of the frame */
     uint16_t ingress; /* the port that it came in by, while a switch holds it */
     uint8_t type, flags, priority;
-    uint8_t padding; /* bytes added to reach the shortest frame */
+    uint8_t attempt; /* moves a sprayed packet to another path when it is sent again */
 } Packet;
 
 typedef struct PauseFrame {
@@ -57,7 +64,7 @@ static inline uint32_t data_frame_bytes(uint32_t payload)
 
 static inline uint32_t packet_payload(const Packet *packet)
 {
-    return packet->bytes - packet->padding - HEADER_BYTES;
+    return packet->bytes - !!(packet->flags & PACKET_PADDED) - HEADER_BYTES;
 }
 
 /* What switches hash: a queue pair's data goes one way, and all its replies another. */

@@ -143,13 +143,17 @@ static inline bool mail_is_pause(const Event *mail)
     return mail->key & 1;
 }
 
-static inline Packet ports_take_packet(Ports *ports, const Event *mail)
+static inline const Packet *mail_packet(const Event *mail)
 {
-    Packet packet;
-    memcpy(&packet, mail->payload, sizeof packet);
+    return (const Packet *)mail->payload;
+}
+
+/* The packet is valid while the mail is being handled. */
+static inline const Packet *ports_take_packet(Ports *ports, const Event *mail)
+{
     ports->live_frames--;
     ports->last_activity = mail->time;
-    return packet;
+    return mail_packet(mail);
 }
 
 static inline PriorityMask port_eligible(const Port *port)
@@ -160,14 +164,15 @@ static inline PriorityMask port_eligible(const Port *port)
 /* A port that is free has nothing eligible, so a packet that is not paused may go at once. */
 static inline bool port_can_send_now(const Port *port, unsigned priority, Time now)
 {
-    return port->free_at <= now && !(port->paused >> priority & 1);
+    return (port->free_at <= now) & !(port->paused >> priority & 1);
 }
 
 /* Takes the wire for a frame. Returns when the peer acts on it. */
 static inline Time port_occupy(Port *port, Time now, uint32_t wire_bytes)
 {
     assert(port->free_at <= now);
-    uint64_t length = port->byte_time * wire_bytes + (port->free_at == now ? port->carry : 0);
+    uint64_t length =
+        port->byte_time * wire_bytes + (port->carry & -(uint32_t)(port->free_at == now));
     port->carry = length & ((1U << WIRE_FRACTION_BITS) - 1);
     port->free_at = now + (Time)(length >> WIRE_FRACTION_BITS);
     return port->free_at + port->delay;
@@ -190,7 +195,7 @@ static ALWAYS_INLINE void ports_transmit(Ports *ports, uint32_t index, Time now,
 static ALWAYS_INLINE void ports_wake_when_free(Ports *ports, uint32_t index)
 {
     Port *port = &ports->port[index];
-    if ((port_eligible(port) | port->pause_due) && port->wake_at != port->free_at) {
+    if (((port_eligible(port) | port->pause_due) != 0) & (port->wake_at != port->free_at)) {
         port->wake_at = port->free_at;
         ports_set_timer(ports, port->free_at, TIMER_PORT_FREE, index);
     }

@@ -13,7 +13,7 @@ static double bin_floor(uint32_t bin)
 
 bool gauge_make_room(Gauge *gauge, uint32_t depth, Recycler *recycler)
 {
-    uint32_t bins = gauge->bins ? gauge->bins : 2 * BINS_PER_OCTAVE;
+    uint32_t bins = gauge->bins ? gauge->bins : BINS_PER_OCTAVE / 2;
     while (bins <= gauge_bin(depth))
         bins *= 2;
     Time *time_at = recycler_grow(recycler, gauge->time_at, gauge->bins * sizeof *time_at,

@@ -15,9 +15,9 @@ typedef struct Gauge {
     uint32_t peak;
 } Gauge;
 
-/* Bin 0 is the empty queue. The rest are 512 B wide up to 16 KiB, and then a sixteenth of an
+/* Bin 0 is the empty queue. The rest are 4 KiB wide up to 128 KiB, and then a sixteenth of an
  * octave. */
-enum { GAUGE_FINEST_SHIFT = 9, GAUGE_OCTAVE_BITS = 4 };
+enum { GAUGE_FINEST_SHIFT = 12, GAUGE_OCTAVE_BITS = 4 };
 
 static inline uint32_t gauge_bin(uint32_t depth)
 {

@@ -295,7 +295,7 @@ static const Key trace_rows[] = {
     {"interval", KEY_TIME, FIELD(interval), "auto",
      "Of the time series; it doubles whenever they fill their budget", .least = "10ns", .unset_word = "auto"},
     {"budget", KEY_BYTES, FIELD(budget), "auto",
-     "For the time series and the pauses, before compression. `auto` is 32 MB, or 16 intervals if that is more",
+     "For the time series and the pauses, before compression. `auto` is 16 MB, or 16 intervals if that is more",
      .least = "10KB", .most = "1TB", .unset_word = "auto"},
 };
 static const KeyTable trace_keys = {KEYS(trace_rows)};

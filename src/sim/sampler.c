@@ -1,9 +1,9 @@
 #include "sim/sampler.h"
 
-#define DEFAULT_BUDGET 32e6
+#define DEFAULT_BUDGET 16e6
 #define PAUSES_SHARE 0.25
 
-enum { FEWEST_DEFAULT_ROWS = 16, MOST_DEFAULT_ROWS = 1024 };
+enum { FEWEST_DEFAULT_ROWS = 16, MOST_DEFAULT_ROWS = 1024, SENDERS_AHEAD = 8 };
 
 static bool name_columns(Sampler *sampler, Results *results)
 {
@@ -147,16 +147,17 @@ static void sample_rates(const Sampler *sampler, const Host *host, Time now)
     double *rates = timeline_row(sampler->timeline, RATE_PERMITTED),
            *alphas = timeline_row(sampler->timeline, RATE_ALPHA);
     for (size_t i = 0; i < host->busy.count; i++) {
+        if (i + SENDERS_AHEAD < host->busy.count)
+            prefetch_items(&transport->senders[host->busy.items[i + SENDERS_AHEAD]], 1);
         const Sender *sender = &transport->senders[host->busy.items[i]];
         if (sender->is_control)
             continue;
         size_t column = sampler->column_of_gpu[ports_in_fabric(&host->ports, sender->port)->device];
         CcState cc = sender->cc;
-        if (transport->cc) {
+        if (cc.has_had_cnp) {
             transport->cc->catch_up(&cc, transport->cc_settings, now);
             alphas[column] =
-                fmax(alphas[column],
-                     cc.has_had_cnp ? transport->cc->alpha(&cc, transport->cc_settings, now) : NAN);
+                fmax(alphas[column], transport->cc->alpha(&cc, transport->cc_settings, now));
         }
         rates[column] = fmin(rates[column], (double)cc.rate / (double)GBPS);
     }

@@ -80,7 +80,7 @@ static void read_pipes(JobRecord *record, const Workload *workload, const Job *j
     for (const Pipe *pipe = pipes; pipe < pipes + job_pipe_count(job); pipe++) {
         if (pipe->first_queue_pair == NO_INDEX)
             continue;
-        for (uint32_t i = pipe->first_queue_pair; i <= pipe_credit_queue_pair(job, pipe); i++) {
+        for (uint32_t i = pipe->first_queue_pair; i <= pipe->credit_queue_pair; i++) {
             if (!transport->senders[i].is_control)
                 count_payload(transport, i, &record->network_bytes, &record->spine_bytes);
             if (transport->senders[i].state == SENDER_FAILED && record->failed_from == UNSET) {

@@ -58,12 +58,11 @@ static inline Admission buffer_admit(Pool *pool, Ingress *ingress, uint32_t queu
     } else {
         return ADMIT_NONE;
     }
-    if (ingress_bytes(ingress) > ingress->interval_max) {
-        ingress->interval_max = ingress_bytes(ingress);
-        if (ingress->interval_max > ingress->peak) {
-            ingress->peak = ingress->interval_max;
-            ingress->threshold_at_peak = limit;
-        }
+    uint32_t held = ingress_bytes(ingress);
+    ingress->interval_max = held > ingress->interval_max ? held : ingress->interval_max;
+    if (held > ingress->peak) {
+        ingress->peak = held;
+        ingress->threshold_at_peak = limit;
     }
     return admission;
 }
@@ -79,7 +78,8 @@ static inline void buffer_release(Pool *pool, Ingress *ingress, uint32_t bytes)
 
 static inline bool buffer_may_resume(const Pool *pool, const Ingress *ingress)
 {
-    return !ingress->in_headroom &&
-           (!ingress->shared || (Bytes)ingress->shared + ingress->resume_margin <=
-                                    threshold_at(ingress->threshold, pool->free));
+    Bytes threshold = threshold_at(ingress->threshold, pool->free);
+    return (ingress->in_headroom == 0) &
+           ((ingress->shared == 0) |
+            ((Bytes)ingress->shared + ingress->resume_margin <= threshold));
 }

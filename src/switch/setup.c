@@ -37,10 +37,12 @@ bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Routes *routes,
         return false;
     Bytes shared = sw->plan.total - sw->plan.headroom;
     sw->pool = (Pool){shared, shared, shared};
-    sw->routes = routes;
+    sw->route_ports = routes->ports.items;
     sw->table = routes_of_switch(routes, device);
     sw->salt = routes->salts[device];
     sw->sprays = settings->routing == ROUTING_SPRAY;
+    for (uint32_t i = 0; i < ports->count; i++)
+        sw->has_small_mtu |= ports->port[i].largest_frame < largest_frame;
     sw->rng = random_stream(settings->seed, RANDOM_MARKS, device);
     FOR_EACH_BIT(priority, ports->rules->in_use) {
         Arena *arena = ports->rules->traffic >> priority & 1 ? hot : cold;

@@ -55,7 +55,7 @@ static void refresh_pause(Switch *sw, uint32_t port, unsigned priority, Time now
         watch_refresh(sw, port, priority);
 }
 
-static inline void send_queued(Switch *sw, uint32_t port, Time now)
+static ALWAYS_INLINE void send_queued(Switch *sw, uint32_t port, Time now)
 {
     Turn turn = scheduler_pick(&sw->ports, port);
     unsigned priority = turn.priority;
@@ -68,11 +68,11 @@ static inline void send_queued(Switch *sw, uint32_t port, Time now)
 
     Ingress *ingress = &sw->ingress[priority][packet->ingress];
     buffer_release(&sw->pool, ingress, packet->bytes);
-    if (is_pausing(sw, packet->ingress, priority) && buffer_may_resume(&sw->pool, ingress))
+    if (unlikely(is_pausing(sw, packet->ingress, priority) & buffer_may_resume(&sw->pool, ingress)))
         pause_resume_peer(&sw->ports, packet->ingress, priority, now);
 }
 
-static void serve(Switch *sw, uint32_t index, Time now)
+static ALWAYS_INLINE void serve(Switch *sw, uint32_t index, Time now)
 {
     const Port *port = &sw->ports.port[index];
     if (port->free_at <= now) {
@@ -84,14 +84,21 @@ static void serve(Switch *sw, uint32_t index, Time now)
     ports_wake_when_free(&sw->ports, index);
 }
 
-static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, uint32_t out, Packet *packet, Time now)
+/* Out of line, so that only the common call of `serve` is expanded in the event loop. */
+static __attribute__((noinline)) void resume(Switch *sw, uint32_t port, Time now)
+{
+    serve(sw, port, now);
+}
+
+static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, uint32_t out, const Packet *packet,
+                               Time now)
 {
     unsigned priority = packet->priority;
     Ingress *ingress = &sw->ingress[priority][in];
     Egress *queues = sw->egress[priority], *egress = &queues[out];
-    if (!ingress_bytes(ingress) ||
-        egress->gauge.depth >= queues[ingress->deepest_egress].gauge.depth)
-        ingress->deepest_egress = (uint16_t)out;
+    bool is_deepest = !ingress_bytes(ingress) |
+                      (egress->gauge.depth >= queues[ingress->deepest_egress].gauge.depth);
+    ingress->deepest_egress ^= (ingress->deepest_egress ^ out) & -(uint32_t)is_deepest;
 
     Admission admission =
         buffer_admit(&sw->pool, ingress, egress->gauge.depth, egress->limit, packet->bytes);
@@ -101,10 +108,12 @@ static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, uint32_t out, Packet *pa
         sw->ports.lanes[priority][ingress->is_lossless ? in : out].drops++;
         return;
     }
-    packet->ingress = (uint16_t)in;
-    consider_marking(sw, out, packet, MARK_AT_ENQUEUE);
-    if (gauge_add(&egress->gauge, now, packet->bytes, &sw->ports.worker->recycler) &&
-        ports_enqueue(&sw->ports, out, packet))
+    Packet *queued = ports_enqueue(&sw->ports, out, packet);
+    if (!queued)
+        return;
+    queued->ingress = (uint16_t)in;
+    consider_marking(sw, out, queued, MARK_AT_ENQUEUE);
+    if (gauge_add(&egress->gauge, now, packet->bytes, &sw->ports.worker->recycler))
         ports_wake_when_free(&sw->ports, out);
     else
         sw->ports.worker->out_of_memory = true;
@@ -112,33 +121,34 @@ static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, uint32_t out, Packet *pa
 
 static inline uint32_t choose_port(const Switch *sw, const Packet *packet)
 {
-    NextHops hops = routes_next_hops(sw->routes, sw->table, packet->to);
-    if (hops.count == 1)
-        return hops.ports[0];
+    NextHops hops = routes_next_hops(sw->table, sw->route_ports, packet->to);
     bool is_reply = packet->type != PACKET_DATA;
     uint32_t label = path_label(packet->queue_pair, is_reply);
-    return sw->sprays && !is_reply ? routes_spray(hops, sw->salt, label, packet->psn)
-                                   : routes_hash(hops, sw->salt, label);
+    return sw->sprays ? routes_spray(hops, sw->salt, label,
+                                     (packet->psn + packet->attempt) & -(uint32_t)!is_reply)
+                      : routes_hash(hops, sw->salt, label);
 }
 
 static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
 {
     Switch *sw = state;
     uint32_t in = mail_port(mail);
-    if (mail_is_pause(mail)) {
+    if (unlikely(mail_is_pause(mail))) {
         if (pause_receive(&sw->ports, mail))
-            serve(sw, in, mail->time);
+            resume(sw, in, mail->time);
         return;
     }
-    Packet packet = ports_take_packet(&sw->ports, mail);
-    uint32_t out = choose_port(sw, &packet);
+    const Packet *packet = ports_take_packet(&sw->ports, mail);
+    uint32_t out = choose_port(sw, packet);
     const Port *ports = sw->ports.port;
-    if (packet.bytes > ports[in].largest_frame || packet.bytes > ports[out].largest_frame)
-        sw->ports.lanes[packet.priority][packet.bytes > ports[in].largest_frame ? in : out].drops++;
-    else if (port_can_send_now(&ports[out], packet.priority, mail->time))
-        ports_transmit(&sw->ports, out, mail->time, &packet);
+    if (unlikely(sw->has_small_mtu) &&
+        (packet->bytes > ports[in].largest_frame || packet->bytes > ports[out].largest_frame))
+        sw->ports.lanes[packet->priority][packet->bytes > ports[in].largest_frame ? in : out]
+            .drops++;
+    else if (port_can_send_now(&ports[out], packet->priority, mail->time))
+        ports_transmit(&sw->ports, out, mail->time, packet);
     else
-        hold(sw, in, out, &packet, mail->time);
+        hold(sw, in, out, packet, mail->time);
 }
 
 static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
@@ -150,7 +160,7 @@ static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
     else if (timer_kind(key) == TIMER_PAUSE_REFRESH)
         refresh_pause(sw, index / PRIORITIES, index % PRIORITIES, now);
     else if (pause_expire(&sw->ports, index, now))
-        serve(sw, index / PRIORITIES, now);
+        resume(sw, index / PRIORITIES, now);
 }
 
 static void warm(const void *state, uint32_t events)

@@ -21,10 +21,11 @@ typedef struct Switch {
     Pool pool;
     Ingress *ingress[PRIORITIES]; /* each by port, like the lanes */
     Egress *egress[PRIORITIES];
-    const Routes *routes;
     const RouteEntry *table;
+    const uint16_t *route_ports;
     uint64_t salt;
     bool sprays;
+    bool has_small_mtu; /* on some port, below what a NIC sends */
     gsl_rng *rng;
     BufferPlan plan;
 } Switch;

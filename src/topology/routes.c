@@ -6,6 +6,7 @@
 #include <string.h>
 
 #define MOST_ENTRIES ((size_t)1 << 29)
+#define MOST_GROUPS (UINT16_MAX + 1U)
 #define NO_GROUP UINT32_MAX
 
 /* A breadth-first search outwards from one destination. */
@@ -34,14 +35,14 @@ static void group_destinations(Routes *routes, uint32_t *group_of_leaf, uint32_t
         if (has_only_a_leaf(fabric, gpu)) {
             uint32_t far_end = fabric->ports[fabric->devices[gpu].first_port].peer;
             home = fabric->ports[far_end].device;
-            routes->destinations[gpu].last_port =
+            routes->addresses[gpu].last_port =
                 (uint16_t)(far_end - fabric->devices[home].first_port);
         }
         if (group_of_leaf[home] == NO_GROUP) {
             members[routes->group_count] = gpu;
             group_of_leaf[home] = routes->group_count++;
         }
-        routes->destinations[gpu].group = group_of_leaf[home];
+        routes->addresses[gpu].group = (uint16_t)group_of_leaf[home];
     }
 }
 
@@ -89,7 +90,7 @@ static bool route_group(Search *search, uint32_t group, uint32_t gpu)
             count += here == 1 ? peer == gpu && !is_shared : distance[peer] == here - 1;
         }
         if (at != gpu) {
-            RouteEntry entry = keep_ports(search, at, count);
+            RouteEntry entry = count ? keep_ports(search, at, count) : (RouteEntry){.count = 1};
             entry.distance = here;
             routes->entries[(size_t)(at - fabric->gpus) * routes->group_count + group] = entry;
         }
@@ -110,13 +111,15 @@ static bool fill_tables(Routes *routes, Arena *scratch, Error *error)
         return fail_memory(error);
     group_destinations(routes, search.queue, members);
     size_t entry_count = (size_t)fabric->switches * routes->group_count;
-    if (entry_count > MOST_ENTRIES)
+    if (entry_count > MOST_ENTRIES || routes->group_count > MOST_GROUPS)
         return fail_input(
             error, "%u switches with %u leaves need too many routes; use fewer, larger switches",
             fabric->switches, routes->group_count);
     routes->entries = arena_array(&routes->arena, RouteEntry, entry_count);
-    if (!routes->entries)
+    if (!routes->entries || !array_reserve(&routes->ports, UINT16_MAX))
         return fail_memory(error);
+    for (; routes->ports.count < UINT16_MAX; routes->ports.count++)
+        routes->ports.items[routes->ports.count] = (uint16_t)routes->ports.count;
     for (uint32_t port = 0; port < fabric->port_count; port++)
         search.peer_of_port[port] = fabric_peer_device(fabric, port);
     for (uint32_t group = 0; group < routes->group_count; group++)
@@ -128,7 +131,7 @@ static bool fill_tables(Routes *routes, Arena *scratch, Error *error)
 bool routes_build(Routes *routes, const Fabric *fabric, int64_t seed, Error *error)
 {
     *routes = (Routes){.fabric = fabric};
-    routes->destinations = arena_array(&routes->arena, Destination, fabric->gpus);
+    routes->addresses = arena_array(&routes->arena, Address, fabric->gpus);
     routes->salts = arena_array(&routes->arena, uint64_t, fabric_device_count(fabric));
     if (routes->arena.failed)
         return fail_memory(error);
@@ -152,7 +155,7 @@ static uint32_t distance_by(const Routes *routes, uint32_t port, uint32_t to)
     uint32_t peer = fabric_peer_device(routes->fabric, port);
     if (peer < routes->fabric->gpus)
         return peer == to ? 1 : UINT32_MAX;
-    uint32_t beyond = routes_of_switch(routes, peer)[routes->destinations[to].group].distance;
+    uint32_t beyond = routes_of_switch(routes, peer)[routes->addresses[to].group].distance;
     return beyond ? beyond + 1 : UINT32_MAX;
 }
 
@@ -179,7 +182,7 @@ uint32_t routes_next_port(const Routes *routes, uint32_t port, uint32_t to, uint
     uint32_t device = fabric_peer_device(routes->fabric, port);
     if (device < routes->fabric->gpus)
         return NO_PORT;
-    NextHops hops = routes_next_hops(routes, routes_of_switch(routes, device), to);
+    NextHops hops = routes_from(routes, device, to);
     return routes->fabric->devices[device].first_port +
            routes_hash(hops, routes->salts[device], label);
 }

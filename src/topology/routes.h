@@ -11,23 +11,24 @@ typedef struct NextHops {
 } NextHops;
 
 typedef struct RouteEntry {
-    uint32_t first;    /* in Routes.ports */
-    uint16_t count;    /* 0 on the destination's own leaf */
+    uint32_t first; /* in Routes.ports; 0 on the destination's own leaf */
+    uint16_t count;
     uint16_t distance; /* in links; 0 if there is no way */
 } RouteEntry;
 
-typedef struct Destination {
-    uint32_t group;     /* its leaf's, or one of its own unless it has just one link, to a switch */
+/* What a switch needs to know of a GPU to reach it. Packets carry this in place of its number. */
+typedef struct Address {
+    uint16_t group;     /* its leaf's, or one of its own unless it has just one link, to a switch */
     uint16_t last_port; /* on that leaf */
-} Destination;
+} Address;
 
 typedef struct Routes {
     const Fabric *fabric;
-    Destination *destinations; /* by GPU */
+    Address *addresses; /* by GPU */
     uint32_t group_count;
-    RouteEntry *entries; /* by switch, then by group */
-    ARRAY(uint16_t) ports;
-    uint64_t *salts; /* by device, so that no two hash alike */
+    RouteEntry *entries;   /* by switch, then by group */
+    ARRAY(uint16_t) ports; /* it starts with every port number in order, for `last_port` */
+    uint64_t *salts;       /* by device, so that no two hash alike */
     Arena arena;
 } Routes;
 
@@ -40,13 +41,17 @@ static inline const RouteEntry *routes_of_switch(const Routes *routes, uint32_t 
     return &routes->entries[(size_t)(device - routes->fabric->gpus) * routes->group_count];
 }
 
-/* `table` is a switch's, and there must be a way from it to `gpu`. */
-static inline NextHops routes_next_hops(const Routes *routes, const RouteEntry *table, uint32_t gpu)
+/* `table` is a switch's, and `ports` the routes'. There must be a way from the switch. */
+static inline NextHops routes_next_hops(const RouteEntry *table, const uint16_t *ports, Address to)
 {
-    const Destination *destination = &routes->destinations[gpu];
-    RouteEntry entry = table[destination->group];
-    return entry.count ? (NextHops){&routes->ports.items[entry.first], entry.count}
-                       : (NextHops){&destination->last_port, 1};
+    RouteEntry entry = table[to.group];
+    return (NextHops){&ports[entry.first + (to.last_port & -(uint32_t)!entry.first)], entry.count};
+}
+
+static inline NextHops routes_from(const Routes *routes, uint32_t device, uint32_t gpu)
+{
+    return routes_next_hops(routes_of_switch(routes, device), routes->ports.items,
+                            routes->addresses[gpu]);
 }
 
 /* ECMP. A label stands for the addresses and ports that a switch would hash. */
@@ -56,13 +61,14 @@ static inline uint32_t routes_hash(NextHops hops, uint64_t salt, uint32_t label)
 }
 
 /* Spraying. Each run of `count` packets takes every port once. The runs start on a hashed port,
- * or the next tier would see only packets that it would all send the same way. */
+ * or the next tier would see only packets that it would all send the same way. Sequence number 0
+ * goes where routes_hash would send it. */
 static inline uint32_t routes_spray(NextHops hops, uint64_t salt, uint32_t label, uint32_t sequence)
 {
     uint64_t run = sequence / hops.count;
     uint32_t choice =
         hash_pick(hash_add(salt, run << 32 | label), hops.count) + sequence % hops.count;
-    return hops.ports[choice < hops.count ? choice : choice - hops.count];
+    return hops.ports[choice - (hops.count & -(uint32_t)(choice >= hops.count))];
 }
 
 /* The port by which GPU `from` sends to GPU `to`, or NO_PORT if there is no way. */

@@ -75,8 +75,7 @@ static bool follow_spray(Train *train, const Routes *routes, uint32_t first_port
     while (has_room && reached.count && reached.items[0] != to) {
         hop = (Hop){0};
         for (size_t i = 0; i < reached.count; i++) {
-            NextHops hops =
-                routes_next_hops(routes, routes_of_switch(routes, reached.items[i]), to);
+            NextHops hops = routes_from(routes, reached.items[i], to);
             for (uint32_t n = 0; n < hops.count; n++) {
                 uint32_t port = fabric->devices[reached.items[i]].first_port + hops.ports[n];
                 add_link(&hop, fabric, port);

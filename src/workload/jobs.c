@@ -94,6 +94,7 @@ static bool connect_pipe(Jobs *jobs, const Job *job, uint32_t index, Error *erro
     for (int64_t i = 0; i < job->settings->queue_pairs; i++)
         if (!transport_connect(transport, data, error))
             return false;
+    pipe->credit_queue_pair = transport->count;
     return transport_connect(transport, credits, error);
 }
 

@@ -10,18 +10,20 @@
 /* Between servers a pipe is `queue_pairs` queue pairs that its slices take in turn, and then one
  * more that carries credits back. Within a server it is NVLink. */
 typedef struct Pipe {
-    uint32_t sender, receiver; /* runners */
+    alignas(CACHE_LINE) uint32_t sender;
+    uint32_t receiver;         /* runners */
     uint32_t from, via, to;    /* GPUs; data crosses NVLink to `via` and leaves by its NIC */
     uint32_t first_queue_pair; /* NO_INDEX for NVLink, or if it carries nothing */
-    int64_t sent, consumed;    /* slices */
-    int64_t arrived;           /* over NVLink */
+    uint32_t credit_queue_pair;
+    int64_t sent, consumed; /* slices */
+    int64_t arrived;        /* over NVLink */
 } Pipe;
 
 typedef enum RunnerState { RUNNER_STOPPED, RUNNER_STEPPING, RUNNER_DRAINING } RunnerState;
 
 /* One rank's work on one channel. */
 typedef struct Runner {
-    Step step; /* with the bytes that are still to move */
+    alignas(CACHE_LINE) Step step; /* with the bytes that are still to move */
     int64_t next_step;
     uint32_t job, rank, channel;
     uint32_t undelivered; /* slices sent, and not yet acknowledged */
@@ -64,9 +66,4 @@ bool jobs_connect(Jobs *jobs, Arena *arena, const Scenario *scenario, Transport 
 static inline size_t job_pipe_count(const Job *job)
 {
     return job->schedule->pipe_count(&job->collective);
-}
-
-static inline uint32_t pipe_credit_queue_pair(const Job *job, const Pipe *pipe)
-{
-    return pipe->first_queue_pair + (uint32_t)job->settings->queue_pairs;
 }

@@ -20,11 +20,9 @@ static bool has_slice(const Context *context, const Pipe *pipe)
 
 static bool has_credit(const Context *context, const Pipe *pipe)
 {
-    int64_t freed =
-        pipe->first_queue_pair == NO_INDEX
-            ? pipe->consumed
-            : context->jobs->transport->receivers[pipe_credit_queue_pair(context->job, pipe)]
-                  .messages;
+    int64_t freed = pipe->first_queue_pair == NO_INDEX
+                        ? pipe->consumed
+                        : context->jobs->transport->receivers[pipe->credit_queue_pair].messages;
     return pipe->sent - freed < context->job->slots;
 }
 
@@ -33,8 +31,7 @@ static void consume_slice(const Context *context, Runner *runner, Pipe *pipe)
     runner->step.receive_bytes -= min_i64(runner->step.receive_bytes, context->job->slice_bytes);
     pipe->consumed++;
     if (pipe->first_queue_pair != NO_INDEX) {
-        host_post(context->host, pipe_credit_queue_pair(context->job, pipe), CREDIT_BYTES,
-                  context->now, context->now);
+        host_post(context->host, pipe->credit_queue_pair, CREDIT_BYTES, context->now, context->now);
         return;
     }
     /* By a timer, so that runners never call each other round a ring. */
@@ -148,9 +145,7 @@ void runners_start(Jobs *jobs, Host *hosts)
 void runners_on_received(Jobs *jobs, Host *host, uint32_t queue_pair, Time now)
 {
     const Pipe *pipe = &jobs->pipes.items[jobs->transport->receivers[queue_pair].owner];
-    const Job *job = &jobs->jobs.items[jobs->runners.items[pipe->sender].job];
-    advance(jobs, host,
-            queue_pair == pipe_credit_queue_pair(job, pipe) ? pipe->sender : pipe->receiver, now);
+    advance(jobs, host, queue_pair == pipe->credit_queue_pair ? pipe->sender : pipe->receiver, now);
 }
 
 void runners_on_acked(Jobs *jobs, Host *host, uint32_t queue_pair, uint32_t messages, Time now)
@@ -173,4 +168,42 @@ void runners_on_timer(Jobs *jobs, Host *host, uint32_t key, Time now)
     } else {
         advance(jobs, host, index, now);
     }
+}
+
+/* Each pass follows one more link, so that its misses overlap. The last two read only the runner
+ * at this server's end. */
+void runners_warm(const Jobs *jobs, const Upcoming *upcoming)
+{
+    const Transport *transport = jobs->transport;
+    const Pipe *pipes[2 * MOST_UPCOMING];
+    const Runner *runners[2 * MOST_UPCOMING];
+    size_t count = 0, over_nvlink = upcoming->timer_count;
+    for (; count < over_nvlink; count++)
+        prefetch(pipes[count] = &jobs->pipes.items[timer_index(upcoming->timers[count])]);
+    uint32_t queue_pairs[MOST_UPCOMING];
+    for (size_t i = 0; i < upcoming->queue_pair_count; i++) {
+        uint32_t owner = transport->receivers[upcoming->queue_pairs[i]].owner;
+        if (owner == NO_INDEX)
+            continue;
+        queue_pairs[count - over_nvlink] = upcoming->queue_pairs[i];
+        prefetch(pipes[count++] = &jobs->pipes.items[owner]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const Pipe *pipe = pipes[i];
+        bool is_credit =
+            i >= over_nvlink && queue_pairs[i - over_nvlink] == pipe->credit_queue_pair;
+        prefetch(runners[i] = &jobs->runners.items[is_credit ? pipe->sender : pipe->receiver]);
+        if (i < over_nvlink)
+            prefetch(&jobs->runners.items[pipe->sender]);
+        else if (!is_credit)
+            prefetch_items(&transport->senders[pipe->credit_queue_pair], 1);
+    }
+    for (size_t i = 0; i < count; i++)
+        prefetch(pipes[i] = &jobs->pipes.items[jobs->jobs.items[runners[i]->job].first_pipe +
+                                               runners[i]->step.send_pipe]);
+    for (size_t i = 0; i < count; i++)
+        if (pipes[i]->first_queue_pair != NO_INDEX) {
+            prefetch_items(&transport->senders[pipes[i]->first_queue_pair], 1);
+            prefetch(&transport->receivers[pipes[i]->credit_queue_pair]);
+        }
 }

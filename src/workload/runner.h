@@ -11,3 +11,6 @@ void runners_start(Jobs *jobs, Host *hosts);
 void runners_on_received(Jobs *jobs, Host *host, uint32_t queue_pair, Time now);
 void runners_on_acked(Jobs *jobs, Host *host, uint32_t queue_pair, uint32_t messages, Time now);
 void runners_on_timer(Jobs *jobs, Host *host, uint32_t key, Time now);
+
+/* Prefetches what those calls will touch. */
+void runners_warm(const Jobs *jobs, const Upcoming *upcoming);

@@ -89,9 +89,16 @@ static void on_timer(void *state, Host *host, uint32_t key, Time now)
         runners_on_timer(&workload->jobs, host, key, now);
 }
 
+static void warm(void *state, const Upcoming *upcoming)
+{
+    const Workload *workload = state;
+    if (workload->jobs.jobs.count)
+        runners_warm(&workload->jobs, upcoming);
+}
+
 HostClient workload_client(Workload *workload)
 {
-    return (HostClient){workload, on_received, on_acked, on_timer};
+    return (HostClient){workload, on_received, on_acked, on_timer, warm};
 }
 
 bool workload_start(Workload *workload, Host *hosts)
