@@ -22,8 +22,10 @@ PACKAGES := hdf5 gsl yaml-0.1 jansson
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lm
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Iinclude -Isrc -Itests $(PACKAGE_FLAGS)
+# Pairing neighbouring counters into vector stores stalls the loads that follow them.
+TUNING := -fno-tree-slp-vectorize $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mprfchw)
 # Fused multiply-adds would round differently from build to build, and change the digest.
-ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) -ffp-contract=off -pthread -fPIC -fno-semantic-interposition \
+ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) $(TUNING) -ffp-contract=off -pthread -fPIC -fno-semantic-interposition \
               $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))

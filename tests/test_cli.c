@@ -80,6 +80,10 @@ TEST(the_summary_says_whether_the_uplinks_were_the_limit)
                              "jobs.0={size: 4MiB, placement: striped}"),
                      0);
     assert_contains(read_file("out"), "the uplinks set the bound");
+    assert_int_equal(rocesim("run", "a.yaml", "--set", "routing=ecmp", "--set",
+                             "jobs.0={size: 4MiB, placement: striped}"),
+                     0);
+    assert_contains(read_file("out"), "uneven paths or other traffic");
 }
 
 TEST(unfinished_traffic_is_status_3_with_results)
@@ -108,6 +112,7 @@ TEST(bad_input_is_status_2_before_anything_is_simulated_or_overwritten)
         {ARGV("run", "a.yaml", ENDLESS, "-o", "."), "cannot write ."},
         {ARGV("run", "a.yaml", ENDLESS, "-o", "a.yaml"), "would be overwritten"},
         {ARGV("run", "a.yaml", "--sett", "x"), "--sett is not an option"},
+        {ARGV("run", "a.yaml", "--threads", "0"), "1 to 256"},
         {ARGV("run", "a.yaml", "-o"), "needs a value"},
         {ARGV("run", "a.yaml", "b.yaml"), "too many"},
         {ARGV("run"), "SCENARIO is missing"},

@@ -33,6 +33,7 @@ TEST(listed_sets_give_every_pair_but_self)
     assert_int_equal(
         build(INCAST, "flows.0={from: 0-3, to: 2-5, count: 2}")->sim->workload.flows.list.count,
         2 * (16 - 2));
+    assert_int_equal(build(INCAST, "flows.0.from=all")->sim->workload.flows.list.count, 8);
 }
 
 TEST(a_permutation_pairs_each_gpu_with_another)

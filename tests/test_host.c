@@ -173,6 +173,28 @@ TEST(nvlink_serves_one_transfer_at_a_time_each_way)
     assert_near(nvlink_transfer(&nvlink, 8, 10, 1000, 0), 2500, 2);
 }
 
+TEST(paced_flows_on_one_port_each_get_their_rate)
+{
+    const Trial *trial = simulate(ONE_FLOW, "topology={servers: 3, link_rate: 400G}",
+                                  "measure={from: 100us, to: 900us}",
+                                  "flows=[{from: 1, to: 0, duration: 1ms, rate: 250G}, {from: 1, "
+                                  "to: 2, duration: 1ms, rate: 70G}]");
+    assert_near(figure(trial, "flows.0.goodput_Gbps"), 250.0 * 4096 / 4178, 0.1);
+    assert_near(figure(trial, "flows.1.goodput_Gbps"), 70.0 * 4096 / 4178, 0.1);
+    assert_between(
+        figure(simulate(ONE_FLOW, "flows.0={duration: 1ms, rate: 10Mbps}"), "flows.0.goodput_Gbps"),
+        0.0097, 0.01);
+}
+
+TEST(a_sprayed_packet_is_sent_again_on_another_path)
+{
+    const Trial *trial =
+        simulate(LEAF_SPINE, "jobs=[]", "flows=[{from: 8, to: 0, size: 100KB}]",
+                 "nic.ack_timeout=100us", "overrides=[{node: spine1, switch: {mtu: 1500}}]");
+    assert_between(figure(trial, "totals.drops"), 6, INFINITY);
+    assert_string_equal(word(trial, "outcome"), "completed");
+}
+
 RUN_TESTS(CASE(a_lone_flow_takes_what_arithmetic_says),
           CASE(five_gibibytes_in_over_two_to_the_24_packets_do_not_wrap),
           CASE(coalesced_acks_still_end_every_message), CASE(a_gap_brings_one_nak_and_go_back_n),
@@ -182,4 +204,6 @@ RUN_TESTS(CASE(a_lone_flow_takes_what_arithmetic_says),
           CASE(sprayed_packets_are_placed_out_of_order), CASE(spraying_still_recovers_from_loss),
           CASE(a_window_limits_the_rate_and_the_summary_says_so),
           CASE(a_nic_shares_its_port_among_1024_flows),
-          CASE(nvlink_serves_one_transfer_at_a_time_each_way))
+          CASE(nvlink_serves_one_transfer_at_a_time_each_way),
+          CASE(paced_flows_on_one_port_each_get_their_rate),
+          CASE(a_sprayed_packet_is_sent_again_on_another_path))

@@ -34,7 +34,8 @@ TEST(a_queue_keeps_its_order_as_it_grows)
     Recycler recycler = {0};
     uint32_t popped = 0;
     for (uint32_t psn = 0; psn < 1000; psn++) {
-        packet_queue_push(&queue, &recycler)->psn = psn;
+        require(!packet_queue_is_full(&queue) || packet_queue_grow(&queue, &recycler));
+        packet_queue_push(&queue)->psn = psn;
         if (psn % 3 == 2)
             assert_int_equal(packet_queue_pop(&queue)->psn, popped++);
     }

@@ -41,7 +41,7 @@ static void check_buffers_are_empty(const Trial *trial)
     const Network *network = &trial->sim->network;
     for (const Switch *sw = network->switches; sw < network->switches + network->fabric->switches;
          sw++) {
-        holds(sw->pool.free == sw->pool.size && !switch_holds_packets(sw));
+        holds(sw->pool.free == sw->pool.size && !switch_held_priorities(sw));
         for (uint32_t port = 0; port < sw->ports.count; port++) {
             holds(!sw->ports.port[port].paused && !sw->ports.port[port].pausing);
             FOR_EACH_BIT(priority, network->rules.in_use)

@@ -109,7 +109,7 @@ TEST(aliases_copy_their_anchor)
     const Settings *settings =
         settings_of("topology: {kind: star, servers: 4}\n"
                     "flows: [&f {from: [0, 2-3], to: gpu1, size: 1KB}, *f]\n",
-                    "flows.1.size=2KB");
+                    "flows.flow1.size=2KB");
     assert_int_equal(settings->flows.items[0].size, 1000);
     assert_int_equal(settings->flows.items[1].size, 2000);
     assert_int_equal(settings->flows.items[1].from.count, 3);

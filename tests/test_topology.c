@@ -28,6 +28,7 @@ TEST(each_kind_has_the_parts_that_arithmetic_gives)
     } cases[] = {
         {"kind: star, servers: 3, gpus_per_server: 2", 1, 0, 0, 6},
         {"kind: ring, servers: 10, switches: 5", 5, 0, 0, 15},
+        {"kind: ring, servers: 2, switches: 6", 6, 0, 0, 8},
         {"kind: leaf-spine, servers: 64, gpus_per_server: 8, leaf_downlinks: 64, oversubscription: "
          "4:1",
          8, 16, 0, 512 + 128},
@@ -187,6 +188,11 @@ TEST(settings_that_would_change_nothing_are_refused)
                     "chooses no port");
     assert_contains(refusal(LEAF_SPINE, "overrides=[{node: gpu0, ecn: {kmin: 1KB}}]"),
                     "chooses no port");
+    assert_contains(refusal(LEAF_SPINE, "overrides=[{tier: gpu, pfc: {xoff: 1KB}}]"),
+                    "no port of a switch");
+    assert_contains(
+        refusal(LEAF_SPINE, "overrides=[{node: leaf0, nic: {mtu: 1500}, switch: {mtu: 1500}}]"),
+        "no port of a NIC");
     assert_contains(refusal(LEAF_SPINE, "overrides=[{ecn: {kmin: 1KB}}]"), "say which ports");
     const char *hiding = ONE_FLOW "overrides: [{link_rate: 100G, ecn: {kmin: 1KB}}]\n";
     assert_contains(refusal(hiding, "ecn.kmin=2KB"),

@@ -11,6 +11,7 @@ json_t *totals_json(const Results *results)
         sum.tx_packets += port->tx_packets;
         sum.drops += port->drops;
         sum.retransmitted_packets += port->retransmitted_packets;
+        sum.local_ack_timeout_err += port->local_ack_timeout_err;
         sum.ecn_marks += port->ecn_marks;
         sum.np_cnp_sent += port->np_cnp_sent;
         sum.pauses += port->pauses;
@@ -20,10 +21,11 @@ json_t *totals_json(const Results *results)
         queue_p99 = fmax(queue_p99, results->ports.items[i].queue_p99);
     }
     // clang-format off
-    return json_pack("{sI sI sI sI sI sI sI sf sI so sI sI}",
+    return json_pack("{sI sI sI sI sI sI sI sI sf sI so sI sI}",
                      "packet_hops", (json_int_t)sum.tx_packets,
                      "drops", (json_int_t)sum.drops,
                      "retransmitted_packets", (json_int_t)sum.retransmitted_packets,
+                     "ack_timeouts", (json_int_t)sum.local_ack_timeout_err,
                      "ecn_marks", (json_int_t)sum.ecn_marks,
                      "cnps", (json_int_t)sum.np_cnp_sent,
                      "pauses", (json_int_t)sum.pauses,
@@ -36,15 +38,19 @@ json_t *totals_json(const Results *results)
     // clang-format on
 }
 
-json_t *busiest_link_json(const Results *results)
+json_t *busiest_link_json(const Fabric *fabric, const Results *results)
 {
     const PortRow *rows = results->ports.items, *busiest = NULL;
-    double most_seconds = 0;
+    double most_seconds = 0, most_at_nics = 0;
     for (size_t i = 0, first = 0; i < results->ports.count; first = i) {
         double bytes = 0;
         for (; i < results->ports.count && rows[i].name.port == rows[first].name.port; i++)
             bytes += (double)rows[i].counters.tx_bytes;
         double seconds = 8e-9 * bytes / rows[first].rate_gbps;
+        uint32_t port = (uint32_t)rows[first].name.port;
+        if (fabric->ports[port].device < fabric->gpus ||
+            fabric_peer_device(fabric, port) < fabric->gpus)
+            most_at_nics = fmax(most_at_nics, seconds);
         if (seconds > most_seconds) {
             most_seconds = seconds;
             busiest = &rows[first];
@@ -54,8 +60,9 @@ json_t *busiest_link_json(const Results *results)
         return json_null();
     /* A frame counts from its first bit, so a run that is cut short can be just over full. */
     double load = fmin(most_seconds / seconds_of(results->traffic.to - results->traffic.from), 1);
-    return json_pack("{ss ss sf sf}", "node", busiest->name.node, "peer", busiest->name.peer,
-                     "rate_Gbps", busiest->rate_gbps, "load", load);
+    return json_pack("{ss ss sf sf sf}", "node", busiest->name.node, "peer", busiest->name.peer,
+                     "rate_Gbps", busiest->rate_gbps, "load", load, "over_nics",
+                     most_seconds / most_at_nics);
 }
 
 json_t *peak_queue_json(const Results *results)

@@ -44,7 +44,7 @@ json_t *summary_build(const Scenario *scenario, const Fabric *fabric, const Resu
                      "flows", flows_json(settings, results),
                      "unfinished", unfinished_json(settings, results),
                      "totals", totals_json(results),
-                     "busiest_link", busiest_link_json(results),
+                     "busiest_link", busiest_link_json(fabric, results),
                      "peak_queue", peak_queue_json(results),
                      "peak_ingress", peak_ingress_json(fabric, results));
     // clang-format on

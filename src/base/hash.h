@@ -11,6 +11,13 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t value)
     return mixed ^ mixed >> 32;
 }
 
+/* Cheaper, and good only in the top bits, which hash_pick takes. `salt` must be random. */
+static inline uint64_t hash_salted(uint64_t salt, uint64_t value)
+{
+    uint64_t mixed = (salt ^ value) * 0x9e3779b97f4a7c15U;
+    return (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15U;
+}
+
 /* Maps a hash evenly onto 0 to count - 1, without a division. */
 static inline uint32_t hash_pick(uint64_t hash, uint32_t count)
 {

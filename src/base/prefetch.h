@@ -8,13 +8,20 @@ enum { CACHE_LINE = 64 };
 
 static inline void prefetch(const void *address)
 {
-    __builtin_prefetch(address);
+    /* For writing, or a line that another core had would be fetched twice. */
+    __builtin_prefetch(address, 1);
     /* Otherwise GCC finds that a function of prefetches has no effect, and drops its calls. */
     __asm__ volatile("");
 }
 
+static inline void prefetch_next_line(const void *address)
+{
+    prefetch((const char *)address + CACHE_LINE);
+}
+
 static inline void prefetch_bytes(const void *start, size_t bytes)
 {
+#pragma GCC unroll 8
     for (size_t offset = 0; offset < bytes; offset += CACHE_LINE)
         prefetch((const char *)start + offset);
     prefetch((const char *)start + bytes - 1);
@@ -24,3 +31,4 @@ static inline void prefetch_bytes(const void *start, size_t bytes)
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define likely(condition) __builtin_expect(!!(condition), 1)

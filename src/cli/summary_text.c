@@ -6,6 +6,8 @@
 
 enum { MOST_ENTRIES = 12, MOST_UNFINISHED = 10, HEADING_WIDTH = 14 };
 
+#define CLEARLY_BUSIER 1.05
+
 /* NAN where the figure does not exist. */
 static double number(const json_t *object, const char *path)
 {
@@ -54,7 +56,8 @@ static void print_outcome(const json_t *summary)
         {"failed",
          "a queue pair ran out of retries; look at the drops, the MTUs and nic.ack_timeout"},
         {"stalled", "the traffic that is left can make no progress"},
-        {"time-limit", "`stop` came before the traffic finished"},
+        {"time-limit",
+         "the limit on simulated time, which `stop` sets, came before the traffic finished"},
         {"interrupted", "the figures cover the run up to then"},
     };
     heading("Outcome");
@@ -86,7 +89,7 @@ static void print_fabric(const json_t *fabric)
         printf(" and %.3g:1 at the spines", number(fabric, "core_oversubscription"));
 }
 
-static void print_limit(const json_t *job, bool has_uplinks)
+static void print_limit(const json_t *job, const json_t *summary)
 {
     double demand = number(job, "uplink_demand");
     heading("");
@@ -96,14 +99,22 @@ static void print_limit(const json_t *job, bool has_uplinks)
         return;
     }
     fputs(says(job, "limit", "nic") ? "the NICs set the bound" : "NVLink sets the bound", stdout);
-    if (demand > 0)
+    /* The bound takes the job alone and evenly spread, so the links must bear it out. */
+    double over_nics = number(summary, "busiest_link.over_nics");
+    if (demand > 0 && over_nics > CLEARLY_BUSIER) {
+        printf("; alone and evenly spread, it would need %.0f%% of the uplinks,", 100 * demand);
+        heading("");
+        printf("but uneven paths or other traffic kept one busy %.2f times as long as any NIC",
+               over_nics);
+    } else if (demand > 0) {
         printf("; the uplinks were not the limit, as it needs %.0f%% of their capacity",
                100 * demand);
-    else if (has_uplinks)
+    } else if (number(summary, "fabric.switches") > 1) {
         fputs("; the uplinks were not the limit, as it does not use them", stdout);
+    }
 }
 
-static void print_job(const json_t *job, bool has_uplinks)
+static void print_job(const json_t *job, const json_t *summary)
 {
     double time = number(job, "jct_s");
     heading("Job");
@@ -116,7 +127,7 @@ static void print_job(const json_t *job, bool has_uplinks)
                time / number(job, "ideal_s"), SECONDS(job, "ideal_s"));
     if (!isnan(number(job, "busbw_GBps")))
         printf("; bus bandwidth %.4g GB/s", number(job, "busbw_GBps"));
-    print_limit(job, has_uplinks);
+    print_limit(job, summary);
 }
 
 static void print_flows(const json_t *flows)
@@ -126,6 +137,8 @@ static void print_flows(const json_t *flows)
     printf("%s: %.0f of %.0f finished", text(flows, "name").text, number(flows, "finished"), count);
     if (!isnan(number(flows, "goodput_Gbps")))
         printf("; goodput %s", format_rate(1e9 * number(flows, "goodput_Gbps")).text);
+    else if (count > 0)
+        fputs("; none ran in the measured span", stdout);
     if (count > 1 && !isnan(number(flows, "fairness")))
         printf(", fairness %.3f", number(flows, "fairness"));
     if (isnan(number(flows, "fct_max_s")))
@@ -160,7 +173,7 @@ static void print_traffic(const json_t *summary)
     const json_t *unfinished = summary_find(summary, "unfinished");
     double left = 0;
     for (size_t i = 0; i < json_array_size(jobs); i++) {
-        print_job(json_array_get(jobs, i), number(summary, "fabric.switches") > 1);
+        print_job(json_array_get(jobs, i), summary);
         left += isnan(number(json_array_get(jobs, i), "jct_s"));
     }
     for (size_t i = 0; i < json_array_size(flows); i++) {
@@ -242,6 +255,9 @@ static void print_totals(const json_t *totals)
     print_count(", ", number(totals, "drops"), "drop", "drops");
     if (number(totals, "retransmitted_packets") > 0)
         print_count(", ", number(totals, "retransmitted_packets"), "resend", "resends");
+    if (number(totals, "ack_timeouts") > 0)
+        print_count(", ", number(totals, "ack_timeouts"), "wait of nic.ack_timeout",
+                    "waits of nic.ack_timeout");
 }
 
 void summary_print(const RocesimSummary *handle, bool as_json, const char *path)

@@ -25,30 +25,27 @@ void agenda_free(Agenda *agenda)
     free(agenda->timers.links.items);
 }
 
-/* It writes each event to both lists and counts it in one, which spares a branch. */
-static void list_events(Agenda *agenda, size_t chunk, uint32_t count, Time start, Time length)
+static void list_events(Agenda *agenda, size_t chunk, size_t count, Time start, Time length)
 {
-    const Event *events = agenda->chunks.items[chunk]->events;
-    uint64_t *mail = agenda->mail.items + agenda->mail.count,
-             *others = agenda->others.items + agenda->others.count;
-    for (uint32_t i = 0; i < count; i++) {
-        uint64_t place = chunk << AGENDA_SLOT_BITS | i, offset = (uint64_t)(events[i].time - start);
-        bool is_due_mail = (offset < (uint64_t)length) & (events[i].key >= EVENT_MAIL);
-        *mail = offset << AGENDA_TIME_SHIFT | (uint64_t)1 << AGENDA_MAIL_BIT |
-                (uint64_t)event_inlet_rank(&events[i]) << AGENDA_PLACE_BITS | place;
-        *others = place;
-        mail += is_due_mail;
-        others += !is_due_mail;
+    const Event *event = agenda->chunks.items[chunk]->events;
+    uint64_t *mail = agenda->mail.items + agenda->mail.count;
+    uint64_t place = (uint64_t)1 << AGENDA_MAIL_BIT | chunk << AGENDA_SLOT_BITS;
+    for (uint64_t end = place + count; place < end; place++, event++) {
+        uint64_t offset = (uint64_t)(event->time - start);
+        if (unlikely(offset >= (uint64_t)length || event->key < EVENT_MAIL))
+            agenda->others.items[agenda->others.count++] = place;
+        else
+            *mail++ = offset << AGENDA_TIME_SHIFT |
+                      (uint64_t)event_inlet_rank(event) << AGENDA_PLACE_BITS | place;
     }
     agenda->mail.count = (size_t)(mail - agenda->mail.items);
-    agenda->others.count = (size_t)(others - agenda->others.items);
 }
 
 bool agenda_take(Agenda *agenda, Mailbox mailbox, Time window_start, Time window_end)
 {
     Chunk *chunk = mailbox_last_chunk(mailbox);
     size_t first = agenda->chunks.count, end = first + chunk->length,
-           room = end << AGENDA_SLOT_BITS;
+           room = (end << AGENDA_SLOT_BITS) + AGENDA_AHEAD;
     if (room >> AGENDA_PLACE_BITS || !array_reserve(&agenda->chunks, end) ||
         !array_reserve(&agenda->mail, room) || !array_reserve(&agenda->others, room) ||
         !array_reserve(&agenda->spare, room))
@@ -69,50 +66,62 @@ bool agenda_take(Agenda *agenda, Mailbox mailbox, Time window_start, Time window
     return true;
 }
 
-static void sum_counts(uint32_t *counts, int bits)
+/* A stable counting sort on `bits` bits from `shift` up. */
+static ALWAYS_INLINE void sort_by_digit(Agenda *agenda, int shift, int bits, bool is_top)
 {
-    for (uint32_t digit = 0, total = 0; digit < 1U << bits; digit++) {
-        uint32_t here = counts[digit];
-        counts[digit] = total;
+    Entries from = agenda->mail;
+    uint64_t *to = agenda->spare.items, mask = is_top ? UINT64_MAX : ((uint64_t)1 << bits) - 1;
+    uint32_t starts[1 << WIDEST_DIGIT], total = 0;
+    memset(starts, 0, sizeof *starts << bits);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < from.count; i++)
+        starts[from.items[i] >> shift & mask]++;
+#pragma GCC unroll 8
+    for (size_t digit = 0; digit < (size_t)1 << bits; digit++) {
+        uint32_t here = starts[digit];
+        starts[digit] = total;
         total += here;
     }
+#pragma GCC unroll 4
+    for (size_t i = 0; i < from.count; i++)
+        to[starts[from.items[i] >> shift & mask]++] = from.items[i];
+    agenda->mail = (Entries){to, from.count, agenda->spare.capacity};
+    agenda->spare = from;
 }
 
-/* Two counting passes, which leave little for insertion to do. The first, on the top of the rank,
- * is for senders in lockstep, whose mail shares a time. */
-static void sort_roughly(Agenda *agenda)
+/* Gives up, and returns false, once it has made so many moves. */
+static bool sort_by_insertion(uint64_t *entries, size_t count, size_t most_moves)
 {
-    enum { RANK_SHIFT = AGENDA_MAIL_BIT - RANK_DIGIT, RANK_MASK = (1 << RANK_DIGIT) - 1 };
-    uint64_t *mail = agenda->mail.items, *spare = agenda->spare.items;
-    size_t count = agenda->mail.count;
-    int bits = (int)min_i64(min_i64(bit_length(count), WIDEST_DIGIT), agenda->time_bits);
-    int shift = AGENDA_TIME_SHIFT + agenda->time_bits - bits;
-    uint32_t by_rank[1 << RANK_DIGIT] = {0}, by_time[1 << WIDEST_DIGIT];
-    memset(by_time, 0, sizeof *by_time << bits);
+    size_t moves = 0;
+    uint64_t greatest = 0;
     for (size_t i = 0; i < count; i++) {
-        by_rank[mail[i] >> RANK_SHIFT & RANK_MASK]++;
-        by_time[mail[i] >> shift]++;
+        uint64_t entry = entries[i];
+        if (entry >= greatest) {
+            greatest = entry;
+            continue;
+        }
+        size_t hole = i;
+        for (; hole && entry < entries[hole - 1]; hole--)
+            entries[hole] = entries[hole - 1];
+        entries[hole] = entry;
+        moves += i - hole;
+        if (moves > most_moves)
+            return false;
     }
-    sum_counts(by_rank, RANK_DIGIT);
-    sum_counts(by_time, bits);
-    for (size_t i = 0; i < count; i++)
-        spare[by_rank[mail[i] >> RANK_SHIFT & RANK_MASK]++] = mail[i];
-    for (size_t i = 0; i < count; i++)
-        mail[by_time[spare[i] >> shift]++] = spare[i];
+    return true;
 }
 
+/* Mail from one sender is in order already. Otherwise two counting passes leave little for
+ * insertion to do. The first, on the top of the rank, is for senders in lockstep. */
 void agenda_sort_mail(Agenda *agenda)
 {
-    uint64_t *mail = agenda->mail.items;
     size_t count = agenda->mail.count;
-    if (count > FEW_ENTRIES)
-        sort_roughly(agenda);
-    for (size_t i = 1; i < count; i++) {
-        uint64_t entry = mail[i];
-        size_t hole = i;
-        for (; hole && entry < mail[hole - 1]; hole--)
-            mail[hole] = mail[hole - 1];
-        mail[hole] = entry;
+    if (!sort_by_insertion(agenda->mail.items, count, count > FEW_ENTRIES ? 0 : SIZE_MAX)) {
+        int bits = (int)min_i64(min_i64(bit_length(count) + 1, WIDEST_DIGIT), agenda->time_bits);
+        sort_by_digit(agenda, AGENDA_MAIL_BIT - RANK_DIGIT, RANK_DIGIT, false);
+        sort_by_digit(agenda, AGENDA_TIME_SHIFT + agenda->time_bits - bits, bits, true);
+        sort_by_insertion(agenda->mail.items, count, SIZE_MAX);
     }
-    mail[count] = NO_ENTRY;
+    for (size_t i = 0; i < AGENDA_AHEAD; i++)
+        agenda->mail.items[count + i] = NO_ENTRY;
 }

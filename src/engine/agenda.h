@@ -10,6 +10,7 @@
 #include "engine/timer_wheel.h"
 
 enum {
+    AGENDA_AHEAD = 2, /* so many entries past the end of the mail can be looked up */
     AGENDA_SLOT_BITS = 4,
     AGENDA_PLACE_BITS = 24,
     AGENDA_MAIL_BIT = AGENDA_PLACE_BITS + INLET_BITS,

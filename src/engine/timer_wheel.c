@@ -13,7 +13,7 @@ bool timer_wheel_add_links(TimerWheel *wheel)
     return true;
 }
 
-void timer_wheel_join_slot(TimerWheel *wheel, uint32_t slot, uint32_t link)
+void timer_wheel_join_slot(TimerWheel *wheel, size_t slot, uint32_t link)
 {
     WheelLink *links = wheel->links.items;
     uint32_t before = wheel->last_in_slot[slot];

@@ -7,7 +7,9 @@
 
 #include <stdint.h>
 
-#define NO_ENTRY UINT64_MAX
+/* Above any entry. Its low half is 0, so that a reader which looks ahead can take it for a place.
+ */
+#define NO_ENTRY ((uint64_t)UINT32_MAX << 32)
 
 enum { WHEEL_BITS = 12, WHEEL_SLOTS = 1 << WHEEL_BITS };
 
@@ -17,7 +19,7 @@ typedef struct WheelLink {
 } WheelLink;
 
 typedef struct TimerWheel {
-    uint64_t first; /* the least entry, or NO_ENTRY */
+    uint64_t first; /* the least entry, or NO_ENTRY; it is in no slot, so a lone timer needs none */
     int shift;
     uint32_t spare; /* a list of links; link 0 is never used, and ends it */
     ARRAY(WheelLink) links;
@@ -32,24 +34,30 @@ static inline void timer_wheel_init(TimerWheel *wheel, int entry_bits)
     wheel->shift = entry_bits - WHEEL_BITS;
 }
 
+/* For the functions below. */
 bool timer_wheel_add_links(TimerWheel *wheel);
-void timer_wheel_join_slot(TimerWheel *wheel, uint32_t slot, uint32_t link);
+void timer_wheel_join_slot(TimerWheel *wheel, size_t slot, uint32_t link);
 
 /* False if memory ran out. */
 static ALWAYS_INLINE bool timer_wheel_add(TimerWheel *wheel, uint64_t entry)
 {
+    uint64_t first = wheel->first;
+    wheel->first = entry < first ? entry : first;
+    if (first == NO_ENTRY)
+        return true;
+    entry = entry < first ? first : entry;
     if (unlikely(!wheel->spare) && !timer_wheel_add_links(wheel))
         return false;
-    uint32_t link = wheel->spare, slot = (uint32_t)(entry >> wheel->shift);
+    uint32_t link = wheel->spare;
+    size_t slot = entry >> wheel->shift;
     wheel->spare = wheel->links.items[link].next;
     wheel->links.items[link] = (WheelLink){entry, link};
-    wheel->first = entry < wheel->first ? entry : wheel->first;
-    uint64_t bit = (uint64_t)1 << slot % 64;
-    if (wheel->used_slots[slot / 64] & bit) {
+    uint64_t used = wheel->used_slots[slot / 64];
+    if (unlikely(used >> slot % 64 & 1)) {
         timer_wheel_join_slot(wheel, slot, link);
     } else {
         wheel->last_in_slot[slot] = link;
-        wheel->used_slots[slot / 64] |= bit;
+        wheel->used_slots[slot / 64] = used | (uint64_t)1 << slot % 64;
         wheel->used_words |= (uint64_t)1 << slot / 64;
     }
     return true;
@@ -57,19 +65,22 @@ static ALWAYS_INLINE bool timer_wheel_add(TimerWheel *wheel, uint64_t entry)
 
 static ALWAYS_INLINE void timer_wheel_drop_first(TimerWheel *wheel)
 {
-    WheelLink *links = wheel->links.items;
-    uint32_t slot = (uint32_t)(wheel->first >> wheel->shift);
-    uint32_t last = wheel->last_in_slot[slot], head = links[last].next;
-    links[last].next = links[head].next;
-    links[head].next = wheel->spare;
-    wheel->spare = head;
-    wheel->used_slots[slot / 64] ^= (uint64_t)(head == last) << slot % 64;
-    wheel->used_words ^= (uint64_t)!wheel->used_slots[slot / 64] << slot / 64;
-    if (!wheel->used_words) {
+    uint64_t words = wheel->used_words;
+    if (!words) {
         wheel->first = NO_ENTRY;
         return;
     }
-    int word = __builtin_ctzll(wheel->used_words);
-    last = wheel->last_in_slot[64 * word + __builtin_ctzll(wheel->used_slots[word])];
-    wheel->first = links[links[last].next].entry;
+    size_t word = (unsigned)__builtin_ctzll(words);
+    uint64_t used = wheel->used_slots[word];
+    WheelLink *links = wheel->links.items;
+    uint32_t last = wheel->last_in_slot[64 * word + (unsigned)__builtin_ctzll(used)],
+             head = links[last].next;
+    wheel->first = links[head].entry;
+    links[last].next = links[head].next;
+    links[head].next = wheel->spare;
+    wheel->spare = head;
+    /* Subtracting 1 clears the lowest bit, which is the slot's, and then the word's. */
+    used &= used - (head == last);
+    wheel->used_slots[word] = used;
+    wheel->used_words = words & (words - (used == 0));
 }

@@ -63,6 +63,7 @@ static ALWAYS_INLINE Event *worker_enqueue(Worker *worker, uint32_t node, Time t
     if (unlikely(mailbox_needs_chunk(event)) && !(event = worker_extend_mailbox(worker, node)))
         return NULL;
     worker->outbox.of_node[node] = event + 1;
+    prefetch_next_line(event);
     worker->earliest = min_i64(worker->earliest, time);
     return event;
 }
@@ -114,6 +115,7 @@ static ALWAYS_INLINE void worker_drain(Worker *worker, void *state,
     for (const uint64_t *mail = agenda->mail.items;;) {
         uint64_t timer = agenda->timers.first;
         if (*mail < timer) {
+            prefetch(agenda_event(agenda, mail[AGENDA_AHEAD]));
             on_mail(state, agenda_event(agenda, *mail++));
         } else if (timer != NO_ENTRY) {
             timer_wheel_drop_first(&agenda->timers);

@@ -196,13 +196,13 @@ static void run_window(void *state, Worker *worker)
 
 const NodeHandlers host_handlers = {on_mail, on_timer, run_window, warm};
 
-bool host_will_send(const Host *host, bool retries_help)
+bool host_will_send(const Host *host, PriorityMask stuck)
 {
     for (size_t i = 0; i < host->busy.count; i++) {
         const Sender *sender = &host->transport->senders[host->busy.items[i]];
         bool is_paused = host->ports.port[sender->port].paused >> sender->priority & 1;
-        if (!is_paused &&
-            (sender->state == SENDER_PACING || (retries_help && sender->deadline != NEVER)))
+        if (!is_paused && (sender->state == SENDER_PACING ||
+                           (!(stuck >> sender->priority & 1) && sender->deadline != NEVER)))
             return true;
     }
     return host->awaited_timers > 0;

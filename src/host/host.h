@@ -69,12 +69,12 @@ void host_free(Host *host);
 /* Posts a write, which may begin at `ready_at`. It is lost if the queue pair has failed. */
 void host_post(Host *host, uint32_t queue_pair, Bytes bytes, Time ready_at, Time now);
 
-/* A write that goes on until host_end_write, which makes its next new packet the last. */
+/* A write that goes on until host_end_write, after which one more byte closes it. */
 #define ENDLESS_WRITE ((Bytes)1 << 62)
 void host_end_write(Host *host, uint32_t queue_pair);
 
 /* Sets a timer for the client. */
 void host_set_timer(Host *host, Time time, TimerKind kind, uint32_t index);
 
-/* Whether it will send again with no help from a frame. A retry counts only if `retries_help`. */
-bool host_will_send(const Host *host, bool retries_help);
+/* Whether it will send again with no help from a frame. Retries in `stuck` do not count. */
+bool host_will_send(const Host *host, PriorityMask stuck);

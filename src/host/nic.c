@@ -4,14 +4,14 @@
 #include "link/scheduler.h"
 
 /* Gives a lane its turn, which may pass with nothing sent if its queue pair must wait. */
-static inline void take_turn(Host *host, uint32_t port, Time now)
+static inline void take_turn(Host *host, Port *port, uint32_t index, Time now)
 {
     Ports *ports = &host->ports;
-    Turn turn = scheduler_pick(ports, port);
-    PacketQueue *replies = &ports->lanes[turn.priority][port].queue;
-    RoundRobin *ready = &host->nics[port].ready[turn.priority];
+    Turn turn = scheduler_pick(ports, port, index);
+    PacketQueue *replies = &turn.exit.lane->queue;
+    RoundRobin *ready = &host->nics[index].ready[turn.exit.priority];
     if (replies->count) {
-        scheduler_send(ports, port, turn, now, packet_queue_pop(replies));
+        scheduler_send(ports, turn, now, packet_queue_pop(replies));
     } else {
         uint32_t queue_pair = ready->first;
         ready->first = host->transport->senders[queue_pair].next_ready;
@@ -19,18 +19,19 @@ static inline void take_turn(Host *host, uint32_t port, Time now)
             prefetch_items(&host->transport->senders[ready->first], 1);
         Packet packet;
         if (sender_next_packet(host, queue_pair, now, &packet)) {
-            scheduler_send(ports, port, turn, now, &packet);
-            sender_after_packet(host, queue_pair, ports->port[port].free_at);
+            scheduler_send(ports, turn, now, &packet);
+            sender_after_packet(host, queue_pair, port->free_at);
         }
     }
     if (!replies->count && ready->first == NO_INDEX)
-        ports->port[port].backlog &= ~(1U << turn.priority);
+        port->backlog &= ~(1U << turn.exit.priority);
 }
 
-void nic_serve(Host *host, uint32_t port, Time now)
+/* Flattened, so that the sender's part is compiled into it. */
+__attribute__((flatten)) void nic_serve(Host *host, uint32_t index, Time now)
 {
-    const Port *wire = &host->ports.port[port];
-    while (wire->free_at <= now && port_eligible(wire))
-        take_turn(host, port, now);
-    ports_wake_when_free(&host->ports, port);
+    Port *port = &host->ports.port[index];
+    while (port->free_at <= now && port_eligible(port))
+        take_turn(host, port, index, now);
+    ports_wake_when_free(&host->ports, port, index);
 }

@@ -11,8 +11,9 @@ void nic_serve(Host *host, uint32_t port, Time now);
 static ALWAYS_INLINE void nic_send_reply(Host *host, uint32_t port, const Packet *packet, Time now)
 {
     Ports *ports = &host->ports;
-    if (port_can_send_now(&ports->port[port], packet->priority, now))
-        ports_transmit(ports, port, now, packet);
-    else if (ports_enqueue(ports, port, packet))
-        ports_wake_when_free(ports, port);
+    Exit exit = ports_exit(ports, port, packet->priority);
+    if (exit_is_open(exit, now))
+        ports_transmit(ports, exit, now, packet);
+    else if (ports_enqueue(ports, exit, packet))
+        ports_wake_when_free(ports, exit.port, port);
 }

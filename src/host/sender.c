@@ -61,7 +61,7 @@ void sender_end_message(Host *host, uint32_t queue_pair)
         return;
     Message *message = &host->messages.items[sender->newest];
     message->end_psn = sender->fresh_psn + 1;
-    message->bytes = (message->end_psn - message->first_psn) * sender->mtu;
+    message->bytes = (sender->fresh_psn - message->first_psn) * sender->mtu + 1;
 }
 
 static inline bool has_sendable(const Host *host, const Sender *sender)
@@ -178,7 +178,11 @@ bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packe
         return false;
     }
     cut_packet(host, sender, queue_pair, now, packet);
-    sender->last_send = now;
+    /* A wait behind another frame is made up, or queue pairs that share a port would run slow. */
+    Time frame_time =
+        wire_time(host->ports.port[sender->port].byte_time, sender->mtu + HEADER_BYTES + GAP_BYTES);
+    sender->last_send =
+        sender->cc.rate < host->nics[sender->port].rate ? max_i64(due, now - frame_time) : now;
     sender->last_wire_bytes = packet->bytes + GAP_BYTES;
     if (sender->cc.rate < sender->cc.ceiling)
         host->transport->cc->on_sent(&sender->cc, host->transport->cc_settings,

@@ -19,23 +19,24 @@ static inline Packet *packet_queue_at(const PacketQueue *queue, uint32_t behind)
     return &queue->packets[(queue->head + behind) & (queue->capacity - 1)];
 }
 
-/* So many packets on, the next cache line begins. */
-enum { PACKETS_AHEAD = 4 };
-
-/* Room for a packet at the tail, or NULL if memory ran out. */
-static inline Packet *packet_queue_push(PacketQueue *queue, Recycler *recycler)
+static inline bool packet_queue_is_full(const PacketQueue *queue)
 {
-    if (unlikely(queue->count == queue->capacity) && !packet_queue_grow(queue, recycler))
-        return NULL;
-    prefetch(packet_queue_at(queue, queue->count + PACKETS_AHEAD));
-    return packet_queue_at(queue, queue->count++);
+    return queue->count == queue->capacity;
+}
+
+/* Room for a packet at the tail of a queue that is not full. */
+static inline Packet *packet_queue_push(PacketQueue *queue)
+{
+    Packet *packet = packet_queue_at(queue, queue->count++);
+    prefetch_next_line(packet);
+    return packet;
 }
 
 /* The packet is valid until the next push. */
 static inline Packet *packet_queue_pop(PacketQueue *queue)
 {
     Packet *packet = &queue->packets[queue->head];
-    prefetch(packet_queue_at(queue, PACKETS_AHEAD));
+    prefetch_next_line(packet);
     /* Starting again at the front keeps a mostly empty queue within a cache line or two. */
     queue->head = (queue->head + 1) & (queue->capacity - 1) & -(uint32_t)(--queue->count != 0);
     return packet;

@@ -24,7 +24,7 @@ static void send_soon(Ports *ports, uint32_t port, unsigned priority, Time now)
     ports->port[port].pause_due |= 1U << priority;
     if (ports->port[port].free_at <= now)
         pause_send_due(ports, port, now);
-    ports_wake_when_free(ports, port);
+    ports_wake_when_free(ports, &ports->port[port], port);
 }
 
 void pause_stop_peer(Ports *ports, uint32_t port, unsigned priority, uint32_t cause_port, Time now)

@@ -156,21 +156,33 @@ static inline const Packet *ports_take_packet(Ports *ports, const Event *mail)
     return mail_packet(mail);
 }
 
+/* A lane, looked up once for all that a packet does with it. */
+typedef struct Exit {
+    Port *port;
+    Lane *lane;
+    uint32_t index; /* of the port */
+    unsigned priority;
+} Exit;
+
+static inline Exit ports_exit(const Ports *ports, uint32_t port, unsigned priority)
+{
+    return (Exit){&ports->port[port], &ports->lanes[priority][port], port, priority};
+}
+
 static inline PriorityMask port_eligible(const Port *port)
 {
     return port->backlog & ~port->paused;
 }
 
 /* A port that is free has nothing eligible, so a packet that is not paused may go at once. */
-static inline bool port_can_send_now(const Port *port, unsigned priority, Time now)
+static inline bool exit_is_open(Exit exit, Time now)
 {
-    return (port->free_at <= now) & !(port->paused >> priority & 1);
+    return exit.port->free_at <= now && !(exit.port->paused >> exit.priority & 1);
 }
 
-/* Takes the wire for a frame. Returns when the peer acts on it. */
+/* Takes the free wire for a frame. Returns when the peer acts on it. */
 static inline Time port_occupy(Port *port, Time now, uint32_t wire_bytes)
 {
-    assert(port->free_at <= now);
     uint64_t length =
         port->byte_time * wire_bytes + (port->carry & -(uint32_t)(port->free_at == now));
     port->carry = length & ((1U << WIRE_FRACTION_BITS) - 1);
@@ -178,40 +190,37 @@ static inline Time port_occupy(Port *port, Time now, uint32_t wire_bytes)
     return port->free_at + port->delay;
 }
 
-static ALWAYS_INLINE void ports_transmit(Ports *ports, uint32_t index, Time now,
-                                         const Packet *packet)
+static ALWAYS_INLINE void ports_transmit(Ports *ports, Exit exit, Time now, const Packet *packet)
 {
-    Port *port = &ports->port[index];
-    Lane *lane = &ports->lanes[packet->priority][index];
     uint32_t wire_bytes = packet->bytes + GAP_BYTES;
-    lane->tx_packets++;
-    lane->tx_bytes += wire_bytes;
+    exit.lane->tx_packets++;
+    exit.lane->tx_bytes += wire_bytes;
     ports->live_frames++;
-    worker_send(ports->worker, port->peer_node, 2U * port->peer_port,
-                port_occupy(port, now, wire_bytes), packet);
+    Time arrival = port_occupy(exit.port, now, wire_bytes);
+    worker_send(ports->worker, exit.port->peer_node, 2U * exit.port->peer_port, arrival, packet);
 }
 
 /* Asks for TIMER_PORT_FREE if the busy port has more to send. An idle port needs no event. */
-static ALWAYS_INLINE void ports_wake_when_free(Ports *ports, uint32_t index)
+static ALWAYS_INLINE void ports_wake_when_free(Ports *ports, Port *port, uint32_t index)
 {
-    Port *port = &ports->port[index];
-    if (((port_eligible(port) | port->pause_due) != 0) & (port->wake_at != port->free_at)) {
+    if (port->wake_at != port->free_at && (port_eligible(port) | port->pause_due)) {
         port->wake_at = port->free_at;
         ports_set_timer(ports, port->free_at, TIMER_PORT_FREE, index);
     }
 }
 
 /* Queues a packet, and returns the queued copy; NULL if memory ran out. */
-static ALWAYS_INLINE Packet *ports_enqueue(Ports *ports, uint32_t index, const Packet *packet)
+static ALWAYS_INLINE Packet *ports_enqueue(Ports *ports, Exit exit, const Packet *packet)
 {
-    Packet *queued =
-        packet_queue_push(&ports->lanes[packet->priority][index].queue, &ports->worker->recycler);
-    if (!queued) {
+    PacketQueue *queue = &exit.lane->queue;
+    if (unlikely(packet_queue_is_full(queue)) &&
+        !packet_queue_grow(queue, &ports->worker->recycler)) {
         ports->worker->out_of_memory = true;
         return NULL;
     }
+    Packet *queued = packet_queue_push(queue);
     *queued = *packet;
-    ports->port[index].backlog |= 1U << packet->priority;
+    exit.port->backlog |= 1U << exit.priority;
     return queued;
 }
 

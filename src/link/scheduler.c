@@ -4,10 +4,13 @@
  * behind while idle, and the unsigned difference has wrapped. */
 #define LONGEST_LEAD ((uint64_t)1 << 54)
 
-Turn scheduler_pick_weighted(Ports *ports, uint32_t port, PriorityMask eligible)
+unsigned scheduler_choose(Ports *ports, uint32_t port)
 {
+    unsigned eligible = port_eligible(&ports->port[port]), strict = eligible & ports->rules->strict,
+             chosen = 0;
+    if (strict)
+        return 31 - (unsigned)__builtin_clz(strict);
     uint64_t *clock = &ports->port[port].virtual_time, least = UINT64_MAX;
-    Turn turn = {.is_contested = true};
     FOR_EACH_BIT(priority, ports->rules->in_use) {
         uint64_t *finish = &ports->lanes[priority][port].virtual_finish;
         /* Idle time earns no credit. */
@@ -15,9 +18,9 @@ Turn scheduler_pick_weighted(Ports *ports, uint32_t port, PriorityMask eligible)
             *finish = *clock;
         if (eligible >> priority & 1 && *finish - *clock < least) {
             least = *finish - *clock;
-            turn.priority = priority;
+            chosen = priority;
         }
     }
     *clock += least;
-    return turn;
+    return chosen;
 }

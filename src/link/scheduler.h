@@ -4,32 +4,30 @@
 
 #include "link/ports.h"
 
+/* The priority to serve, of several that are eligible. */
+unsigned scheduler_choose(Ports *ports, uint32_t port);
+
 typedef struct Turn {
-    unsigned priority;
-    bool is_contested; /* by another weighted priority; only then is it charged for */
+    Exit exit;
+    bool is_contested; /* only then is it charged for */
 } Turn;
 
-Turn scheduler_pick_weighted(Ports *ports, uint32_t port, PriorityMask eligible);
-
 /* The port must have an eligible priority. */
-static inline Turn scheduler_pick(Ports *ports, uint32_t port)
+static ALWAYS_INLINE Turn scheduler_pick(Ports *ports, Port *port, uint32_t index)
 {
-    unsigned eligible = port_eligible(&ports->port[port]);
-    if (!(eligible & (eligible - 1)))
-        return (Turn){(unsigned)__builtin_ctz(eligible), false};
-    unsigned strict = eligible & ports->rules->strict;
-    if (strict)
-        return (Turn){31 - (unsigned)__builtin_clz(strict), false};
-    return scheduler_pick_weighted(ports, port, (PriorityMask)eligible);
+    unsigned eligible = port_eligible(port);
+    bool is_contested = unlikely(eligible & (eligible - 1));
+    unsigned priority =
+        is_contested ? scheduler_choose(ports, index) : (unsigned)__builtin_ctz(eligible);
+    return (Turn){{port, &ports->lanes[priority][index], index, priority}, is_contested};
 }
 
 /* Sends the packet that a turn was picked for. */
-static ALWAYS_INLINE void scheduler_send(Ports *ports, uint32_t port, Turn turn, Time now,
-                                         const Packet *packet)
+static ALWAYS_INLINE void scheduler_send(Ports *ports, Turn turn, Time now, const Packet *packet)
 {
-    if (turn.is_contested)
-        ports->lanes[turn.priority][port].virtual_finish =
-            ports->port[port].virtual_time +
-            ports->rules->cost[turn.priority] * (packet->bytes + GAP_BYTES);
-    ports_transmit(ports, port, now, packet);
+    if (unlikely(turn.is_contested))
+        turn.exit.lane->virtual_finish =
+            turn.exit.port->virtual_time +
+            ports->rules->cost[turn.exit.priority] * (packet->bytes + GAP_BYTES);
+    ports_transmit(ports, turn.exit, now, packet);
 }

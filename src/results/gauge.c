@@ -6,9 +6,8 @@ enum { BINS_PER_OCTAVE = 1 << GAUGE_OCTAVE_BITS };
 
 static double bin_floor(uint32_t bin)
 {
-    bin--;
     uint32_t octave = bin < BINS_PER_OCTAVE ? 0 : bin / BINS_PER_OCTAVE - 1;
-    return ldexp(bin - octave * BINS_PER_OCTAVE, (int)octave + GAUGE_FINEST_SHIFT);
+    return ldexp(((bin - octave * BINS_PER_OCTAVE) << octave) - 1, GAUGE_FINEST_SHIFT);
 }
 
 bool gauge_make_room(Gauge *gauge, uint32_t depth, Recycler *recycler)

@@ -21,10 +21,9 @@ enum { GAUGE_FINEST_SHIFT = 12, GAUGE_OCTAVE_BITS = 4 };
 
 static inline uint32_t gauge_bin(uint32_t depth)
 {
-    int top = 31 - __builtin_clz(depth | 1U << (GAUGE_FINEST_SHIFT + GAUGE_OCTAVE_BITS));
-    int shift = top - GAUGE_OCTAVE_BITS;
-    return (depth != 0) + (depth >> shift) +
-           ((uint32_t)(shift - GAUGE_FINEST_SHIFT) << GAUGE_OCTAVE_BITS);
+    uint32_t steps = (depth + (1U << GAUGE_FINEST_SHIFT) - 1) >> GAUGE_FINEST_SHIFT;
+    uint32_t octave = 31 ^ (uint32_t)__builtin_clz(steps >> GAUGE_OCTAVE_BITS | 1);
+    return (steps >> octave) + (octave << GAUGE_OCTAVE_BITS);
 }
 
 /* Books the time for which the present depth has stood. The histogram must exist. */

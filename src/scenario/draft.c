@@ -40,13 +40,25 @@ bool draft_load(Draft *draft, const char *name, Error *error)
     return draft->root != NULL;
 }
 
+/* An entry with no name will be called after its list: `flow3` is entry 3 of `flows`. */
+static Value *find_child(const Value *parent, const char *step)
+{
+    Value *child = value_child(parent, step);
+    size_t stem =
+        parent->kind == VALUE_LIST && parent->key && *parent->key ? strlen(parent->key) - 1 : 0;
+    if (child || !stem || strncmp(step, parent->key, stem) != 0)
+        return child;
+    child = value_child(parent, step + stem);
+    return child && !value_child(child, "name") ? child : NULL;
+}
+
 /* Lays `value` at the dotted `path` below `parent`, which is made into a map if need be. */
 static bool place(Arena *arena, Value *parent, char *path, Value *value, int depth, Error *error)
 {
     const char *step = strsep(&path, ".");
     if (!*step || depth > LONGEST_PATH)
         return fail_input(error, "the key is not a dotted path such as ecn.kmin");
-    Value *child = value_child(parent, step);
+    Value *child = find_child(parent, step);
     if (!child && parent->kind == VALUE_LIST)
         return fail_input(
             error, "the list has no entry '%.60s'; give an entry's name, or an index below %zu",

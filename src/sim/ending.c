@@ -1,11 +1,11 @@
 #include "sim/ending.h"
 
-static bool packets_are_held(const Network *network)
+static PriorityMask held_priorities(const Network *network)
 {
+    PriorityMask held = 0;
     for (uint32_t i = 0; i < network->fabric->switches; i++)
-        if (switch_holds_packets(&network->switches[i]))
-            return true;
-    return false;
+        held |= switch_held_priorities(&network->switches[i]);
+    return held;
 }
 
 bool ending_is_at_rest(const Network *network)
@@ -22,9 +22,9 @@ bool ending_is_at_rest(const Network *network)
         if (switch_will_resume(&network->switches[i]))
             return false;
     /* Sending again cannot free packets that are stuck, and waiting for it would take seconds. */
-    bool retries_help = !packets_are_held(network);
+    PriorityMask stuck = held_priorities(network);
     for (uint32_t i = 0; i < network->fabric->servers; i++)
-        if (host_will_send(&network->hosts[i], retries_help))
+        if (host_will_send(&network->hosts[i], stuck))
             return false;
     return true;
 }
@@ -35,7 +35,7 @@ Outcome ending_outcome(const Network *network, const Workload *workload, bool is
         return OUTCOME_COMPLETED;
     /* At rest, a held packet waits on a paused port. Only a switch pauses, and only while it holds
      * packets, which wait on a paused port in turn. So the waits must form a cycle. */
-    if (is_at_rest && packets_are_held(network))
+    if (is_at_rest && held_priorities(network))
         return OUTCOME_DEADLOCK;
     for (uint32_t i = 0; i < workload->transport.count; i++)
         if (workload->transport.senders[i].state == SENDER_FAILED)

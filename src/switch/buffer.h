@@ -43,10 +43,11 @@ static inline uint32_t ingress_bytes(const Ingress *ingress)
 /* Finds room for a frame. `queued` and `queue_limit` are those of its egress queue. On a lossless
  * lane, anything but ADMIT_SHARED calls for a pause. */
 static inline Admission buffer_admit(Pool *pool, Ingress *ingress, uint32_t queued,
-                                     Threshold queue_limit, uint32_t bytes)
+                                     const Threshold *queue_limit, uint32_t bytes)
 {
     Bytes used = ingress->is_lossless ? ingress->shared : queued;
-    Bytes limit = threshold_at(ingress->is_lossless ? ingress->threshold : queue_limit, pool->free);
+    Bytes limit =
+        threshold_at(ingress->is_lossless ? ingress->threshold : *queue_limit, pool->free);
     Admission admission = ADMIT_SHARED;
     if (used + bytes <= limit && bytes <= pool->free) {
         ingress->shared += bytes;
@@ -79,7 +80,6 @@ static inline void buffer_release(Pool *pool, Ingress *ingress, uint32_t bytes)
 static inline bool buffer_may_resume(const Pool *pool, const Ingress *ingress)
 {
     Bytes threshold = threshold_at(ingress->threshold, pool->free);
-    return (ingress->in_headroom == 0) &
-           ((ingress->shared == 0) |
-            ((Bytes)ingress->shared + ingress->resume_margin <= threshold));
+    return !ingress->in_headroom &&
+           (!ingress->shared || (Bytes)ingress->shared + ingress->resume_margin <= threshold);
 }

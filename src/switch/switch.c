@@ -4,15 +4,10 @@
 #include "link/scheduler.h"
 #include "switch/ecn.h"
 
-/* Marks by the queue as it stands, which is without this packet. */
-static inline void consider_marking(Switch *sw, uint32_t port, Packet *packet, int moment)
+static void consider_marking(Switch *sw, uint32_t port, Packet *packet, uint32_t depth)
 {
-    const Egress *egress = &sw->egress[packet->priority][port];
-    if (egress->gauge.depth <= egress->mark_above[moment] || packet->type != PACKET_DATA ||
-        packet->flags & PACKET_MARKED)
-        return;
-    if (ecn_should_mark(&ports_in_fabric(&sw->ports, port)->settings->ecn, egress->gauge.depth,
-                        sw->rng)) {
+    if (packet->type == PACKET_DATA && !(packet->flags & PACKET_MARKED) &&
+        ecn_should_mark(&ports_in_fabric(&sw->ports, port)->settings->ecn, depth, sw->rng)) {
         packet->flags |= PACKET_MARKED;
         sw->ports.lanes[packet->priority][port].ecn_marks++;
     }
@@ -55,33 +50,35 @@ static void refresh_pause(Switch *sw, uint32_t port, unsigned priority, Time now
         watch_refresh(sw, port, priority);
 }
 
-static ALWAYS_INLINE void send_queued(Switch *sw, uint32_t port, Time now)
+static ALWAYS_INLINE void send_queued(Switch *sw, Port *port, uint32_t index, Time now)
 {
-    Turn turn = scheduler_pick(&sw->ports, port);
-    unsigned priority = turn.priority;
-    PacketQueue *queue = &sw->ports.lanes[priority][port].queue;
-    Packet *packet = packet_queue_pop(queue);
-    sw->ports.port[port].backlog ^= (unsigned)!queue->count << priority;
-    gauge_remove(&sw->egress[priority][port].gauge, now, packet->bytes);
-    consider_marking(sw, port, packet, MARK_AT_DEQUEUE);
-    scheduler_send(&sw->ports, port, turn, now, packet);
+    Turn turn = scheduler_pick(&sw->ports, port, index);
+    unsigned priority = turn.exit.priority;
+    Packet *packet = packet_queue_pop(&turn.exit.lane->queue);
+    uint32_t bytes = packet->bytes, in = packet->ingress;
+    Egress *egress = &sw->egress[priority][index];
+    Ingress *ingress = &sw->ingress[priority][in];
+    port->backlog ^= (unsigned)!turn.exit.lane->queue.count << priority;
+    gauge_remove(&egress->gauge, now, bytes);
+    if (unlikely(egress->gauge.depth > egress->mark_above[MARK_AT_DEQUEUE]))
+        consider_marking(sw, index, packet, egress->gauge.depth);
+    scheduler_send(&sw->ports, turn, now, packet);
 
-    Ingress *ingress = &sw->ingress[priority][packet->ingress];
-    buffer_release(&sw->pool, ingress, packet->bytes);
-    if (unlikely(is_pausing(sw, packet->ingress, priority) & buffer_may_resume(&sw->pool, ingress)))
-        pause_resume_peer(&sw->ports, packet->ingress, priority, now);
+    buffer_release(&sw->pool, ingress, bytes);
+    if (is_pausing(sw, in, priority) && buffer_may_resume(&sw->pool, ingress))
+        pause_resume_peer(&sw->ports, in, priority, now);
 }
 
 static ALWAYS_INLINE void serve(Switch *sw, uint32_t index, Time now)
 {
-    const Port *port = &sw->ports.port[index];
+    Port *port = &sw->ports.port[index];
     if (port->free_at <= now) {
-        if (port->pause_due)
+        if (unlikely(port->pause_due))
             pause_send_due(&sw->ports, index, now);
         else if (port_eligible(port))
-            send_queued(sw, index, now);
+            send_queued(sw, port, index, now);
     }
-    ports_wake_when_free(&sw->ports, index);
+    ports_wake_when_free(&sw->ports, port, index);
 }
 
 /* Out of line, so that only the common call of `serve` is expanded in the event loop. */
@@ -90,33 +87,46 @@ static __attribute__((noinline)) void resume(Switch *sw, uint32_t port, Time now
     serve(sw, port, now);
 }
 
-static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, uint32_t out, const Packet *packet,
-                               Time now)
+static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, Exit exit, const Packet *packet, Time now)
 {
-    unsigned priority = packet->priority;
+    unsigned priority = exit.priority;
+    uint32_t bytes = packet->bytes;
     Ingress *ingress = &sw->ingress[priority][in];
-    Egress *queues = sw->egress[priority], *egress = &queues[out];
-    bool is_deepest = !ingress_bytes(ingress) |
-                      (egress->gauge.depth >= queues[ingress->deepest_egress].gauge.depth);
-    ingress->deepest_egress ^= (ingress->deepest_egress ^ out) & -(uint32_t)is_deepest;
+    Egress *queues = sw->egress[priority], *egress = &queues[exit.index];
+    uint32_t depth = egress->gauge.depth;
+    uint32_t deepest =
+        queues[ingress->deepest_egress].gauge.depth & -(uint32_t)(ingress_bytes(ingress) != 0);
+    ingress->deepest_egress ^=
+        (ingress->deepest_egress ^ exit.index) & -(uint32_t)(depth >= deepest);
 
-    Admission admission =
-        buffer_admit(&sw->pool, ingress, egress->gauge.depth, egress->limit, packet->bytes);
-    if (admission != ADMIT_SHARED && ingress->is_lossless && !is_pausing(sw, in, priority))
-        stop_peer(sw, in, priority, now);
-    if (admission == ADMIT_NONE) {
-        sw->ports.lanes[priority][ingress->is_lossless ? in : out].drops++;
+    Admission admission = buffer_admit(&sw->pool, ingress, depth, &egress->limit, bytes);
+    if (unlikely(admission != ADMIT_SHARED)) {
+        if (ingress->is_lossless && !is_pausing(sw, in, priority))
+            stop_peer(sw, in, priority, now);
+        if (admission == ADMIT_NONE) {
+            sw->ports.lanes[priority][ingress->is_lossless ? in : exit.index].drops++;
+            return;
+        }
+    }
+    if (!gauge_add(&egress->gauge, now, bytes, &sw->ports.worker->recycler)) {
+        sw->ports.worker->out_of_memory = true;
         return;
     }
-    Packet *queued = ports_enqueue(&sw->ports, out, packet);
+    Packet *queued = ports_enqueue(&sw->ports, exit, packet);
     if (!queued)
         return;
     queued->ingress = (uint16_t)in;
-    consider_marking(sw, out, queued, MARK_AT_ENQUEUE);
-    if (gauge_add(&egress->gauge, now, packet->bytes, &sw->ports.worker->recycler))
-        ports_wake_when_free(&sw->ports, out);
-    else
-        sw->ports.worker->out_of_memory = true;
+    if (unlikely(depth > egress->mark_above[MARK_AT_ENQUEUE]))
+        consider_marking(sw, exit.index, queued, depth);
+    ports_wake_when_free(&sw->ports, exit.port, exit.index);
+}
+
+/* Counts the drop too. */
+static bool is_over_mtu(Switch *sw, uint32_t port, const Packet *packet)
+{
+    bool is_over = packet->bytes > sw->ports.port[port].largest_frame;
+    sw->ports.lanes[packet->priority][port].drops += is_over;
+    return is_over;
 }
 
 static inline uint32_t choose_port(const Switch *sw, const Packet *packet)
@@ -139,23 +149,21 @@ static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
         return;
     }
     const Packet *packet = ports_take_packet(&sw->ports, mail);
-    uint32_t out = choose_port(sw, packet);
-    const Port *ports = sw->ports.port;
+    Exit exit = ports_exit(&sw->ports, choose_port(sw, packet), packet->priority);
     if (unlikely(sw->has_small_mtu) &&
-        (packet->bytes > ports[in].largest_frame || packet->bytes > ports[out].largest_frame))
-        sw->ports.lanes[packet->priority][packet->bytes > ports[in].largest_frame ? in : out]
-            .drops++;
-    else if (port_can_send_now(&ports[out], packet->priority, mail->time))
-        ports_transmit(&sw->ports, out, mail->time, packet);
+        (is_over_mtu(sw, in, packet) || is_over_mtu(sw, exit.index, packet)))
+        return;
+    if (exit_is_open(exit, mail->time))
+        ports_transmit(&sw->ports, exit, mail->time, packet);
     else
-        hold(sw, in, out, packet, mail->time);
+        hold(sw, in, exit, packet, mail->time);
 }
 
 static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
 {
     Switch *sw = state;
     uint32_t index = timer_index(key);
-    if (timer_kind(key) == TIMER_PORT_FREE)
+    if (likely(timer_kind(key) == TIMER_PORT_FREE))
         serve(sw, index, now);
     else if (timer_kind(key) == TIMER_PAUSE_REFRESH)
         refresh_pause(sw, index / PRIORITIES, index % PRIORITIES, now);
@@ -182,7 +190,7 @@ static void warm_queues(const Switch *sw)
             const PacketQueue *queue = &sw->ports.lanes[priority][port].queue;
             if (queue->capacity) {
                 prefetch(packet_queue_at(queue, 0));
-                prefetch(packet_queue_at(queue, PACKETS_AHEAD - 1));
+                prefetch_next_line(packet_queue_at(queue, 0));
                 prefetch(packet_queue_at(queue, queue->count));
                 gauge_warm(&sw->egress[priority][port].gauge);
             }
@@ -200,12 +208,12 @@ static void run_window(void *state, Worker *worker)
 
 const NodeHandlers switch_handlers = {on_mail, on_timer, run_window, warm};
 
-bool switch_holds_packets(const Switch *sw)
+PriorityMask switch_held_priorities(const Switch *sw)
 {
+    PriorityMask held = 0;
     for (uint32_t port = 0; port < sw->ports.count; port++)
-        if (sw->ports.port[port].backlog)
-            return true;
-    return false;
+        held |= sw->ports.port[port].backlog;
+    return held;
 }
 
 bool switch_will_resume(const Switch *sw)

@@ -37,7 +37,8 @@ bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Routes *routes,
                  const Settings *settings, Bytes largest_frame, Error *error);
 void switch_free(Switch *sw);
 
-bool switch_holds_packets(const Switch *sw);
+/* Those in which it holds packets. */
+PriorityMask switch_held_priorities(const Switch *sw);
 
 /* Whether a threshold has risen so that the next refresh will let a peer go on. */
 bool switch_will_resume(const Switch *sw);

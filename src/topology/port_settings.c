@@ -11,7 +11,7 @@
 
 typedef struct Choice {
     uint32_t *devices; /* those that the override names */
-    bool is_used;
+    bool has_nic_port, has_switch_port;
 } Choice;
 
 typedef struct Assignment {
@@ -59,16 +59,26 @@ static bool find_named_nodes(Assignment *assignment)
     return !arena->failed || fail_memory(assignment->error);
 }
 
+#define SETS(override, member)                                                                     \
+    (memchr((override)->given.is_set + offsetof(DeviceSettings, member), true,                     \
+            sizeof((override)->device.member)) != NULL)
+
 /* NICs have no buffer or marking to set, and switches no queue pairs. */
-static bool sets_something_for(const Override *override, bool is_nic)
+static bool check_used(const Assignment *assignment, size_t index)
 {
-    const bool *is_set = override->given.is_set;
-    if (memchr(is_set + offsetof(DeviceSettings, pfc), true, sizeof(PfcSettings)))
-        return true;
-    if (is_nic)
-        return memchr(is_set + offsetof(DeviceSettings, nic), true, sizeof(NicSettings));
-    return memchr(is_set + offsetof(DeviceSettings, sw), true, sizeof(SwitchSettings)) ||
-           memchr(is_set + offsetof(DeviceSettings, ecn), true, sizeof(EcnSettings));
+    const Override *override = &assignment->scenario->settings.overrides.items[index];
+    Choice choice = assignment->choices[index];
+    const char *lack = NULL;
+    if (!choice.has_nic_port && !choice.has_switch_port)
+        lack = "no port";
+    else if (!choice.has_nic_port && SETS(override, nic))
+        lack = "no port of a NIC, which its nic keys are for";
+    else if (!choice.has_switch_port && (SETS(override, sw) || SETS(override, ecn) ||
+                                         SETS(override, pfc.alpha) || SETS(override, pfc.headroom)))
+        lack = "no port of a switch, which is where buffers, thresholds and marking are set";
+    return !lack ||
+           fail_at(scenario_key(assignment->scenario, "overrides.%zu", index), assignment->error,
+                   "it chooses %s; check node, tier and link_rate", lack);
 }
 
 static bool chooses(const Override *override, const Choice *choice, const Fabric *fabric,
@@ -79,8 +89,7 @@ static bool chooses(const Override *override, const Choice *choice, const Fabric
         is_named |= choice->devices[i] == port->device;
     return is_named && (override->link_rate == UNSET || override->link_rate == port->rate) &&
            (override->tier == UNSET ||
-            override->tier == device_tier(&fabric->devices[port->device])) &&
-           sets_something_for(override, port->device < fabric->gpus);
+            override->tier == device_tier(&fabric->devices[port->device]));
 }
 
 /* Where a port's value of a key such as "ecn.kmin" was written. */
@@ -128,17 +137,18 @@ static bool check_thresholds(const Assignment *assignment, const FabricPort *por
 static void work_out(Assignment *assignment, const FabricPort *port, DeviceSettings *device)
 {
     const Settings *settings = &assignment->scenario->settings;
+    bool is_nic = port->device < assignment->fabric->gpus;
     DeviceMask applied = {0};
     memcpy(device, &settings->device, sizeof *device);
     for (size_t i = 0; i < settings->overrides.count; i++)
         if (chooses(&settings->overrides.items[i], &assignment->choices[i], assignment->fabric,
                     port)) {
             override_apply(&settings->overrides.items[i], device, &applied);
-            assignment->choices[i].is_used = true;
+            assignment->choices[i].has_nic_port |= is_nic;
+            assignment->choices[i].has_switch_port |= !is_nic;
         }
-    DeviceMask *on_every = port->device < assignment->fabric->gpus
-                               ? &assignment->on_every_nic_port
-                               : &assignment->on_every_switch_port;
+    DeviceMask *on_every =
+        is_nic ? &assignment->on_every_nic_port : &assignment->on_every_switch_port;
     for (size_t i = 0; i < sizeof applied; i++)
         on_every->is_set[i] &= applied.is_set[i];
 
@@ -187,10 +197,8 @@ bool port_settings_assign(Fabric *fabric, const Scenario *scenario, Error *error
     if (!find_named_nodes(&assignment) || !assign_ports(&assignment))
         return false;
     for (size_t i = 0; i < scenario->settings.overrides.count; i++)
-        if (!assignment.choices[i].is_used)
-            return fail_at(
-                scenario_key(scenario, "overrides.%zu", i), error,
-                "it chooses no port that has these settings; check node, tier and link_rate");
+        if (!check_used(&assignment, i))
+            return false;
     return overrides_check_hidden(scenario->tree, &assignment.on_every_switch_port,
                                   &assignment.on_every_nic_port, error);
 }

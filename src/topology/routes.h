@@ -57,7 +57,7 @@ static inline NextHops routes_from(const Routes *routes, uint32_t device, uint32
 /* ECMP. A label stands for the addresses and ports that a switch would hash. */
 static inline uint32_t routes_hash(NextHops hops, uint64_t salt, uint32_t label)
 {
-    return hops.ports[hash_pick(hash_add(salt, label), hops.count)];
+    return hops.ports[hash_pick(hash_salted(salt, label), hops.count)];
 }
 
 /* Spraying. Each run of `count` packets takes every port once. The runs start on a hashed port,
@@ -67,7 +67,7 @@ static inline uint32_t routes_spray(NextHops hops, uint64_t salt, uint32_t label
 {
     uint64_t run = sequence / hops.count;
     uint32_t choice =
-        hash_pick(hash_add(salt, run << 32 | label), hops.count) + sequence % hops.count;
+        hash_pick(hash_salted(salt, run << 32 | label), hops.count) + sequence % hops.count;
     return hops.ports[choice - (hops.count & -(uint32_t)(choice >= hops.count))];
 }
 

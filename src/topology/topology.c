@@ -35,6 +35,10 @@ bool topology_build(Topology *topology, const Scenario *scenario, Error *error)
     bool wired = wire(&wiring) && wiring_assemble(&wiring);
     free(wiring.switch_names.items);
     free(wiring.links.items);
+    /* A ring has one tier, even where a switch has no servers. */
+    for (uint32_t i = 0; wired && wiring.settings->kind == TOPOLOGY_RING && i < fabric->switches;
+         i++)
+        fabric->devices[fabric->gpus + i].height = TIER_LEAF;
     if (!wired || !port_settings_assign(fabric, scenario, error) ||
         !cuts_find(&topology->cuts, fabric, error))
         return false;

@@ -49,7 +49,7 @@ static bool add_pair(const Expansion *expansion, uint32_t from, uint32_t to)
     return true;
 }
 
-/* Between two sets a GPU skips itself. A single GPU at both ends is refused when it is connected.
+/* A GPU in both sets skips itself. A single GPU at both ends is refused when it is connected.
  */
 static bool expand_listed(const Expansion *expansion)
 {
@@ -57,7 +57,7 @@ static bool expand_listed(const Expansion *expansion)
     if (!check_room(expansion,
                     (double)from.count * (double)to.count * (double)expansion->entry->count))
         return false;
-    bool skips_self = from.count > 1 && to.count > 1;
+    bool skips_self = from.count > 1 || to.count > 1;
     for (size_t i = 0; i < from.count; i++)
         for (size_t j = 0; j < to.count; j++)
             if (!(skips_self && from.items[i] == to.items[j]) &&
