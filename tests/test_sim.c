@@ -35,7 +35,7 @@ TEST(traffic_that_can_still_move_outlives_a_deadlock)
     assert_near(figure(trial, "jobs.0.finished"), 1, 0);
     /* So does a lossy job that has only its timeouts to wait for. */
     trial = simulate(DEADLOCK, "jobs=[{collective: all-to-all, size: 1MB, priority: 0}]",
-                     "switch.queue_limit=20KB", "nic={ack_timeout: 5ms, retries: 99}");
+                     "switch.queue_limit=9KB", "nic={ack_timeout: 5ms, retries: 255}");
     assert_between(figure(trial, "totals.ack_timeouts"), 1, INFINITY);
     assert_near(figure(trial, "jobs.0.finished"), 1, 0);
 }

@@ -19,12 +19,14 @@ static inline void prefetch_next_line(const void *address)
     prefetch((const char *)address + CACHE_LINE);
 }
 
+/* Whole cache lines are taken to be aligned, as an arena makes them. */
 static inline void prefetch_bytes(const void *start, size_t bytes)
 {
 #pragma GCC unroll 8
     for (size_t offset = 0; offset < bytes; offset += CACHE_LINE)
         prefetch((const char *)start + offset);
-    prefetch((const char *)start + bytes - 1);
+    if (bytes % CACHE_LINE)
+        prefetch((const char *)start + bytes - 1);
 }
 
 #define prefetch_items(items, count) prefetch_bytes(items, (count) * sizeof *(items))

@@ -19,7 +19,8 @@ typedef struct Event {
  * with a fixed order the same senders would lose every tie in a synchronized incast. */
 static inline uint32_t event_inlet_rank(const Event *event)
 {
-    return (event->key ^ (uint32_t)event->time) * 0x13c6fU & ((1U << INLET_BITS) - 1);
+    uint32_t shuffle = (uint32_t)event->time * 0x9e3779b1U >> (32 - INLET_BITS);
+    return (event->key ^ shuffle) * 0x13c6fU & ((1U << INLET_BITS) - 1);
 }
 
 /* At equal times a node takes its events by rising rank: timers by key, then mail. */

@@ -1,35 +1,34 @@
 #include "engine/event_heap.h"
 
-static bool goes_before(const NodeEvent *a, const NodeEvent *b)
+static bool goes_before(Time time, uint32_t rank, const NodeEvent *other)
 {
-    return (a->event.time < b->event.time) |
-           ((a->event.time == b->event.time) & (a->rank < b->rank));
+    return (time < other->event.time) | ((time == other->event.time) & (rank < other->rank));
 }
 
-bool event_heap_push(EventHeap *heap, uint32_t node, const Event *event)
+Event *event_heap_push(EventHeap *heap, uint32_t node, Time time, uint32_t key)
 {
     if (!array_reserve(heap, heap->count + 1))
-        return false;
-    NodeEvent added = {*event, node, event_rank(event)};
+        return NULL;
+    NodeEvent *items = heap->items;
+    uint32_t rank = event_rank(&(Event){time, key});
     size_t hole = heap->count++;
-    for (; hole && goes_before(&added, &heap->items[(hole - 1) / 2]); hole = (hole - 1) / 2)
-        heap->items[hole] = heap->items[(hole - 1) / 2];
-    heap->items[hole] = added;
-    return true;
+    for (; hole && goes_before(time, rank, &items[(hole - 1) / 2]); hole = (hole - 1) / 2)
+        items[hole] = items[(hole - 1) / 2];
+    items[hole] = (NodeEvent){{time, key}, node, rank};
+    return &items[hole].event;
 }
 
-NodeEvent event_heap_pop(EventHeap *heap)
+void event_heap_drop_first(EventHeap *heap)
 {
     NodeEvent *items = heap->items;
-    NodeEvent first = items[0], last = items[--heap->count];
-    size_t hole = 0;
-    for (size_t child = 1; child < heap->count; child = 2 * hole + 1) {
-        child += child + 1 < heap->count && goes_before(&items[child + 1], &items[child]);
-        if (!goes_before(&items[child], &last))
+    size_t count = --heap->count, hole = 0;
+    const NodeEvent *last = &items[count];
+    for (size_t child = 1; child < count; child = 2 * hole + 1) {
+        child += goes_before(items[child + 1].event.time, items[child + 1].rank, &items[child]);
+        if (!goes_before(items[child].event.time, items[child].rank, last))
             break;
         items[hole] = items[child];
         hole = child;
     }
-    items[hole] = last;
-    return first;
+    items[hole] = *last;
 }

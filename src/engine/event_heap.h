@@ -12,11 +12,20 @@ typedef struct NodeEvent {
 
 typedef ARRAY(NodeEvent) EventHeap;
 
-/* False if memory ran out. */
-bool event_heap_push(EventHeap *heap, uint32_t node, const Event *event);
+/* Makes a place for an event, and sets all but its payload; NULL if memory ran out. */
+Event *event_heap_push(EventHeap *heap, uint32_t node, Time time, uint32_t key);
 
-/* Takes the first by time, then rank. The heap must not be empty. */
-NodeEvent event_heap_pop(EventHeap *heap);
+/* The first by time and then rank is items[0]. The heap must not be empty. */
+void event_heap_drop_first(EventHeap *heap);
+
+/* False if memory ran out. */
+static inline bool event_heap_push_copy(EventHeap *heap, uint32_t node, const Event *event)
+{
+    Event *place = event_heap_push(heap, node, event->time, event->key);
+    if (place)
+        *place = *event;
+    return place != NULL;
+}
 
 static inline Time event_heap_next_time(const EventHeap *heap)
 {

@@ -24,7 +24,7 @@ void worker_set_later_timer(Worker *worker, uint32_t node, Time time, uint32_t k
     static const unsigned char nothing[EVENT_PAYLOAD_BYTES];
     if (time < worker->timer_horizon || worker->substitute)
         worker_post(worker, node, time, key, nothing);
-    else if (!event_heap_push(&worker->distant, node, &(Event){time, key}))
+    else if (!event_heap_push(&worker->distant, node, time, key))
         worker->out_of_memory = true;
 }
 
@@ -50,8 +50,8 @@ void worker_open_window(Worker *worker, Time start, Time end, Time lookahead, si
 void worker_recall_distant(Worker *worker, EventHeap *distant, Time end)
 {
     while (event_heap_next_time(distant) < end) {
-        NodeEvent due = event_heap_pop(distant);
-        carry(worker, due.node, &due.event);
+        carry(worker, distant->items[0].node, &distant->items[0].event);
+        event_heap_drop_first(distant);
     }
 }
 
@@ -77,7 +77,7 @@ uint32_t worker_run_node(Worker *worker, uint32_t node, const EngineNode *target
             due++;
         } else if (event->time < worker->mail_horizon) {
             carry(worker, node, event);
-        } else if (!event_heap_push(&worker->distant, node, event)) {
+        } else if (!event_heap_push_copy(&worker->distant, node, event)) {
             worker->out_of_memory = true;
         }
     }

@@ -151,6 +151,9 @@ static void warm(const void *state, uint32_t events)
     }
 }
 
+/* Up to so many, fetching them all costs less than missing the few that are needed. */
+enum { MESSAGES_PER_EVENT = 4 };
+
 /* A server has a part in far more queue pairs and pipes than stay in cache. */
 static void warm_for(const Host *host, const Agenda *agenda)
 {
@@ -162,11 +165,10 @@ static void warm_for(const Host *host, const Agenda *agenda)
         const Packet *packet = mail_packet(mail);
         if (unlikely(mail_is_pause(mail)))
             continue;
-        bool is_data = packet->type == PACKET_DATA;
-        const void *ends[] = {&transport->senders[packet->queue_pair],
-                              &transport->receivers[packet->queue_pair]};
-        prefetch(ends[is_data]);
-        prefetch((const char *)ends[is_data] + (is_data ? 0 : CACHE_LINE));
+        if (packet->type == PACKET_DATA)
+            prefetch(&transport->receivers[packet->queue_pair]);
+        else
+            prefetch_items(&transport->senders[packet->queue_pair], 1);
         upcoming.queue_pairs[upcoming.queue_pair_count] = packet->queue_pair;
         upcoming.queue_pair_count +=
             (packet->flags & PACKET_LAST) & (upcoming.queue_pair_count + 1 < MOST_UPCOMING);
@@ -180,8 +182,8 @@ static void warm_for(const Host *host, const Agenda *agenda)
         else if (timer_kind(event->key) == TIMER_NVLINK)
             upcoming.timers[upcoming.timer_count++] = event->key;
     }
-    prefetch_items(host->messages.items,
-                   (size_t)min_i64((int64_t)host->messages.count, (int64_t)agenda->mail.count + 1));
+    if (host->messages.count <= MESSAGES_PER_EVENT * agenda->mail.count)
+        prefetch_items(host->messages.items, host->messages.count);
     if (upcoming.queue_pair_count || upcoming.timer_count)
         host->client.warm(host->client.state, &upcoming);
 }
@@ -190,7 +192,8 @@ static void run_window(void *state, Worker *worker)
 {
     Host *host = state;
     host->ports.worker = worker;
-    warm_for(host, &worker->agenda);
+    if (worker->agenda.mail.count + worker->agenda.others.count > 2)
+        warm_for(host, &worker->agenda);
     worker_drain(worker, host, on_mail, on_timer);
 }
 

@@ -3,6 +3,15 @@
 #include "host/sender.h"
 #include "link/scheduler.h"
 
+/* The next sender was fetched a turn ago, so its message can be now. */
+static inline void warm_next_turns(const Host *host, const Sender *next)
+{
+    if (next->sending != NO_INDEX)
+        prefetch_items(&host->messages.items[next->sending], 1);
+    if (next->next_ready != NO_INDEX)
+        prefetch_items(&host->transport->senders[next->next_ready], 1);
+}
+
 /* Gives a lane its turn, which may pass with nothing sent if its queue pair must wait. */
 static inline void take_turn(Host *host, Port *port, uint32_t index, Time now)
 {
@@ -16,7 +25,7 @@ static inline void take_turn(Host *host, Port *port, uint32_t index, Time now)
         uint32_t queue_pair = ready->first;
         ready->first = host->transport->senders[queue_pair].next_ready;
         if (ready->first != NO_INDEX)
-            prefetch_items(&host->transport->senders[ready->first], 1);
+            warm_next_turns(host, &host->transport->senders[ready->first]);
         Packet packet;
         if (sender_next_packet(host, queue_pair, now, &packet)) {
             scheduler_send(ports, turn, now, &packet);

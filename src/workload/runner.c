@@ -198,9 +198,11 @@ void runners_warm(const Jobs *jobs, const Upcoming *upcoming)
         else if (!is_credit)
             prefetch_items(&transport->senders[pipe->credit_queue_pair], 1);
     }
-    for (size_t i = 0; i < count; i++)
-        prefetch(pipes[i] = &jobs->pipes.items[jobs->jobs.items[runners[i]->job].first_pipe +
-                                               runners[i]->step.send_pipe]);
+    for (size_t i = 0; i < count; i++) {
+        const Pipe *of_job = &jobs->pipes.items[jobs->jobs.items[runners[i]->job].first_pipe];
+        prefetch(&of_job[runners[i]->step.receive_pipe]);
+        prefetch(pipes[i] = &of_job[runners[i]->step.send_pipe]);
+    }
     for (size_t i = 0; i < count; i++)
         if (pipes[i]->first_queue_pair != NO_INDEX) {
             prefetch_items(&transport->senders[pipes[i]->first_queue_pair], 1);

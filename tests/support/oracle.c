@@ -7,7 +7,7 @@ static void post(Scheduler *scheduler, uint32_t node, const Event *event)
     Oracle *oracle = (Oracle *)scheduler;
     if (event->key & EVENT_MAIL && oracle->loses && oracle->loses(oracle->context, node, event))
         return;
-    if (!event_heap_push(&oracle->heap, node, event))
+    if (!event_heap_push_copy(&oracle->heap, node, event))
         abort();
 }
 
@@ -19,7 +19,9 @@ static Time next_time(const Scheduler *scheduler)
 static void run(Scheduler *scheduler, const EngineNode *nodes, Time until)
 {
     while (next_time(scheduler) < until) {
-        NodeEvent next = event_heap_pop(&((Oracle *)scheduler)->heap);
+        EventHeap *heap = &((Oracle *)scheduler)->heap;
+        NodeEvent next = heap->items[0];
+        event_heap_drop_first(heap);
         const EngineNode *node = &nodes[next.node];
         if (next.event.key & EVENT_MAIL)
             node->handlers->on_mail(node->state, &next.event);
