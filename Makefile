@@ -1,11 +1,11 @@
 # make          build/rocesim and librocesim; installs nothing
 # make demo     the 512-GPU example          \ these two first install any
 # make test     every test                   / missing Debian packages
-# make bench    the windowed engine against the heap oracle
+# make bench    the benchmark; it takes HTSIM_ROCE=PATH and REPEATS=N
 # make lint     the formatter and the linters
 # make docs     docs/scenario-keys.md, from the key table
 #
-# VARIANT=debug or VARIANT=sanitize builds in a folder of that name under build/.
+# VARIANT=debug, sanitize (ASan and UBSan) or threads (TSan) builds in that folder under build/.
 
 VARIANT ?=
 BUILD := build$(if $(VARIANT),/$(VARIANT))
@@ -15,6 +15,7 @@ MAKEFLAGS += --no-print-directory
 CFLAGS ?= -O2 -g $(if $(VARIANT),,-flto=auto -ffat-lto-objects)
 FLAGS_debug := -O0
 FLAGS_sanitize := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+FLAGS_threads := -O1 -fsanitize=thread
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
             -Wno-missing-field-initializers -Wno-format-truncation $(if $(WERROR),-Werror)
 
@@ -34,7 +35,9 @@ LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard src/*/*.c src/*/*/*.c)
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/bundled_files.o
 BUNDLED := $(sort $(wildcard scenarios/*.yaml models/*/*.yaml))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
-TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
+TEST_SOURCES := $(if $(filter threads,$(VARIANT)),tests/test_threads.c tests/test_engine.c,$(wildcard tests/test_*.c))
+TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
+REPEATS ?= 3
 C_FILES := $(wildcard include/*/*.h $(foreach d,src/* src/*/* tests tests/* bench scripts,$(d)/*.[ch]))
 SHELL_SCRIPTS := .ci/run $(filter-out %.c,$(wildcard scripts/*))
 
@@ -58,8 +61,9 @@ test:
 	@$(if $(VARIANT),,scripts/check-examples)
 	@scripts/run-tests $(BUILD) $(TESTS)
 
-bench: $(BUILD)/bench/engine
-	$< $(or $(SCENARIO),bench/perm-512.yaml)
+bench: $(BUILD)/rocesim $(BUILD)/bench/bench $(BUILD)/bench/on_oracle
+	@cd $(BUILD)/bench && ./bench "$(abspath $(BUILD))" "$(CURDIR)/bench/cases" $(REPEATS) \
+	    $(if $(HTSIM_ROCE),"$(abspath $(HTSIM_ROCE))")
 
 lint: $(BUILD)/scripts/key_reference
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -95,7 +99,11 @@ $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT_OBJECTS) $(BUILD)/librocesim.
 	@mkdir -p $(@D)
 	@$(LINK) -lcmocka
 
-$(BUILD)/bench/%: $(BUILD)/obj/bench/%.o $(BUILD)/obj/tests/support/oracle.o $(BUILD)/librocesim.a
+$(BUILD)/bench/bench: $(call objects,bench/bench.c bench/htsim.c bench/process.c) $(BUILD)/librocesim.a
+	@mkdir -p $(@D)
+	@$(LINK)
+
+$(BUILD)/bench/on_oracle: $(call objects,bench/on_oracle.c tests/support/oracle.c) $(BUILD)/librocesim.a
 	@mkdir -p $(@D)
 	@$(LINK)
 

@@ -87,11 +87,6 @@ TEST(random_scenarios_keep_every_invariant)
         Trial *on_heap =
             simulate_on(fresh_oracle(), scenario.yaml, "trace={interval: 777ns, budget: 200KB}");
         holds(json_equal(trial->summary, on_heap->summary));
-        if (seed % 4 == 0) {
-            Trial *threaded = simulate_shared(2 + seed % 3, scenario.yaml);
-            holds(json_equal(trial->summary, threaded->summary));
-            trial_release(threaded);
-        }
         check_lossless_classes_never_drop(trial);
         /* Go-back-N in a lossy incast can use up any number of retries. */
         Outcome outcome = trial->sim->results.outcome;

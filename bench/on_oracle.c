@@ -1,0 +1,33 @@
+/* usage: on_oracle SCENARIO
+ * Runs a scenario on the heap oracle, writing no traces, and prints its digest. */
+#include "sim/sim.h"
+#include "support/oracle.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(int argc, char **argv)
+{
+    Draft draft = {0};
+    Scenario scenario = {0};
+    Oracle oracle = oracle_make();
+    Error error;
+    bool is_loaded = (argc == 2 || fail_input(&error, "usage: on_oracle SCENARIO")) &&
+                     draft_load(&draft, argv[1], &error) &&
+                     scenario_resolve(&scenario, &draft, &error);
+    Sim *sim =
+        is_loaded ? sim_create(&scenario, (EngineOptions){1, &oracle.scheduler}, &error) : NULL;
+    while (sim && sim_advance(sim))
+        continue;
+    bool ran = sim && sim_finish(sim, &error);
+    if (ran)
+        printf("%016" PRIx64 "\n", sim->results.digest);
+    else
+        fprintf(stderr, "%s\n", error.message);
+    sim_free(sim);
+    oracle_free(&oracle);
+    scenario_free(&scenario);
+    draft_free(&draft);
+    return ran ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,76 @@
+/* CI runs these under ThreadSanitizer too. */
+#include "support/random_scenario.h"
+#include "support/scenarios.h"
+#include "support/trial.h"
+
+#include <sched.h>
+
+#define RAILS                                                                                      \
+    "topology: {kind: rail, servers: 8, gpus_per_server: 4, leaf_downlinks: 4, oversubscription: " \
+    "2:1}\n"                                                                                       \
+    "ecn: {kmin: 20KB, kmax: 100KB}\n"                                                             \
+    "jobs: [{collective: all-reduce, size: 4MiB, iterations: 2, compute: 10us}, {collective: "     \
+    "all-to-all, size: 1MiB}]\n"                                                                   \
+    "flows: [{pattern: permutation, size: 1MB}]\n"
+
+static Trial *on_threads(uint32_t threads, const char *yaml)
+{
+    return trial_run(trial_build(WORDS(yaml), (EngineOptions){threads}));
+}
+
+TEST(any_number_of_threads_gives_one_result)
+{
+    const char *scenarios[] = {RAILS, RAILS "routing: spray\n", INCAST, DEADLOCK};
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+        const Trial *alone = on_threads(1, scenarios[i]);
+        for (uint32_t threads = 2; threads <= 8; threads += threads / 2)
+            assert_true(
+                json_equal(simulate_shared(threads, scenarios[i])->summary, alone->summary));
+    }
+}
+
+TEST(so_do_random_scenarios)
+{
+    for (int seed = 1; seed <= 60; seed++) {
+        const char *yaml = random_scenario(seed).yaml;
+        Trial *alone = on_threads(1, yaml), *shared = simulate_shared(2 + seed % 3, yaml);
+        if (!json_equal(alone->summary, shared->summary))
+            check_failed(yaml, __FILE__, __LINE__);
+        trial_release(alone);
+        trial_release(shared);
+    }
+}
+
+TEST(threads_start_only_where_there_is_enough_to_share)
+{
+    assert_null(on_threads(4, INCAST)->sim->network.engine.crew);
+    const Trial *large = on_threads(4, RAILS);
+    assert_non_null(large->sim->network.engine.crew);
+    assert_string_equal(word(large, "digest"), word(on_threads(1, RAILS), "digest"));
+}
+
+TEST(the_default_is_the_cores_that_the_process_may_use)
+{
+    cpu_set_t allowed, one;
+    require(sched_getaffinity(0, sizeof allowed, &allowed) == 0);
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    require(sched_setaffinity(0, sizeof one, &one) == 0);
+    uint32_t confined = build(RAILS)->sim->network.engine.worker_count;
+    require(sched_setaffinity(0, sizeof allowed, &allowed) == 0);
+    assert_int_equal(confined, 1);
+    assert_between(build(RAILS)->sim->network.engine.worker_count, 1, CPU_COUNT(&allowed));
+}
+
+TEST(a_leaf_is_numbered_with_its_servers)
+{
+    const Trial *trial = build(LEAF_SPINE);
+    const uint32_t *number = trial->sim->network.rules.engine_node;
+    for (uint32_t server = 0; server < 16; server++)
+        assert_between(number[server] - number[16 + server / 4], 1, 4 + 1); /* and one spine */
+}
+
+RUN_TESTS(CASE(any_number_of_threads_gives_one_result), CASE(so_do_random_scenarios),
+          CASE(threads_start_only_where_there_is_enough_to_share),
+          CASE(the_default_is_the_cores_that_the_process_may_use),
+          CASE(a_leaf_is_numbered_with_its_servers))
