@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEW_ENTRIES = 32, WIDEST_DIGIT = 12, RANK_DIGIT = 6 };
+enum { FEW_ENTRIES = 32, WIDEST_DIGIT = 12, RANK_DIGIT = 6, LOCKSTEP_SORTS = 16 };
 
 static int bit_length(uint64_t value)
 {
@@ -111,16 +111,20 @@ static bool sort_by_insertion(uint64_t *entries, size_t count, size_t most_moves
     return true;
 }
 
-/* Mail from one sender is in order already. Otherwise two counting passes leave little for
- * insertion to do. The first, on the top of the rank, is for senders in lockstep. */
+/* Mail from one sender is in order already. Otherwise a counting pass on the time leaves little for
+ * insertion to do, unless senders are in lockstep: then the top of the rank gets a pass before it. */
 void agenda_sort_mail(Agenda *agenda)
 {
     size_t count = agenda->mail.count;
-    if (!sort_by_insertion(agenda->mail.items, count, count > FEW_ENTRIES ? 0 : SIZE_MAX)) {
-        int bits = (int)min_i64(min_i64(bit_length(count) + 1, WIDEST_DIGIT), agenda->time_bits);
-        sort_by_digit(agenda, AGENDA_MAIL_BIT - RANK_DIGIT, RANK_DIGIT, false);
+    int bits = (int)min_i64(min_i64(bit_length(count | 1), WIDEST_DIGIT), agenda->time_bits);
+    bool is_sorted = sort_by_insertion(agenda->mail.items, count, count > FEW_ENTRIES ? 0 : SIZE_MAX);
+    while (!is_sorted) {
+        bool expects_ties = agenda->lockstep_sorts > 0;
+        if (expects_ties)
+            sort_by_digit(agenda, AGENDA_MAIL_BIT - RANK_DIGIT, RANK_DIGIT, false);
         sort_by_digit(agenda, AGENDA_TIME_SHIFT + agenda->time_bits - bits, bits, true);
-        sort_by_insertion(agenda->mail.items, count, SIZE_MAX);
+        is_sorted = sort_by_insertion(agenda->mail.items, count, expects_ties ? SIZE_MAX : count);
+        agenda->lockstep_sorts = is_sorted ? agenda->lockstep_sorts - expects_ties : LOCKSTEP_SORTS;
     }
     for (size_t i = 0; i < AGENDA_AHEAD; i++)
         agenda->mail.items[count + i] = NO_ENTRY;

@@ -27,6 +27,7 @@ typedef struct Agenda {
     Entries others; /* the places of timers, and of events for later windows */
     Entries spare;  /* room for the sort */
     int time_bits;
+    int lockstep_sorts; /* how many more will expect many ties */
     TimerWheel timers;
 } Agenda;
 

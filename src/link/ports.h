@@ -183,9 +183,11 @@ static inline bool exit_is_open(Exit exit, Time now)
 /* Takes the free wire for a frame. Returns when the peer acts on it. */
 static inline Time port_occupy(Port *port, Time now, uint32_t wire_bytes)
 {
-    uint64_t length =
-        port->byte_time * wire_bytes + (port->carry & -(uint32_t)(port->free_at == now));
-    port->carry = length & ((1U << WIRE_FRACTION_BITS) - 1);
+    uint64_t length = port->byte_time * wire_bytes;
+    if (unlikely(port->byte_time & WIRE_FRACTION)) {
+        length += port->free_at == now ? port->carry : 0;
+        port->carry = length & WIRE_FRACTION;
+    }
     port->free_at = now + (Time)(length >> WIRE_FRACTION_BITS);
     return port->free_at + port->delay;
 }

@@ -6,7 +6,7 @@
 
 #include <assert.h>
 
-enum { WIRE_FRACTION_BITS = 24 };
+enum { WIRE_FRACTION_BITS = 24, WIRE_FRACTION = (1 << WIRE_FRACTION_BITS) - 1 };
 
 /* Picoseconds a byte, in fixed point. It is rounded up, so no link is faster than its rate. */
 typedef uint64_t ByteTime;
