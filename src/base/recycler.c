@@ -1,6 +1,6 @@
 #include "base/recycler.h"
 
-#include "base/prefetch.h"
+#include "base/hints.h"
 
 #include <string.h>
 

@@ -112,12 +112,14 @@ static bool sort_by_insertion(uint64_t *entries, size_t count, size_t most_moves
 }
 
 /* Mail from one sender is in order already. Otherwise a counting pass on the time leaves little for
- * insertion to do, unless senders are in lockstep: then the top of the rank gets a pass before it. */
+ * insertion to do, unless senders are in lockstep: then the top of the rank gets a pass before it.
+ */
 void agenda_sort_mail(Agenda *agenda)
 {
     size_t count = agenda->mail.count;
     int bits = (int)min_i64(min_i64(bit_length(count | 1), WIDEST_DIGIT), agenda->time_bits);
-    bool is_sorted = sort_by_insertion(agenda->mail.items, count, count > FEW_ENTRIES ? 0 : SIZE_MAX);
+    bool is_sorted =
+        sort_by_insertion(agenda->mail.items, count, count > FEW_ENTRIES ? 0 : SIZE_MAX);
     while (!is_sorted) {
         bool expects_ties = agenda->lockstep_sorts > 0;
         if (expects_ties)

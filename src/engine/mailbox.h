@@ -2,7 +2,7 @@
  * read is the next that is written to, so posting mail rarely misses the cache. */
 #pragma once
 
-#include "base/prefetch.h"
+#include "base/hints.h"
 #include "engine/event.h"
 
 #include <assert.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "base/prefetch.h"
+#include "base/hints.h"
 
 #include <stdint.h>
 

@@ -6,17 +6,24 @@
  * often all that its node has, and would wake it in each of them for nothing. */
 enum { WINDOWS_FOR_MAIL = 8, WINDOWS_FOR_TIMERS = 2 };
 
-Mailbox worker_extend_mailbox(Worker *worker, uint32_t node)
+void worker_post_slowly(Worker *worker, uint32_t node, Time time, uint32_t key, const void *payload)
 {
+    if (worker->substitute) {
+        Event event = {time, key};
+        memcpy(event.payload, payload, EVENT_PAYLOAD_BYTES);
+        worker->substitute->post(worker->substitute, node, &event);
+        return;
+    }
     Chunk *chunk = worker->spare_chunks.count
                        ? worker->spare_chunks.items[--worker->spare_chunks.count]
                        : arena_array(&worker->recycler.arena, Chunk, 1);
     if (!chunk) {
         worker->out_of_memory = true;
-        return NULL;
+        return;
     }
     worker->outbox.has_mail[node / 64] |= (uint64_t)1 << node % 64;
-    return mailbox_extend(worker->outbox.of_node[node], chunk);
+    worker_post_at(worker, mailbox_extend(worker->outbox.of_node[node], chunk), node, time, key,
+                   payload);
 }
 
 void worker_set_later_timer(Worker *worker, uint32_t node, Time time, uint32_t key)
@@ -30,9 +37,7 @@ void worker_set_later_timer(Worker *worker, uint32_t node, Time time, uint32_t k
 
 static void carry(Worker *worker, uint32_t node, const Event *event)
 {
-    Event *copy = worker_enqueue(worker, node, event->time);
-    if (copy)
-        *copy = *event;
+    worker_post(worker, node, event->time, event->key, event->payload);
 }
 
 void worker_open_window(Worker *worker, Time start, Time end, Time lookahead, size_t bitmap_words)

@@ -53,36 +53,30 @@ struct Worker {
     Agenda agenda;
 };
 
-/* Gives a mailbox another chunk, and returns its first place; NULL if memory ran out. */
-Mailbox worker_extend_mailbox(Worker *worker, uint32_t node);
+/* For an event that needs a new chunk. With a substitute, every event does. */
+void worker_post_slowly(Worker *worker, uint32_t node, Time time, uint32_t key,
+                        const void *payload);
 
-/* Makes room for an event in a later window of `node`; NULL if memory ran out. */
-static ALWAYS_INLINE Event *worker_enqueue(Worker *worker, uint32_t node, Time time)
+static ALWAYS_INLINE void worker_post_at(Worker *worker, Event *event, uint32_t node, Time time,
+                                         uint32_t key, const void *payload)
 {
-    Event *event = worker->outbox.of_node[node];
-    if (unlikely(mailbox_needs_chunk(event)) && !(event = worker_extend_mailbox(worker, node)))
-        return NULL;
     worker->outbox.of_node[node] = event + 1;
-    prefetch_next_line(event);
     worker->earliest = min_i64(worker->earliest, time);
-    return event;
+    prefetch_next_line(event);
+    event->time = time;
+    event->key = key;
+    memcpy(event->payload, payload, EVENT_PAYLOAD_BYTES);
 }
 
+/* Puts an event in a later window of `node`. */
 static ALWAYS_INLINE void worker_post(Worker *worker, uint32_t node, Time time, uint32_t key,
                                       const void *payload)
 {
-    if (unlikely(worker->substitute)) {
-        Event handed_over = {time, key};
-        memcpy(handed_over.payload, payload, EVENT_PAYLOAD_BYTES);
-        worker->substitute->post(worker->substitute, node, &handed_over);
-        return;
-    }
-    Event *event = worker_enqueue(worker, node, time);
-    if (event) {
-        event->time = time;
-        event->key = key;
-        memcpy(event->payload, payload, EVENT_PAYLOAD_BYTES);
-    }
+    Mailbox mailbox = worker->outbox.of_node[node];
+    if (unlikely(mailbox_needs_chunk(mailbox)))
+        worker_post_slowly(worker, node, time, key, payload);
+    else
+        worker_post_at(worker, mailbox, node, time, key, payload);
 }
 
 /* Sends mail to another node. No two may reach one inlet in the same picosecond. */

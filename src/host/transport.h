@@ -2,7 +2,7 @@
  * in both arrays, and each end is touched only by its own server. */
 #pragma once
 
-#include "base/prefetch.h"
+#include "base/hints.h"
 #include "host/cc/cc.h"
 #include "host/reorder.h"
 #include "link/timer.h"

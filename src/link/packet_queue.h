@@ -1,7 +1,7 @@
 /* A first-in, first-out ring of packets. A zeroed one is empty. */
 #pragma once
 
-#include "base/prefetch.h"
+#include "base/hints.h"
 #include "base/recycler.h"
 #include "link/packet.h"
 

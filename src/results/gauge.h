@@ -1,7 +1,7 @@
 /* Follows the depth of a queue: its maxima, its mean, and how long it stood at each depth. */
 #pragma once
 
-#include "base/prefetch.h"
+#include "base/hints.h"
 #include "base/recycler.h"
 #include "base/units.h"
 

@@ -2,6 +2,7 @@
  * ingress lane. Lossless traffic is limited where it enters, and lossy traffic where it queues. */
 #pragma once
 
+#include "base/hints.h"
 #include "base/units.h"
 
 /* A dynamic threshold has only `alpha`, and a static one only `fixed`. */
@@ -49,7 +50,7 @@ static inline Admission buffer_admit(Pool *pool, Ingress *ingress, uint32_t queu
     Bytes limit =
         threshold_at(ingress->is_lossless ? ingress->threshold : *queue_limit, pool->free);
     Admission admission = ADMIT_SHARED;
-    if (used + bytes <= limit && bytes <= pool->free) {
+    if (likely(used + bytes <= limit && bytes <= pool->free)) {
         ingress->shared += bytes;
         pool->free -= bytes;
         pool->least_free = min_i64(pool->least_free, pool->free);
@@ -61,7 +62,7 @@ static inline Admission buffer_admit(Pool *pool, Ingress *ingress, uint32_t queu
     }
     uint32_t held = ingress_bytes(ingress);
     ingress->interval_max = held > ingress->interval_max ? held : ingress->interval_max;
-    if (held > ingress->peak) {
+    if (unlikely(held > ingress->peak)) {
         ingress->peak = held;
         ingress->threshold_at_peak = limit;
     }

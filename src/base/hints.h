@@ -1,5 +1,6 @@
-/* A large fabric does not fit in cache, and a miss costs more than several packets do. So state is
- * asked for a little before it is needed. An address need not be valid. */
+/* Hints to the compiler and the processor, for the packet path. A large fabric does not fit in
+ * cache, and a miss costs more than a packet does, so state is asked for a little before it is
+ * needed. An address to prefetch need not be valid. */
 #pragma once
 
 #include <stddef.h>
