@@ -9,6 +9,8 @@ TEST(csv_as_people_save_it_gives_the_same_flows)
 {
     static const char *const files[] = {
         "from,to,size_bytes,start_s\n1,0,16000000,0.0005\n",
+        "from;to;size_bytes;start_s;Remarks, if any\n1;0;16000000;0.0005;a, b\n",
+        "note\tfrom\tto\tsize_bytes\tstart_s\n\t1\t0\t16000000\t0.0005\n",
         "\xef\xbb\xbf"
         "From,To,Size_Bytes,Start_S\r\n1,0,16000000,0.0005",
         "\n,,,\nstart_s, size_bytes, to, from,\n\n5e-4, 1.6E+07, 0, 1,\n,,,\n",
@@ -31,8 +33,10 @@ TEST(a_bad_csv_names_its_line_and_cause)
 {
     static const char *const cases[][2] = {
         {"", "rows.csv:1: there are no flows"},
-        {"1,0,5,0\n", "rows.csv:1: '1' is not a known column"},
-        {"from;to;size_bytes\n1;0;5\n", "semicolons"},
+        {"1,0,5,0\n", "rows.csv:1: '0' is not a known column"},
+        {"from;to;size_bytes;start_s\n1;0;5;0,5\n", "start_s: '0,5' has a comma"},
+        {"from,to,size_bytes,start_ms\n1,0,5,1\n", "'start_ms' is not a known column"},
+        {"from,to,size_bytes,start_s,priority\n1,0,5,0,4\n", "cannot differ by row"},
         {"from,to\n1,0\n", "size_bytes is missing"},
         {"from,to,to,size_bytes\n", "twice"},
         {"from,to,size_bytes\n1,0,5\n\n1,0\n", "rows.csv:4: size_bytes is missing"},
@@ -51,7 +55,7 @@ TEST(a_bad_csv_names_its_line_and_cause)
 
 TEST(sizes_are_linear_between_points)
 {
-    write_file("sizes.txt", "# bytes percent\r\n1000 20\r\n\r\n2000\t60\r\n10000 100\r\n");
+    write_file("sizes.txt", "# bytes percent\r\n1000 20\r\n\r\n2000\t60\r10000 100\r\n");
     const char *inline_points = "flows.0.sizes=[[1KB, 20%], [2KB, 0.6], [10KB, 100%]]";
     const Trial *trials[] = {build(INCAST, FROM_SIZES), build(INCAST, FROM_SIZES, inline_points)};
     for (size_t i = 0; i < COUNT_OF(trials); i++) {

@@ -26,8 +26,9 @@ static const struct {
 #define HEADER_ADVICE "the first row must be the header from,to,size_bytes,start_s"
 
 typedef struct Reader {
-    int kind_at[MOST_COLUMNS];  /* 1 + the kind of each column that has a heading */
+    int kind_at[MOST_COLUMNS];  /* 1 + the kind under each heading; COLUMN_KINDS is any other */
     unsigned in_header, in_row; /* a bit for each kind */
+    char other_heading[60];     /* the last that is none of ours */
     size_t column;
     double cells[COLUMN_KINDS];
     uint32_t line;
@@ -38,20 +39,20 @@ typedef struct Reader {
 
 static bool read_heading(Reader *reader, const char *text)
 {
-    if (strpbrk(text, ";\t|"))
-        return fail_input(reader->error,
-                          "the columns are separated by %s; save the file with "
-                          "commas between columns and points in decimals",
-                          strchr(text, ';')   ? "semicolons"
-                          : strchr(text, '|') ? "bars"
-                                              : "tabs");
+    if (reader->column >= MOST_COLUMNS)
+        return fail_input(reader->error, "there are over %d columns; " HEADER_ADVICE, MOST_COLUMNS);
     int kind = 0;
     while (kind < COLUMN_KINDS && strcasecmp(text, columns[kind].name) != 0)
         kind++;
-    if (kind == COLUMN_KINDS || reader->column >= MOST_COLUMNS)
-        return fail_input(reader->error, "'%.60s' is not a known column; " HEADER_ADVICE, text);
-    if (reader->in_row >> kind & 1)
+    if (kind < COLUMN_KINDS && reader->in_row >> kind & 1)
         return fail_input(reader->error, "the column '%s' appears twice; keep one", text);
+    if (!strcasecmp(text, "priority") || !strcasecmp(text, "rate"))
+        return fail_input(reader->error,
+                          "%s cannot differ by row; remove the column, and give each value its own "
+                          "entry of flows",
+                          text);
+    if (kind == COLUMN_KINDS)
+        snprintf(reader->other_heading, sizeof reader->other_heading, "%s", text);
     reader->kind_at[reader->column] = 1 + kind;
     reader->in_row |= 1U << kind;
     return true;
@@ -65,6 +66,8 @@ static bool read_cell(Reader *reader, const char *text)
                           "'%.60s' is under no heading; remove it, and write "
                           "numbers without commas",
                           text);
+    if (kind == COLUMN_KINDS)
+        return true;
     double *cell = &reader->cells[kind];
     uint32_t gpu;
     if (kind <= TO && gpu_name_parse(text, &gpu))
@@ -81,7 +84,12 @@ static bool read_cell(Reader *reader, const char *text)
 static bool finish_row(Reader *reader)
 {
     bool is_header = !reader->in_header;
-    unsigned needed = is_header ? (1U << START) - 1 : reader->in_header;
+    unsigned ours = (1U << COLUMN_KINDS) - 1,
+             needed = is_header ? ours & ~(1U << START) : ours & reader->in_header;
+    /* Other columns are skipped, unless one may be a missing column under another name. */
+    if (is_header && *reader->other_heading && ours & ~reader->in_row)
+        return fail_input(reader->error, "'%s' is not a known column; " HEADER_ADVICE,
+                          reader->other_heading);
     FOR_EACH_BIT(kind, needed & ~reader->in_row)
         return fail_input(reader->error, "%s is missing; %s", columns[kind].name,
                           is_header ? HEADER_ADVICE : "fill in every column");
@@ -113,10 +121,24 @@ static void on_row(int terminator, void *context)
     reader->in_row = 0;
 }
 
+static int is_space(unsigned char letter)
+{
+    return letter == ' ';
+}
+
 static bool read_rows(Reader *reader, const char *text)
 {
     struct csv_parser parser;
     csv_init(&parser, CSV_APPEND_NULL);
+    /* Spreadsheets also save with semicolons or tabs; the header shows which. */
+    const char *heading = strcasestr(text, columns[SIZE].name);
+    while (heading && heading > text && !strchr("\r\n", heading[-1]))
+        heading--;
+    size_t header_length = heading ? strcspn(heading, "\r\n") : 0;
+    for (const char *mark = "\t,;"; heading && *mark; mark++)
+        if (memchr(heading, *mark, header_length))
+            csv_set_delim(&parser, (unsigned char)*mark);
+    csv_set_space_func(&parser, csv_get_delim(&parser) == '\t' ? is_space : NULL);
     /* A line at a time, so that a message can name it. */
     while (*text && !reader->failed) {
         size_t length = strcspn(text, "\r\n");

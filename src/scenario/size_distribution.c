@@ -11,7 +11,7 @@
 
 static bool add_line(Arena *arena, Value *list, char *line, Origin origin, Error *error)
 {
-    static const char blanks[] = " \t\r";
+    static const char blanks[] = " \t";
     line[strcspn(line, "#")] = '\0';
     char *rest;
     const char *bytes = strtok_r(line, blanks, &rest), *percent = strtok_r(NULL, blanks, &rest);
@@ -48,9 +48,13 @@ static bool inline_file(Arena *arena, Value *value, Error *error)
     value->text = NULL;
     Origin origin = {
         .source = path, .base = path, .line = 1, .column = 1, .layer = value->origin.layer};
-    for (; text; origin.line++)
-        if (!add_line(arena, value, strsep(&text, "\n"), origin, error))
+    for (; text; origin.line++) {
+        bool ends_in_crlf = !strncmp(text + strcspn(text, "\r\n"), "\r\n", 2);
+        if (!add_line(arena, value, strsep(&text, "\r\n"), origin, error))
             return false;
+        if (text && ends_in_crlf)
+            text++;
+    }
     return true;
 }
 
