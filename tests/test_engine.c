@@ -9,10 +9,10 @@ enum { NODES = 6, LOOKAHEAD = 1000, INLETS = 64 };
 typedef struct Toy {
     Worker *worker;
     uint32_t node;
+    bool went_back;
     uint64_t history;
     Time now, inlet_free_at[INLETS];
     int64_t events, events_left;
-    bool went_back;
 } Toy;
 
 static void act(Toy *toy, Time now, uint64_t seen)
@@ -89,7 +89,7 @@ static uint64_t play(EngineOptions options, uint32_t timers, Time stride)
 
 TEST(windows_and_threads_keep_the_order_of_one_heap)
 {
-    for (uint32_t timers = 1; timers < 3000; timers *= 7) {
+    for (uint32_t timers = 1; timers < 20000; timers *= 7) {
         Oracle oracle = oracle_make();
         uint64_t expected = play((EngineOptions){.substitute = &oracle.scheduler}, timers, SECOND);
         oracle_free(&oracle);
@@ -131,5 +131,19 @@ TEST(no_inlet_always_loses_a_tie)
         assert_between(first[port], 500, 2000);
 }
 
+TEST(a_crowded_slot_of_the_wheel_stays_in_order)
+{
+    enum { TIMERS = 4096 };
+    Agenda *agenda = arena_array(scratch_arena(), Agenda, 1);
+    agenda_init(agenda, LOOKAHEAD);
+    for (uint64_t i = 0; i < TIMERS; i++)
+        require(timer_wheel_add(&agenda->timers, i * 1237 % TIMERS));
+    assert_between(agenda->timers.overflow.count, 1, TIMERS);
+    for (uint64_t entry = 0; entry < TIMERS; entry++, timer_wheel_drop_first(&agenda->timers))
+        assert_int_equal(agenda->timers.first, entry);
+    assert_int_equal(agenda->timers.first, NO_ENTRY);
+    agenda_free(agenda);
+}
+
 RUN_TESTS(CASE(windows_and_threads_keep_the_order_of_one_heap), CASE(idle_time_costs_nothing),
-          CASE(no_inlet_always_loses_a_tie))
+          CASE(no_inlet_always_loses_a_tie), CASE(a_crowded_slot_of_the_wheel_stays_in_order))

@@ -110,4 +110,14 @@ TEST(random_scenarios_keep_every_invariant)
     assert_between(min_i64(paused, min_i64(dropped, slowed)), seeds / 10.0, seeds);
 }
 
-RUN_TESTS(CASE(random_scenarios_keep_every_invariant))
+TEST(thousands_of_ports_in_lockstep_agree_with_the_oracle)
+{
+    const char *yaml = "topology: {kind: star, servers: 6000}\n"
+                       "flows: [{pattern: permutation, from: 0-2999, size: 16KB},\n"
+                       "        {pattern: permutation, from: 3000-5999, size: 16KB, start: 20ps}, "
+                       "{from: 1-999, to: 0, size: 1KB}]\n";
+    assert_true(json_equal(simulate(yaml)->summary, simulate_on(fresh_oracle(), yaml)->summary));
+}
+
+RUN_TESTS(CASE(random_scenarios_keep_every_invariant),
+          CASE(thousands_of_ports_in_lockstep_agree_with_the_oracle))

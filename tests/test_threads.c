@@ -45,7 +45,7 @@ TEST(threads_start_only_where_there_is_enough_to_share)
 {
     assert_null(on_threads(4, INCAST)->sim->network.engine.crew);
     const Trial *large = on_threads(4, RAILS);
-    assert_non_null(large->sim->network.engine.crew);
+    assert_int_equal(large->sim->network.engine.crew != NULL, crew_usable_cores() > 1);
     assert_string_equal(word(large, "digest"), word(on_threads(1, RAILS), "digest"));
 }
 
@@ -66,8 +66,10 @@ TEST(a_leaf_is_numbered_with_its_servers)
 {
     const Trial *trial = build(LEAF_SPINE);
     const uint32_t *number = trial->sim->network.rules.engine_node;
-    for (uint32_t server = 0; server < 16; server++)
-        assert_between(number[server] - number[16 + server / 4], 1, 4 + 1); /* and one spine */
+    for (uint32_t server = 0; server < 16; server++) {
+        uint32_t leaf = 16 + server / 4;
+        assert_between(number[server] - number[leaf], 1, 4 + 1); /* and one spine */
+    }
 }
 
 RUN_TESTS(CASE(any_number_of_threads_gives_one_result), CASE(so_do_random_scenarios),

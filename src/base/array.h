@@ -23,7 +23,7 @@ bool array_grow(void *items, size_t *capacity, size_t needed, size_t size);
 
 #define array_reserve(array, needed)                                                               \
     ((needed) <= (array)->capacity ||                                                              \
-     array_grow(&(array)->items, &(array)->capacity, needed, sizeof *(array)->items))
+     array_grow(&(array)->items, &(array)->capacity, needed, sizeof(__typeof__(*(array)->items))))
 
 /* Appends a value; false if memory ran out. */
 #define array_push(array, ...)                                                                     \

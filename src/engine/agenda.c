@@ -3,7 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEW_ENTRIES = 32, WIDEST_DIGIT = 12, RANK_DIGIT = 6, LOCKSTEP_SORTS = 16 };
+enum {
+    FEW_ENTRIES = 32,
+    WIDEST_DIGIT = 12,
+    RANK_DIGIT = 6,
+    LOCKSTEP_SORTS = 16,
+    MOST_MOVES_EACH = 32
+};
 
 static int bit_length(uint64_t value)
 {
@@ -23,6 +29,7 @@ void agenda_free(Agenda *agenda)
     free(agenda->others.items);
     free(agenda->spare.items);
     free(agenda->timers.links.items);
+    free(agenda->timers.overflow.items);
 }
 
 static void list_events(Agenda *agenda, size_t chunk, size_t count, Time start, Time length)
@@ -53,8 +60,8 @@ bool agenda_take(Agenda *agenda, Mailbox mailbox, Time window_start, Time window
     uint32_t in_last = (uint32_t)(mailbox - chunk->events);
     for (int i = 0; i < CHUNK_LOOKBACK - 1 && chunk->earlier[i]; i++)
         prefetch_items(chunk->earlier[i], 1);
-    for (size_t i = end; i-- > first; chunk = chunk->earlier[0]) {
-        agenda->chunks.items[i] = chunk;
+    for (size_t i = end; chunk; chunk = chunk->earlier[0]) {
+        agenda->chunks.items[--i] = chunk;
         if (chunk->earlier[CHUNK_LOOKBACK - 1])
             prefetch_items(chunk->earlier[CHUNK_LOOKBACK - 1], 1);
     }
@@ -111,6 +118,12 @@ static bool sort_by_insertion(uint64_t *entries, size_t count, size_t most_moves
     return true;
 }
 
+static int compare_entries(const void *a, const void *b)
+{
+    uint64_t one = *(const uint64_t *)a, other = *(const uint64_t *)b;
+    return (one > other) - (one < other);
+}
+
 /* Mail from one sender is in order already. Otherwise a counting pass on the time leaves little for
  * insertion to do, unless senders are in lockstep: then the top of the rank gets a pass before it.
  */
@@ -118,15 +131,20 @@ void agenda_sort_mail(Agenda *agenda)
 {
     size_t count = agenda->mail.count;
     int bits = (int)min_i64(min_i64(bit_length(count | 1), WIDEST_DIGIT), agenda->time_bits);
+    int shift = AGENDA_TIME_SHIFT + agenda->time_bits - bits;
     bool is_sorted =
         sort_by_insertion(agenda->mail.items, count, count > FEW_ENTRIES ? 0 : SIZE_MAX);
-    while (!is_sorted) {
-        bool expects_ties = agenda->lockstep_sorts > 0;
-        if (expects_ties)
-            sort_by_digit(agenda, AGENDA_MAIL_BIT - RANK_DIGIT, RANK_DIGIT, false);
-        sort_by_digit(agenda, AGENDA_TIME_SHIFT + agenda->time_bits - bits, bits, true);
-        is_sorted = sort_by_insertion(agenda->mail.items, count, expects_ties ? SIZE_MAX : count);
-        agenda->lockstep_sorts = is_sorted ? agenda->lockstep_sorts - expects_ties : LOCKSTEP_SORTS;
+    if (!is_sorted && !agenda->lockstep_sorts) {
+        sort_by_digit(agenda, shift, bits, true);
+        is_sorted = sort_by_insertion(agenda->mail.items, count, count);
+        agenda->lockstep_sorts = is_sorted ? 0 : LOCKSTEP_SORTS;
+    }
+    if (!is_sorted) {
+        agenda->lockstep_sorts--;
+        sort_by_digit(agenda, AGENDA_MAIL_BIT - RANK_DIGIT, RANK_DIGIT, false);
+        sort_by_digit(agenda, shift, bits, true);
+        if (!sort_by_insertion(agenda->mail.items, count, MOST_MOVES_EACH * count))
+            qsort(agenda->mail.items, count, sizeof(uint64_t), compare_entries);
     }
     for (size_t i = 0; i < AGENDA_AHEAD; i++)
         agenda->mail.items[count + i] = NO_ENTRY;

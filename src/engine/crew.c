@@ -11,6 +11,9 @@
 /* Longer than the usual wait between windows, and shorter than the cost of a lost time slice. */
 enum { SPIN_NANOSECONDS = 100000 };
 
+/* Nodes need little, and the default would use up a batch job's limit on address space. */
+enum { STACK_BYTES = 1 << 20 };
+
 /* The gate holds the round's number, whether it is open, and how many helpers are inside. */
 enum { GATE_INSIDE = 0xffff, GATE_OPEN = 1 << 16, GATE_ROUND_SHIFT = 17 };
 
@@ -95,6 +98,9 @@ Crew *crew_start(uint32_t helpers, CrewTask *task, void *context)
     pthread_mutex_init(&crew->lock, NULL);
     pthread_cond_init(&crew->opened.rung, NULL);
     pthread_cond_init(&crew->emptied.rung, NULL);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
     /* Signals are for the program's own threads. */
     sigset_t all, before;
     sigfillset(&all);
@@ -102,10 +108,11 @@ Crew *crew_start(uint32_t helpers, CrewTask *task, void *context)
     for (Helper *helper = crew->helpers; crew->helper_count < helpers;
          helper++, crew->helper_count++) {
         helper->crew = crew;
-        if (pthread_create(&helper->thread, NULL, help, helper) != 0)
+        if (pthread_create(&helper->thread, &attributes, help, helper) != 0)
             break;
     }
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
     return crew;
 }
 

@@ -30,8 +30,10 @@ bool engine_init(Engine *engine, uint32_t node_count, Time lookahead, EngineOpti
     *engine = (Engine){.node_count = node_count,
                        .lookahead = min_i64(lookahead, AGENDA_LONGEST_WINDOW),
                        .options = options};
-    uint32_t workers = (uint32_t)min_i64(options.threads ? options.threads : crew_usable_cores(),
-                                         min_i64(node_count, MOST_THREADS));
+    /* More threads than cores could only take turns. */
+    int64_t most = min_i64(options.always_shares ? MOST_THREADS : crew_usable_cores(),
+                           min_i64(node_count, MOST_THREADS));
+    uint32_t workers = (uint32_t)(options.threads ? min_i64(options.threads, most) : most);
     Arena *arena = &engine->arena;
     engine->nodes = arena_array(arena, EngineNode, node_count);
     engine->workers = arena_array(arena, Worker, workers);

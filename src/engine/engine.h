@@ -8,12 +8,15 @@
 
 #include <stdatomic.h>
 
-enum { MOST_THREADS = 256 };
+enum {
+    MOST_THREADS = 256,
+    MOST_MAIL_PER_WINDOW = 1 << 20, /* for one node; the lookahead must be short enough */
+};
 
 typedef struct EngineOptions {
-    uint32_t threads;      /* 0 for the cores that the process may use */
+    uint32_t threads;      /* at most; 0 for the cores that the process may use */
     Scheduler *substitute; /* NULL but for checking the engine */
-    bool always_shares;    /* even a window too small to gain from it, which tests need */
+    bool always_shares;    /* however small the window or few the cores, which tests need */
 } EngineOptions;
 
 /* A run of the active nodes. Its own thread starts on it, and any that is idle joins in. */

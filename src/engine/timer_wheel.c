@@ -1,5 +1,8 @@
 #include "engine/timer_wheel.h"
 
+/* Thousands of ports in lockstep share a slot, and walking it for each would be quadratic. */
+enum { LONGEST_WALK = 16 };
+
 bool timer_wheel_add_links(TimerWheel *wheel)
 {
     size_t first = wheel->links.count ? wheel->links.count : 1;
@@ -13,15 +16,56 @@ bool timer_wheel_add_links(TimerWheel *wheel)
     return true;
 }
 
-void timer_wheel_join_slot(TimerWheel *wheel, size_t slot, uint32_t link)
+static bool push_overflow(TimerWheel *wheel, uint64_t entry)
+{
+    if (!array_push(&wheel->overflow, entry))
+        return false;
+    uint64_t *heap = wheel->overflow.items;
+    size_t hole = wheel->overflow.count - 1;
+    for (; hole && entry < heap[(hole - 1) / 2]; hole = (hole - 1) / 2)
+        heap[hole] = heap[(hole - 1) / 2];
+    heap[hole] = entry;
+    return true;
+}
+
+bool timer_wheel_join_slot(TimerWheel *wheel, size_t slot, uint32_t link)
 {
     WheelLink *links = wheel->links.items;
+    uint64_t entry = links[link].entry;
     uint32_t before = wheel->last_in_slot[slot];
-    if (links[link].entry >= links[before].entry)
+    if (entry >= links[before].entry) {
         wheel->last_in_slot[slot] = link;
-    else
-        while (links[links[before].next].entry < links[link].entry)
-            before = links[before].next;
+    } else {
+        for (int steps = 0; links[links[before].next].entry < entry; before = links[before].next)
+            if (++steps > LONGEST_WALK) {
+                links[link].next = wheel->spare;
+                wheel->spare = link;
+                return push_overflow(wheel, entry);
+            }
+    }
     links[link].next = links[before].next;
     links[before].next = link;
+    return true;
+}
+
+/* Makes the overflow's least entry the first, unless a slot has a lesser. */
+bool timer_wheel_take_overflow(TimerWheel *wheel)
+{
+    uint64_t *heap = wheel->overflow.items;
+    if (wheel->used_words) {
+        int word = __builtin_ctzll(wheel->used_words);
+        uint32_t last = wheel->last_in_slot[64 * word + __builtin_ctzll(wheel->used_slots[word])];
+        if (wheel->links.items[wheel->links.items[last].next].entry <= heap[0])
+            return false;
+    }
+    wheel->first = heap[0];
+    size_t count = --wheel->overflow.count, hole = 0;
+    for (size_t child = 1; child < count; hole = child, child = 2 * hole + 1) {
+        child += heap[child + 1] < heap[child];
+        if (heap[child] >= heap[count])
+            break;
+        heap[hole] = heap[child];
+    }
+    heap[hole] = heap[count];
+    return true;
 }

@@ -23,6 +23,7 @@ typedef struct TimerWheel {
     int shift;
     uint32_t spare; /* a list of links; link 0 is never used, and ends it */
     ARRAY(WheelLink) links;
+    ARRAY(uint64_t) overflow; /* a heap of the entries whose slots were crowded */
     uint64_t used_words, used_slots[WHEEL_SLOTS / 64];
     uint32_t last_in_slot[WHEEL_SLOTS]; /* of a sorted circle, so the next link is the first */
 } TimerWheel;
@@ -36,7 +37,8 @@ static inline void timer_wheel_init(TimerWheel *wheel, int entry_bits)
 
 /* For the functions below. */
 bool timer_wheel_add_links(TimerWheel *wheel);
-void timer_wheel_join_slot(TimerWheel *wheel, size_t slot, uint32_t link);
+bool timer_wheel_join_slot(TimerWheel *wheel, size_t slot, uint32_t link);
+bool timer_wheel_take_overflow(TimerWheel *wheel);
 
 /* False if memory ran out. */
 static ALWAYS_INLINE bool timer_wheel_add(TimerWheel *wheel, uint64_t entry)
@@ -53,18 +55,18 @@ static ALWAYS_INLINE bool timer_wheel_add(TimerWheel *wheel, uint64_t entry)
     wheel->spare = wheel->links.items[link].next;
     wheel->links.items[link] = (WheelLink){entry, link};
     uint64_t used = wheel->used_slots[slot / 64];
-    if (unlikely(used >> slot % 64 & 1)) {
-        timer_wheel_join_slot(wheel, slot, link);
-    } else {
-        wheel->last_in_slot[slot] = link;
-        wheel->used_slots[slot / 64] = used | (uint64_t)1 << slot % 64;
-        wheel->used_words |= (uint64_t)1 << slot / 64;
-    }
+    if (unlikely(used >> slot % 64 & 1))
+        return timer_wheel_join_slot(wheel, slot, link);
+    wheel->last_in_slot[slot] = link;
+    wheel->used_slots[slot / 64] = used | (uint64_t)1 << slot % 64;
+    wheel->used_words |= (uint64_t)1 << slot / 64;
     return true;
 }
 
 static ALWAYS_INLINE void timer_wheel_drop_first(TimerWheel *wheel)
 {
+    if (unlikely(wheel->overflow.count) && timer_wheel_take_overflow(wheel))
+        return;
     uint64_t words = wheel->used_words;
     if (!words) {
         wheel->first = NO_ENTRY;

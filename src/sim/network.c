@@ -7,6 +7,14 @@ static Time find_lookahead(const Fabric *fabric)
     Time least = NEVER;
     for (uint32_t port = 0; port < fabric->port_count; port++)
         least = min_i64(least, link_least_delay(fabric, port));
+    for (uint32_t node = 0; node < fabric->servers + fabric->switches; node++) {
+        Rate rate = 1;
+        for (uint32_t port = fabric_first_port_of_node(fabric, node);
+             port < fabric_first_port_of_node(fabric, node + 1); port++)
+            rate += fabric->ports[port].rate;
+        least = min_i64(least, wire_time(wire_byte_time(rate), (Bytes)MOST_MAIL_PER_WINDOW *
+                                                                   (SHORTEST_FRAME + GAP_BYTES)));
+    }
     return least;
 }
 
