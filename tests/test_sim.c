@@ -109,7 +109,7 @@ TEST(a_trace_keeps_to_its_budget_and_changes_nothing)
                 *small = simulate(INCAST, NO_ECN, "trace={budget: 10KB, interval: 37ns}");
     const Results *results = &small->sim->results;
     assert_between(results->timeline.capacity * timeline_row_bytes(&results->timeline) +
-                       results->pauses.count * sizeof(PauseRecord),
+                       results->pauses.count * sizeof(PauseRow),
                    5e3, 10e3);
     assert_true(results->pauses_truncated && !full->sim->results.pauses_truncated);
     assert_near(full->sim->results.pauses.count, figure(full, "totals.pauses"), 0);

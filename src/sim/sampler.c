@@ -1,7 +1,7 @@
 #include "sim/sampler.h"
 
 #define DEFAULT_BUDGET 16e6
-#define PAUSES_SHARE 0.25
+#define PAUSES_SHARE 0.125
 
 enum { FEWEST_DEFAULT_ROWS = 16, MOST_DEFAULT_ROWS = 1024, SENDERS_AHEAD = 8 };
 
@@ -61,7 +61,7 @@ bool sampler_init(Sampler *sampler, Results *results, Network *network, const Wo
         return fail_at(scenario_key(scenario, "trace.budget"), error,
                        "two intervals of this fabric take %s; raise the budget above that",
                        format_bytes(2 * row_cost).text);
-    sampler->pause_rows = (size_t)(budget * PAUSES_SHARE / sizeof(PauseRecord));
+    sampler->pause_rows = (size_t)(budget * PAUSES_SHARE / sizeof(PauseRow));
 
     /* Starting no finer than the run will end spares most of the merging. */
     Time stop = scenario->settings.stop == UNSET ? NEVER : scenario->settings.stop;
