@@ -79,12 +79,13 @@ static ALWAYS_INLINE void sort_by_digit(Agenda *agenda, int shift, int bits, boo
     Entries from = agenda->mail;
     uint64_t *to = agenda->spare.items, mask = is_top ? UINT64_MAX : ((uint64_t)1 << bits) - 1;
     uint32_t starts[1 << WIDEST_DIGIT], total = 0;
-    memset(starts, 0, sizeof *starts << bits);
+    size_t digits = (size_t)1 << bits;
+    memset(starts, 0, digits * sizeof *starts);
 #pragma GCC unroll 4
     for (size_t i = 0; i < from.count; i++)
         starts[from.items[i] >> shift & mask]++;
 #pragma GCC unroll 8
-    for (size_t digit = 0; digit < (size_t)1 << bits; digit++) {
+    for (size_t digit = 0; digit < digits; digit++) {
         uint32_t here = starts[digit];
         starts[digit] = total;
         total += here;
