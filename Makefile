@@ -21,7 +21,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 
 PACKAGES := hdf5 gsl yaml-0.1 jansson
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
-LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -lm
+LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -ldeflate -lm
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Iinclude -Isrc -Itests $(PACKAGE_FLAGS)
 # Pairing neighbouring counters into vector stores stalls the loads that follow them.
 TUNING := -fno-tree-slp-vectorize $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mprfchw)

@@ -32,14 +32,23 @@ static void act(Toy *toy, Time now, uint64_t seen)
     }
     uint32_t inlet = draw >> 20 & (INLETS - 1);
     toy->inlet_free_at[inlet] = max_i64(toy->inlet_free_at[inlet] + 1, now + LOOKAHEAD + wait);
-    unsigned char payload[EVENT_PAYLOAD_BYTES] = {(unsigned char)(draw >> 28)};
-    worker_send(toy->worker, hash_pick(draw, NODES), toy->node * INLETS + inlet,
-                toy->inlet_free_at[inlet], payload);
+    *(unsigned char *)worker_send(toy->worker, hash_pick(draw, NODES), toy->node * INLETS + inlet,
+                                  toy->inlet_free_at[inlet]) = (unsigned char)(draw >> 28);
+}
+
+static void preview(const void *toy, Event *mail)
+{
+    mail->payload[1] = mail->payload[0] + ((const Toy *)toy)->node;
+}
+
+static void list(const void *toy, Worker *worker)
+{
+    worker_list(worker, preview, toy);
 }
 
 static void on_mail(void *toy, const Event *mail)
 {
-    act(toy, mail->time, (uint64_t)mail->payload[0] << 32 | mail->key);
+    act(toy, mail->time, (uint64_t)mail->payload[1] << 32 | mail->key);
 }
 
 static void on_timer(void *toy, Time now, uint32_t key)
@@ -59,7 +68,7 @@ static void warm(const void *state, uint32_t events)
     prefetch(state);
 }
 
-static const NodeHandlers handlers = {on_mail, on_timer, run_window, warm};
+static const NodeHandlers handlers = {preview, on_mail, on_timer, list, run_window, warm};
 
 static uint64_t play(EngineOptions options, uint32_t timers, Time stride)
 {

@@ -83,7 +83,7 @@ static void pause_gpu1(Trial *trial, int priority, uint16_t quanta)
 {
     PauseFrame frame = {.quanta = quanta, .priority = (uint8_t)priority};
     const Ports *ports = &trial->sim->network.hosts[1].ports;
-    worker_send(ports->worker, ports->node, 1, 0, &frame);
+    memcpy(worker_send(ports->worker, ports->node, 1, 0), &frame, sizeof frame);
 }
 
 TEST(a_pause_stops_only_its_priority_and_expires)

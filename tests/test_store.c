@@ -10,7 +10,7 @@
 static void store(const Trial *trial)
 {
     Error error;
-    require(run_write("run.h5", "seed: 1\n", "{}", &trial->sim->results, &error));
+    require(run_write("run.h5", "seed: 1\n", "{}", &trial->sim->results, 2, &error));
 }
 
 /* The export, or else the message. */

@@ -95,7 +95,8 @@ static bool run(const RocesimScenario *handle, const char *output, RocesimSummar
                      ? yaml_text_write(scenario.tree, error)
                      : NULL;
     bool done = sim && (!output || yaml) && simulate(handle, sim, summary, started, error) &&
-                (!output || run_write(output, yaml, summary->json, &sim->results, error));
+                (!output || run_write(output, yaml, summary->json, &sim->results,
+                                      sim->network.engine.worker_count, error));
     free(yaml);
     sim_free(sim);
     scenario_free(&scenario);

@@ -32,44 +32,24 @@ void agenda_free(Agenda *agenda)
     free(agenda->timers.overflow.items);
 }
 
-static void list_events(Agenda *agenda, size_t chunk, size_t count, Time start, Time length)
-{
-    const Event *event = agenda->chunks.items[chunk]->events;
-    uint64_t *mail = agenda->mail.items + agenda->mail.count;
-    uint64_t place = (uint64_t)1 << AGENDA_MAIL_BIT | chunk << AGENDA_SLOT_BITS;
-    for (uint64_t end = place + count; place < end; place++, event++) {
-        uint64_t offset = (uint64_t)(event->time - start);
-        if (unlikely(offset >= (uint64_t)length || event->key < EVENT_MAIL))
-            agenda->others.items[agenda->others.count++] = place;
-        else
-            *mail++ = offset << AGENDA_TIME_SHIFT |
-                      (uint64_t)event_inlet_rank(event) << AGENDA_PLACE_BITS | place;
-    }
-    agenda->mail.count = (size_t)(mail - agenda->mail.items);
-}
-
-bool agenda_take(Agenda *agenda, Mailbox mailbox, Time window_start, Time window_end)
+bool agenda_take(Agenda *agenda, Mailbox mailbox)
 {
     Chunk *chunk = mailbox_last_chunk(mailbox);
-    size_t first = agenda->chunks.count, end = first + chunk->length,
-           room = (end << AGENDA_SLOT_BITS) + AGENDA_AHEAD;
+    size_t end = agenda->chunks.count + chunk->length, room = (end << AGENDA_SLOT_BITS) + 1;
     if (room >> AGENDA_PLACE_BITS || !array_reserve(&agenda->chunks, end) ||
         !array_reserve(&agenda->mail, room) || !array_reserve(&agenda->others, room) ||
         !array_reserve(&agenda->spare, room))
         return false;
-    uint32_t in_last = (uint32_t)(mailbox - chunk->events);
+    chunk->unused = (uint32_t)(chunk->events + CHUNK_EVENTS - mailbox);
     for (int i = 0; i < CHUNK_LOOKBACK - 1 && chunk->earlier[i]; i++)
         prefetch_items(chunk->earlier[i], 1);
+    /* Oldest first, since mail from one sender is then in order already. */
     for (size_t i = end; chunk; chunk = chunk->earlier[0]) {
         agenda->chunks.items[--i] = chunk;
         if (chunk->earlier[CHUNK_LOOKBACK - 1])
             prefetch_items(chunk->earlier[CHUNK_LOOKBACK - 1], 1);
     }
     agenda->chunks.count = end;
-    /* Oldest first, since mail from one sender is then in order already. */
-    for (size_t i = first; i < end; i++)
-        list_events(agenda, i, i + 1 < end ? CHUNK_EVENTS : in_last, window_start,
-                    window_end - window_start);
     return true;
 }
 
@@ -147,6 +127,5 @@ void agenda_sort_mail(Agenda *agenda)
         if (!sort_by_insertion(agenda->mail.items, count, MOST_MOVES_EACH * count))
             qsort(agenda->mail.items, count, sizeof(uint64_t), compare_entries);
     }
-    for (size_t i = 0; i < AGENDA_AHEAD; i++)
-        agenda->mail.items[count + i] = NO_ENTRY;
+    agenda->mail.items[count] = NO_ENTRY;
 }

@@ -10,7 +10,6 @@
 #include "engine/timer_wheel.h"
 
 enum {
-    AGENDA_AHEAD = 2, /* so many entries past the end of the mail can be looked up */
     AGENDA_SLOT_BITS = 4,
     AGENDA_PLACE_BITS = 24,
     AGENDA_MAIL_BIT = AGENDA_PLACE_BITS + INLET_BITS,
@@ -36,11 +35,40 @@ void agenda_free(Agenda *agenda);
 
 static inline void agenda_clear(Agenda *agenda)
 {
-    agenda->chunks.count = agenda->mail.count = agenda->others.count = 0;
+    agenda->chunks.count = 0;
 }
 
 /* Takes over a mailbox's chunks, which must not be none. False if memory ran out. */
-bool agenda_take(Agenda *agenda, Mailbox mailbox, Time window_start, Time window_end);
+bool agenda_take(Agenda *agenda, Mailbox mailbox);
+
+/* Does what can be done for a piece of mail whatever comes before it, and may leave a note in its
+ * payload. Such work overlaps the wait for memory here, and would hold up the event loop. */
+typedef void Preview(const void *state, Event *mail);
+
+/* Lists the chunks' events as `mail` and `others`. */
+static ALWAYS_INLINE void agenda_list(Agenda *agenda, Time window_start, Time window_end,
+                                      Preview *preview, const void *state)
+{
+    uint64_t *mail = agenda->mail.items, *other = agenda->others.items;
+    for (size_t i = 0; i < agenda->chunks.count; i++) {
+        Chunk *chunk = agenda->chunks.items[i];
+        uint64_t place = (uint64_t)1 << AGENDA_MAIL_BIT | i << AGENDA_SLOT_BITS;
+        for (Event *event = chunk->events, *end = event + CHUNK_EVENTS - chunk->unused; event < end;
+             place++, event++) {
+            uint64_t offset = (uint64_t)(event->time - window_start);
+            if (unlikely(offset >= (uint64_t)(window_end - window_start) ||
+                         event->key < EVENT_MAIL)) {
+                *other++ = place;
+                continue;
+            }
+            *mail++ = offset << AGENDA_TIME_SHIFT |
+                      (uint64_t)event_inlet_rank(event) << AGENDA_PLACE_BITS | place;
+            preview(state, event);
+        }
+    }
+    agenda->mail.count = (size_t)(mail - agenda->mail.items);
+    agenda->others.count = (size_t)(other - agenda->others.items);
+}
 
 void agenda_sort_mail(Agenda *agenda);
 

@@ -107,8 +107,7 @@ static void run_node(Engine *engine, Worker *worker, uint32_t node)
     agenda_clear(&worker->agenda);
     for (uint32_t i = 0; i < engine->sender_count; i++) {
         Mailbox mailbox = engine->delivering[engine->senders[i]].of_node[node];
-        if (mailbox &&
-            !agenda_take(&worker->agenda, mailbox, engine->window_start, engine->window_end)) {
+        if (mailbox && !agenda_take(&worker->agenda, mailbox)) {
             worker->out_of_memory = true;
             return;
         }

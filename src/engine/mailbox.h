@@ -12,7 +12,8 @@ enum { CHUNK_EVENTS = 15, CHUNK_LOOKBACK = 3 };
 typedef struct Chunk Chunk;
 struct Chunk {
     Chunk *earlier[CHUNK_LOOKBACK]; /* the nearest first, so that a reader can fetch ahead */
-    uint64_t length;                /* of the chain up to here, in chunks */
+    uint32_t length;                /* of the chain up to here, in chunks */
+    uint32_t unused;                /* places at its end; known once the mailbox is taken */
     Event events[CHUNK_EVENTS];
 };
 
@@ -42,5 +43,6 @@ static inline Mailbox mailbox_extend(Mailbox mailbox, Chunk *chunk)
     for (int i = 1; i < CHUNK_LOOKBACK; i++)
         chunk->earlier[i] = before->earlier[i - 1];
     chunk->length = before->length + 1;
+    chunk->unused = 0;
     return chunk->events;
 }

@@ -7,9 +7,7 @@
 
 #include <stdint.h>
 
-/* Above any entry. Its low half is 0, so that a reader which looks ahead can take it for a place.
- */
-#define NO_ENTRY ((uint64_t)UINT32_MAX << 32)
+#define NO_ENTRY UINT64_MAX /* above any entry */
 
 enum { WHEEL_BITS = 12, WHEEL_SLOTS = 1 << WHEEL_BITS };
 

@@ -6,38 +6,33 @@
  * often all that its node has, and would wake it in each of them for nothing. */
 enum { WINDOWS_FOR_MAIL = 8, WINDOWS_FOR_TIMERS = 2 };
 
-void worker_post_slowly(Worker *worker, uint32_t node, Time time, uint32_t key, const void *payload)
+Event *worker_post_slowly(Worker *worker, uint32_t node, Time time, uint32_t key)
 {
-    if (worker->substitute) {
-        Event event = {time, key};
-        memcpy(event.payload, payload, EVENT_PAYLOAD_BYTES);
-        worker->substitute->post(worker->substitute, node, &event);
-        return;
-    }
+    if (worker->substitute)
+        return worker->substitute->post(worker->substitute, node, time, key);
     Chunk *chunk = worker->spare_chunks.count
                        ? worker->spare_chunks.items[--worker->spare_chunks.count]
                        : arena_array(&worker->recycler.arena, Chunk, 1);
     if (!chunk) {
         worker->out_of_memory = true;
-        return;
+        return &worker->lost;
     }
     worker->outbox.has_mail[node / 64] |= (uint64_t)1 << node % 64;
-    worker_post_at(worker, mailbox_extend(worker->outbox.of_node[node], chunk), node, time, key,
-                   payload);
+    return worker_post_at(worker, mailbox_extend(worker->outbox.of_node[node], chunk), node, time,
+                          key);
 }
 
 void worker_set_later_timer(Worker *worker, uint32_t node, Time time, uint32_t key)
 {
-    static const unsigned char nothing[EVENT_PAYLOAD_BYTES];
     if (time < worker->timer_horizon || worker->substitute)
-        worker_post(worker, node, time, key, nothing);
+        worker_post(worker, node, time, key);
     else if (!event_heap_push(&worker->distant, node, time, key))
         worker->out_of_memory = true;
 }
 
 static void carry(Worker *worker, uint32_t node, const Event *event)
 {
-    worker_post(worker, node, event->time, event->key, event->payload);
+    *worker_post(worker, node, event->time, event->key) = *event;
 }
 
 void worker_open_window(Worker *worker, Time start, Time end, Time lookahead, size_t bitmap_words)
@@ -72,6 +67,7 @@ void worker_keep_chunks(Worker *worker, Chunk *const *chunks, size_t count)
 uint32_t worker_run_node(Worker *worker, uint32_t node, const EngineNode *target)
 {
     Agenda *agenda = &worker->agenda;
+    target->handlers->list(target->state, worker);
     size_t due = agenda->mail.count;
     for (size_t i = 0; i < agenda->others.count; i++) {
         const Event *event = agenda_event(agenda, agenda->others.items[i]);

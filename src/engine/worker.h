@@ -11,9 +11,12 @@
 typedef struct Worker Worker;
 
 typedef struct NodeHandlers {
-    void (*on_mail)(void *state, const Event *mail);
+    Preview *preview;
+    void (*on_mail)(void *state, const Event *mail); /* after its preview */
     void (*on_timer)(void *state, Time now, uint32_t key);
-    /* Takes `worker` as the node's own from now on, and calls worker_drain with the two above. */
+    /* Calls worker_list with `preview`. */
+    void (*list)(const void *state, Worker *worker);
+    /* Takes `worker` as the node's own from now on, and calls worker_drain with the handlers. */
     void (*run_window)(void *state, Worker *worker);
     /* Prefetches for about so many events. The node may be running on another thread, so this reads
      * only what never changes. */
@@ -28,7 +31,7 @@ typedef struct EngineNode {
 /* Another scheduler in the windows' place, to check them against. It is given every event. */
 typedef struct Scheduler Scheduler;
 struct Scheduler {
-    void (*post)(Scheduler *scheduler, uint32_t node, const Event *event);
+    Event *(*post)(Scheduler *scheduler, uint32_t node, Time time, uint32_t key);
     Time (*next_time)(const Scheduler *scheduler);
     void (*run)(Scheduler *scheduler, const EngineNode *nodes, Time until);
 };
@@ -47,6 +50,7 @@ struct Worker {
     Time timer_horizon, mail_horizon; /* from which events count as distant */
     bool outbox_is_stale;             /* it still holds mail that has been delivered */
     bool out_of_memory;               /* set by the engine or a node; the run is then void */
+    Event lost;                       /* where events go once memory has run out */
     ARRAY(Chunk *) spare_chunks;
     EventHeap distant; /* events too far off to carry from window to window */
     Recycler recycler;
@@ -54,36 +58,33 @@ struct Worker {
 };
 
 /* For an event that needs a new chunk. With a substitute, every event does. */
-void worker_post_slowly(Worker *worker, uint32_t node, Time time, uint32_t key,
-                        const void *payload);
+Event *worker_post_slowly(Worker *worker, uint32_t node, Time time, uint32_t key);
 
-static ALWAYS_INLINE void worker_post_at(Worker *worker, Event *event, uint32_t node, Time time,
-                                         uint32_t key, const void *payload)
+static ALWAYS_INLINE Event *worker_post_at(Worker *worker, Event *event, uint32_t node, Time time,
+                                           uint32_t key)
 {
     worker->outbox.of_node[node] = event + 1;
     worker->earliest = min_i64(worker->earliest, time);
     prefetch_next_line(event);
     event->time = time;
     event->key = key;
-    memcpy(event->payload, payload, EVENT_PAYLOAD_BYTES);
+    return event;
 }
 
-/* Puts an event in a later window of `node`. */
-static ALWAYS_INLINE void worker_post(Worker *worker, uint32_t node, Time time, uint32_t key,
-                                      const void *payload)
+/* Puts an event in a later window of `node`. Fill in its payload before posting another. */
+static ALWAYS_INLINE Event *worker_post(Worker *worker, uint32_t node, Time time, uint32_t key)
 {
     Mailbox mailbox = worker->outbox.of_node[node];
-    if (unlikely(mailbox_needs_chunk(mailbox)))
-        worker_post_slowly(worker, node, time, key, payload);
-    else
-        worker_post_at(worker, mailbox, node, time, key, payload);
+    return unlikely(mailbox_needs_chunk(mailbox))
+               ? worker_post_slowly(worker, node, time, key)
+               : worker_post_at(worker, mailbox, node, time, key);
 }
 
-/* Sends mail to another node. No two may reach one inlet in the same picosecond. */
-static ALWAYS_INLINE void worker_send(Worker *worker, uint32_t node, uint32_t inlet, Time time,
-                                      const void *payload)
+/* Sends mail to another node, and returns the place for its payload. No two may reach one inlet in
+ * the same picosecond. */
+static ALWAYS_INLINE void *worker_send(Worker *worker, uint32_t node, uint32_t inlet, Time time)
 {
-    worker_post(worker, node, time, EVENT_MAIL | inlet, payload);
+    return worker_post(worker, node, time, EVENT_MAIL | inlet)->payload;
 }
 
 void worker_set_later_timer(Worker *worker, uint32_t node, Time time, uint32_t key);
@@ -99,6 +100,11 @@ static ALWAYS_INLINE void worker_set_timer(Worker *worker, uint32_t node, Time t
         worker->out_of_memory = true;
 }
 
+static ALWAYS_INLINE void worker_list(Worker *worker, Preview *preview, const void *state)
+{
+    agenda_list(&worker->agenda, worker->window_start, worker->window_end, preview, state);
+}
+
 /* Hands a node its window's events in order. It is inline so that the handlers can be too. */
 static ALWAYS_INLINE void worker_drain(Worker *worker, void *state,
                                        void (*on_mail)(void *, const Event *),
@@ -109,7 +115,6 @@ static ALWAYS_INLINE void worker_drain(Worker *worker, void *state,
     for (const uint64_t *mail = agenda->mail.items;;) {
         uint64_t timer = agenda->timers.first;
         if (*mail < timer) {
-            prefetch(agenda_event(agenda, mail[AGENDA_AHEAD]));
             on_mail(state, agenda_event(agenda, *mail++));
         } else if (timer != NO_ENTRY) {
             timer_wheel_drop_first(&agenda->timers);

@@ -151,24 +151,41 @@ static void warm(const void *state, uint32_t events)
     }
 }
 
+/* A server has a part in far more queue pairs than stay in cache. */
+static ALWAYS_INLINE void preview(const void *state, Event *mail)
+{
+    const Transport *transport = ((const Host *)state)->transport;
+    const Packet *packet = mail_packet(mail);
+    if (unlikely(mail_is_pause(mail)))
+        return;
+    const char *sender = (const char *)&transport->senders[packet->queue_pair],
+               *receiver = (const char *)&transport->receivers[packet->queue_pair];
+    size_t step = packet->type == PACKET_DATA ? 0 : CACHE_LINE;
+    const char *end = step ? sender : receiver;
+    prefetch(end);
+    prefetch(end + step);
+    prefetch(end + 2 * step);
+}
+
+static void list(const void *state, Worker *worker)
+{
+    worker_list(worker, preview, state);
+}
+
 /* Up to so many, fetching them all costs less than missing the few that are needed. */
 enum { MESSAGES_PER_EVENT = 4 };
 
-/* A server has a part in far more queue pairs and pipes than stay in cache. */
+/* The same goes for its messages, and for the pipes of its jobs. */
 static void warm_for(const Host *host, const Agenda *agenda)
 {
     const Transport *transport = host->transport;
     Upcoming upcoming;
     upcoming.queue_pair_count = upcoming.timer_count = 0;
-    for (size_t i = 0; i < agenda->mail.count; i++) {
+    for (size_t i = 0; host->client.warm && i < agenda->mail.count; i++) {
         const Event *mail = agenda_event(agenda, agenda->mail.items[i]);
         const Packet *packet = mail_packet(mail);
         if (unlikely(mail_is_pause(mail)))
             continue;
-        if (packet->type == PACKET_DATA)
-            prefetch(&transport->receivers[packet->queue_pair]);
-        else
-            prefetch_items(&transport->senders[packet->queue_pair], 1);
         upcoming.queue_pairs[upcoming.queue_pair_count] = packet->queue_pair;
         upcoming.queue_pair_count +=
             (packet->flags & PACKET_LAST) & (upcoming.queue_pair_count + 1 < MOST_UPCOMING);
@@ -197,7 +214,7 @@ static void run_window(void *state, Worker *worker)
     worker_drain(worker, host, on_mail, on_timer);
 }
 
-const NodeHandlers host_handlers = {on_mail, on_timer, run_window, warm};
+const NodeHandlers host_handlers = {preview, on_mail, on_timer, list, run_window, warm};
 
 bool host_will_send(const Host *host, PriorityMask stuck)
 {

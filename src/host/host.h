@@ -22,7 +22,7 @@ typedef struct HostClient {
     void (*on_received)(void *state, Host *host, uint32_t queue_pair, Time now);
     void (*on_acked)(void *state, Host *host, uint32_t queue_pair, uint32_t messages, Time now);
     void (*on_timer)(void *state, Host *host, uint32_t key, Time now);
-    void (*warm)(void *state, const Upcoming *upcoming);
+    void (*warm)(void *state, const Upcoming *upcoming); /* or NULL */
 } HostClient;
 
 /* A write that is not yet acknowledged. */

@@ -10,7 +10,7 @@ static Counters *counters_of(const Host *host, const Receiver *receiver)
     return ports_counters(&host->ports, receiver->port, receiver->priority);
 }
 
-static inline void reply(Host *host, uint32_t queue_pair, PacketType type, Time now)
+static ALWAYS_INLINE void reply(Host *host, uint32_t queue_pair, PacketType type, Time now)
 {
     const Receiver *receiver = &host->transport->receivers[queue_pair];
     Packet packet = {.queue_pair = queue_pair,

@@ -32,8 +32,8 @@ typedef struct __attribute__((may_alias)) Packet {
     uint32_t queue_pair;
     uint32_t psn; /* the low bits; in an ACK or NAK, of the next packet wanted */
     Address to;
-    uint16_t bytes;   /* of the frame */
-    uint16_t ingress; /* the port that it came in by, while a switch holds it */
+    uint16_t bytes; /* of the frame */
+    uint16_t port;  /* in a switch: the way out as it arrives, and the way in while it is held */
     uint8_t type, flags, priority;
     uint8_t attempt; /* moves a sprayed packet to another path when it is sent again */
 } Packet;

@@ -16,7 +16,8 @@ void pause_send_due(Ports *ports, uint32_t index, Time now)
     ports->lanes[priority][index].tx_bytes += PAUSE_FRAME + GAP_BYTES;
     ports->live_frames += !frame.quanta;
     Time obeyed = port_occupy(port, now, PAUSE_FRAME + GAP_BYTES) + port->pause_lag;
-    worker_send(ports->worker, port->peer_node, 2U * port->peer_port + 1, obeyed, &frame);
+    memcpy(worker_send(ports->worker, port->peer_node, 2U * port->peer_port + 1, obeyed), &frame,
+           sizeof frame);
 }
 
 static void send_soon(Ports *ports, uint32_t port, unsigned priority, Time now)

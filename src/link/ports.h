@@ -199,7 +199,8 @@ static ALWAYS_INLINE void ports_transmit(Ports *ports, Exit exit, Time now, cons
     exit.lane->tx_bytes += wire_bytes;
     ports->live_frames++;
     Time arrival = port_occupy(exit.port, now, wire_bytes);
-    worker_send(ports->worker, exit.port->peer_node, 2U * exit.port->peer_port, arrival, packet);
+    *(Packet *)worker_send(ports->worker, exit.port->peer_node, 2U * exit.port->peer_port,
+                           arrival) = *packet;
 }
 
 /* Asks for TIMER_PORT_FREE if the busy port has more to send. An idle port needs no event. */

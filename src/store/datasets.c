@@ -1,10 +1,12 @@
 #include "store/datasets.h"
 
+#include "store/chunks.h"
+
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 18, MOST_COLUMNS = 64 };
+enum { CHUNK_BYTES = 1 << 17, MOST_COLUMNS = 64 };
 
 static hid_t text_type(size_t width)
 {
@@ -42,50 +44,50 @@ static bool write_units(hid_t parent, const char *name, const char *const *units
     return written;
 }
 
-/* Closes the space and the properties. */
-static bool write_dataset(hid_t parent, const char *name, hid_t space, hid_t properties,
-                          hid_t stored_type, hid_t memory_type, const void *data)
+static bool write_compressed(Destination to, const char *name, int rank, const hsize_t *shape,
+                             hid_t type, const void *cells)
 {
-    hid_t dataset =
-        H5Dcreate2(parent, name, stored_type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
-    bool written = H5Dwrite(dataset, memory_type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data) >= 0;
+    /* Chunks are whole rows where they fit. With no limit, an empty dataset can have chunks too. */
+    Matrix matrix = {cells, H5Tget_size(type), {shape[0], rank > 1 ? shape[1] : 1}};
+    hsize_t most[2] = {H5S_UNLIMITED, H5S_UNLIMITED};
+    int64_t room = CHUNK_BYTES / max_i64((int64_t)matrix.cell_bytes, 1);
+    for (int axis = 2; axis--; room /= (int64_t)matrix.chunk[axis])
+        matrix.chunk[axis] = (hsize_t)max_i64(min_i64((int64_t)matrix.shape[axis], room), 1);
+    hid_t properties = H5Pcreate(H5P_DATASET_CREATE), space = H5Screate_simple(rank, shape, most);
+    H5Pset_chunk(properties, rank, matrix.chunk);
+    H5Pset_shuffle(properties);
+    H5Pset_deflate(properties, 1);
+    hid_t dataset = H5Dcreate2(to.parent, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
+    bool written = chunks_write(dataset, &matrix, to.threads);
     written &= H5Dclose(dataset) >= 0;
     H5Pclose(properties);
     H5Sclose(space);
     return written;
 }
 
-static bool write_compressed(hid_t parent, const char *name, int rank, const hsize_t *shape,
-                             hid_t stored_type, hid_t memory_type, const void *data)
-{
-    /* Chunks are whole rows where they fit. Unlimited sizes let an empty dataset have chunks too.
-     */
-    hsize_t chunk[2], most[2] = {H5S_UNLIMITED, H5S_UNLIMITED};
-    int64_t room = CHUNK_BYTES / max_i64((int64_t)H5Tget_size(stored_type), 1);
-    for (int axis = rank; axis--; room /= (int64_t)chunk[axis])
-        chunk[axis] = (hsize_t)max_i64(min_i64((int64_t)shape[axis], room), 1);
-    hid_t properties = H5Pcreate(H5P_DATASET_CREATE);
-    H5Pset_chunk(properties, rank, chunk);
-    H5Pset_shuffle(properties);
-    H5Pset_deflate(properties, 1);
-    return write_dataset(parent, name, H5Screate_simple(rank, shape, most), properties, stored_type,
-                         memory_type, data);
-}
-
 bool dataset_write_text(hid_t parent, const char *name, const char *text, const char *units)
 {
-    hid_t type = text_type(strlen(text));
-    bool written = write_dataset(parent, name, H5Screate(H5S_SCALAR), H5Pcreate(H5P_DATASET_CREATE),
-                                 type, type, text);
+    hid_t type = text_type(strlen(text)), space = H5Screate(H5S_SCALAR);
+    hid_t dataset = H5Dcreate2(parent, name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    bool written = H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text) >= 0;
+    written &= H5Dclose(dataset) >= 0;
+    H5Sclose(space);
     H5Tclose(type);
     return written && write_units(parent, name, &units, 0);
 }
 
-bool dataset_write_numbers(hid_t parent, const char *name, const double *values, int rank,
+bool dataset_write_numbers(Destination to, const char *name, const double *values, int rank,
                            const hsize_t *shape, hid_t stored_type, const char *units)
 {
-    return write_compressed(parent, name, rank, shape, stored_type, H5T_NATIVE_DOUBLE, values) &&
-           write_units(parent, name, &units, 0);
+    size_t count = shape[0] * (rank > 1 ? shape[1] : 1);
+    double *cells = malloc((count + 1) * sizeof *cells);
+    bool written =
+        cells &&
+        H5Tconvert(H5T_NATIVE_DOUBLE, stored_type, count,
+                   memcpy(cells, values, count * sizeof *cells), NULL, H5P_DEFAULT) >= 0 &&
+        write_compressed(to, name, rank, shape, stored_type, cells);
+    free(cells);
+    return written && write_units(to.parent, name, &units, 0);
 }
 
 static const void *field_of(const TableLayout *layout, const void *rows, size_t row, size_t column)
@@ -134,7 +136,7 @@ static hid_t row_type(const TableLayout *layout, const size_t *starts)
     return type;
 }
 
-bool dataset_write_table(hid_t parent, const char *name, const TableLayout *layout,
+bool dataset_write_table(Destination to, const char *name, const TableLayout *layout,
                          const void *rows, size_t count)
 {
     size_t columns = layout->column_count, starts[MOST_COLUMNS + 1] = {0};
@@ -152,8 +154,8 @@ bool dataset_write_table(hid_t parent, const char *name, const TableLayout *layo
             pack_cell(packed + row * starts[columns] + starts[i], layout->columns[i].type,
                       field_of(layout, rows, row, i));
     hid_t type = row_type(layout, starts);
-    bool written = write_compressed(parent, name, 1, &(hsize_t){count}, type, type, packed);
+    bool written = write_compressed(to, name, 1, &(hsize_t){count}, type, packed);
     H5Tclose(type);
     free(packed);
-    return written && write_units(parent, name, units, columns);
+    return written && write_units(to.parent, name, units, columns);
 }

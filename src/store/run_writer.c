@@ -30,7 +30,7 @@ bool run_check_writable(const char *path, Error *error)
     return true;
 }
 
-static bool write_times(hid_t group, const Timeline *timeline)
+static bool write_times(Destination group, const Timeline *timeline)
 {
     double *starts = calloc(timeline->rows, sizeof *starts),
            interval = seconds_of(timeline->interval);
@@ -41,14 +41,16 @@ static bool write_times(hid_t group, const Timeline *timeline)
     bool written = dataset_write_numbers(group, "time", starts, 1, &(hsize_t){timeline->rows},
                                          H5T_IEEE_F64LE, "s");
     free(starts);
-    return written && attribute_write(group, "time", "interval_s", H5T_NATIVE_DOUBLE, &interval);
+    return written &&
+           attribute_write(group.parent, "time", "interval_s", H5T_NATIVE_DOUBLE, &interval);
 }
 
-static bool write_group(hid_t file, const Timeline *timeline, SeriesGroup which,
+static bool write_group(Destination file, const Timeline *timeline, SeriesGroup which,
                         const TableLayout *layout, const void *names)
 {
-    hid_t group =
-        H5Gcreate2(file, series_group_names[which], H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    Destination group = {
+        H5Gcreate2(file.parent, series_group_names[which], H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
+        file.threads};
     hsize_t shape[2] = {timeline->rows, timeline->columns[which]};
     bool written = write_times(group, timeline) &&
                    dataset_write_table(group, "index", layout, names, shape[1]);
@@ -62,11 +64,11 @@ static bool write_group(hid_t file, const Timeline *timeline, SeriesGroup which,
             written = dataset_write_numbers(group, info->name, timeline->values[series], 2, shape,
                                             type, info->units);
     }
-    H5Gclose(group);
+    H5Gclose(group.parent);
     return written;
 }
 
-static bool write_results(hid_t file, const Results *results)
+static bool write_results(Destination file, const Results *results)
 {
     const Timeline *timeline = &results->timeline;
     return dataset_write_table(file, "nodes", &node_layout, results->nodes.items,
@@ -79,7 +81,7 @@ static bool write_results(hid_t file, const Results *results)
                                results->iterations.count) &&
            dataset_write_table(file, "pauses", &pause_layout, results->pauses.items,
                                results->pauses.count) &&
-           attribute_write(file, "pauses", "truncated", H5T_NATIVE_INT,
+           attribute_write(file.parent, "pauses", "truncated", H5T_NATIVE_INT,
                            &(int){results->pauses_truncated}) &&
            write_group(file, timeline, GROUP_QUEUES, &queue_index_layout, results->queue_names) &&
            write_group(file, timeline, GROUP_INGRESS, &queue_index_layout, results->queue_names) &&
@@ -109,7 +111,7 @@ static bool copy_image(hid_t file, FILE *stream)
 
 /* The file is built in memory, because HDF5 cannot recover from a disk that fills under it. */
 bool run_write(const char *path, const char *scenario_yaml, const char *summary_json,
-               const Results *results, Error *error)
+               const Results *results, uint32_t threads, Error *error)
 {
     Output output;
     if (!output_open(&output, path, error))
@@ -119,7 +121,8 @@ bool run_write(const char *path, const char *scenario_yaml, const char *summary_
     bool built = attribute_write(file, ".", "format", H5T_NATIVE_INT, &(int){RUN_FORMAT}) &&
                  dataset_write_text(file, "scenario", scenario_yaml, "YAML") &&
                  dataset_write_text(file, "summary", summary_json, "JSON") &&
-                 write_results(file, results) && copy_image(file, output.stream);
+                 write_results((Destination){file, threads}, results) &&
+                 copy_image(file, output.stream);
     H5Fclose(file);
     quiet_end(quiet);
     if (built)

@@ -25,7 +25,7 @@ typedef struct Ingress {
     uint32_t interval_max, peak;
     Bytes threshold_at_peak;
     Time refresh_at;
-    uint16_t deepest_egress; /* of those that it has fed since it was last empty */
+    uint16_t cause; /* the egress port that its latest pause was for */
     bool is_lossless, refresh_is_set;
 } Ingress;
 

@@ -37,10 +37,8 @@ bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Routes *routes,
         return false;
     Bytes shared = sw->plan.total - sw->plan.headroom;
     sw->pool = (Pool){shared, shared, shared};
-    sw->route_ports = routes->ports.items;
-    sw->table = routes_of_switch(routes, device);
-    sw->salt = routes->salts[device];
-    sw->sprays = settings->routing == ROUTING_SPRAY;
+    sw->forwarding = (Forwarding){routes_of_switch(routes, device), routes->ports.items,
+                                  routes->salts[device], settings->routing == ROUTING_SPRAY};
     for (uint32_t i = 0; i < ports->count; i++)
         sw->has_small_mtu |= ports->port[i].largest_frame < largest_frame;
     sw->rng = random_stream(settings->seed, RANDOM_MARKS, device);

@@ -31,9 +31,32 @@ static void watch_refresh(Switch *sw, uint32_t port, unsigned priority)
 static void stop_peer(Switch *sw, uint32_t port, unsigned priority, Time now)
 {
     Ingress *ingress = &sw->ingress[priority][port];
-    pause_stop_peer(&sw->ports, port, priority, sw->ports.first + ingress->deepest_egress, now);
+    pause_stop_peer(&sw->ports, port, priority, sw->ports.first + ingress->cause, now);
     ingress->refresh_at = now + pause_length(&sw->ports.port[port], LONGEST_PAUSE_QUANTA) / 2;
     watch_refresh(sw, port, priority);
+}
+
+static bool holds_packet_from(const PacketQueue *queue, uint32_t in)
+{
+    for (uint32_t behind = queue->count; behind--;)
+        if (packet_queue_at(queue, behind)->port == in)
+            return true;
+    return false;
+}
+
+/* The queue that has filled an ingress: the one that its latest packet is for, unless that is too
+ * short to have done so; and then the deepest that it feeds. */
+static uint32_t find_cause(const Switch *sw, uint32_t in, Exit latest)
+{
+    const Egress *queues = sw->egress[latest.priority];
+    uint32_t cause = latest.index;
+    if (queues[cause].gauge.depth >= ingress_bytes(&sw->ingress[latest.priority][in]) / 2)
+        return cause;
+    for (uint32_t port = 0; port < sw->ports.count; port++)
+        if (queues[port].gauge.depth > queues[cause].gauge.depth &&
+            holds_packet_from(&sw->ports.lanes[latest.priority][port].queue, in))
+            cause = port;
+    return cause;
 }
 
 static void refresh_pause(Switch *sw, uint32_t port, unsigned priority, Time now)
@@ -55,7 +78,7 @@ static ALWAYS_INLINE void send_queued(Switch *sw, Port *port, uint32_t index, Ti
     Turn turn = scheduler_pick(&sw->ports, port, index);
     unsigned priority = turn.exit.priority;
     Packet *packet = packet_queue_pop(&turn.exit.lane->queue);
-    uint32_t bytes = packet->bytes, in = packet->ingress;
+    uint32_t bytes = packet->bytes, in = packet->port;
     Egress *egress = &sw->egress[priority][index];
     Ingress *ingress = &sw->ingress[priority][in];
     port->backlog ^= (unsigned)!turn.exit.lane->queue.count << priority;
@@ -92,17 +115,14 @@ static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, Exit exit, const Packet 
     unsigned priority = exit.priority;
     uint32_t bytes = packet->bytes;
     Ingress *ingress = &sw->ingress[priority][in];
-    Egress *queues = sw->egress[priority], *egress = &queues[exit.index];
+    Egress *egress = &sw->egress[priority][exit.index];
     uint32_t depth = egress->gauge.depth;
-    uint32_t deepest =
-        queues[ingress->deepest_egress].gauge.depth & -(uint32_t)(ingress_bytes(ingress) != 0);
-    ingress->deepest_egress ^=
-        (ingress->deepest_egress ^ exit.index) & -(uint32_t)(depth >= deepest);
-
     Admission admission = buffer_admit(&sw->pool, ingress, depth, &egress->limit, bytes);
     if (unlikely(admission != ADMIT_SHARED)) {
-        if (ingress->is_lossless && !is_pausing(sw, in, priority))
+        if (ingress->is_lossless && !is_pausing(sw, in, priority)) {
+            ingress->cause = (uint16_t)find_cause(sw, in, exit);
             stop_peer(sw, in, priority, now);
+        }
         if (admission == ADMIT_NONE) {
             sw->ports.lanes[priority][ingress->is_lossless ? in : exit.index].drops++;
             return;
@@ -115,7 +135,7 @@ static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, Exit exit, const Packet 
     Packet *queued = ports_enqueue(&sw->ports, exit, packet);
     if (!queued)
         return;
-    queued->ingress = (uint16_t)in;
+    queued->port = (uint16_t)in;
     if (unlikely(depth > egress->mark_above[MARK_AT_ENQUEUE]))
         consider_marking(sw, exit.index, queued, depth);
     ports_wake_when_free(&sw->ports, exit.port, exit.index);
@@ -129,14 +149,33 @@ static bool is_over_mtu(Switch *sw, uint32_t port, const Packet *packet)
     return is_over;
 }
 
-static inline uint32_t choose_port(const Switch *sw, const Packet *packet)
+static inline uint32_t choose_port(const Forwarding *forwarding, const Packet *packet)
 {
-    NextHops hops = routes_next_hops(sw->table, sw->route_ports, packet->to);
+    NextHops hops = routes_next_hops(forwarding->table, forwarding->ports, packet->to);
     bool is_reply = packet->type != PACKET_DATA;
     uint32_t label = path_label(packet->queue_pair, is_reply);
-    return sw->sprays ? routes_spray(hops, sw->salt, label,
-                                     (packet->psn + packet->attempt) & -(uint32_t)!is_reply)
-                      : routes_hash(hops, sw->salt, label);
+    return forwarding->sprays ? routes_spray(hops, forwarding->salt, label,
+                                             (packet->psn + packet->attempt) & -(uint32_t)!is_reply)
+                              : routes_hash(hops, forwarding->salt, label);
+}
+
+static ALWAYS_INLINE void route(const void *forwarding, Event *mail)
+{
+    Packet *packet = (Packet *)mail->payload;
+    if (likely(!mail_is_pause(mail)))
+        packet->port = (uint16_t)choose_port(forwarding, packet);
+}
+
+static void preview(const void *state, Event *mail)
+{
+    route(&((const Switch *)state)->forwarding, mail);
+}
+
+static void list(const void *state, Worker *worker)
+{
+    /* A copy can stay in registers. */
+    Forwarding forwarding = ((const Switch *)state)->forwarding;
+    worker_list(worker, route, &forwarding);
 }
 
 static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
@@ -149,7 +188,7 @@ static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
         return;
     }
     const Packet *packet = ports_take_packet(&sw->ports, mail);
-    Exit exit = ports_exit(&sw->ports, choose_port(sw, packet), packet->priority);
+    Exit exit = ports_exit(&sw->ports, packet->port, packet->priority);
     if (unlikely(sw->has_small_mtu) &&
         (is_over_mtu(sw, in, packet) || is_over_mtu(sw, exit.index, packet)))
         return;
@@ -206,7 +245,7 @@ static void run_window(void *state, Worker *worker)
     worker_drain(worker, sw, on_mail, on_timer);
 }
 
-const NodeHandlers switch_handlers = {on_mail, on_timer, run_window, warm};
+const NodeHandlers switch_handlers = {preview, on_mail, on_timer, list, run_window, warm};
 
 PriorityMask switch_held_priorities(const Switch *sw)
 {

@@ -16,15 +16,19 @@ typedef struct Egress {
     uint32_t mark_above[2]; /* kmin where the port marks (by MARK_AT_...), or else UINT32_MAX */
 } Egress;
 
+typedef struct Forwarding {
+    const RouteEntry *table;
+    const uint16_t *ports;
+    uint64_t salt;
+    bool sprays;
+} Forwarding;
+
 typedef struct Switch {
     Ports ports;
     Pool pool;
     Ingress *ingress[PRIORITIES]; /* each by port, like the lanes */
     Egress *egress[PRIORITIES];
-    const RouteEntry *table;
-    const uint16_t *route_ports;
-    uint64_t salt;
-    bool sprays;
+    Forwarding forwarding;
     bool has_small_mtu; /* on some port, below what a NIC sends */
     gsl_rng *rng;
     BufferPlan plan;

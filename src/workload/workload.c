@@ -92,13 +92,13 @@ static void on_timer(void *state, Host *host, uint32_t key, Time now)
 static void warm(void *state, const Upcoming *upcoming)
 {
     const Workload *workload = state;
-    if (workload->jobs.jobs.count)
-        runners_warm(&workload->jobs, upcoming);
+    runners_warm(&workload->jobs, upcoming);
 }
 
 HostClient workload_client(Workload *workload)
 {
-    return (HostClient){workload, on_received, on_acked, on_timer, warm};
+    return (HostClient){workload, on_received, on_acked, on_timer,
+                        workload->jobs.jobs.count ? warm : NULL};
 }
 
 bool workload_start(Workload *workload, Host *hosts)

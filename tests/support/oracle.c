@@ -2,13 +2,12 @@
 
 #include <stdlib.h>
 
-static void post(Scheduler *scheduler, uint32_t node, const Event *event)
+static Event *post(Scheduler *scheduler, uint32_t node, Time time, uint32_t key)
 {
-    Oracle *oracle = (Oracle *)scheduler;
-    if (event->key & EVENT_MAIL && oracle->loses && oracle->loses(oracle->context, node, event))
-        return;
-    if (!event_heap_push_copy(&oracle->heap, node, event))
+    Event *event = event_heap_push(&((Oracle *)scheduler)->heap, node, time, key);
+    if (!event)
         abort();
+    return event;
 }
 
 static Time next_time(const Scheduler *scheduler)
@@ -18,15 +17,17 @@ static Time next_time(const Scheduler *scheduler)
 
 static void run(Scheduler *scheduler, const EngineNode *nodes, Time until)
 {
+    Oracle *oracle = (Oracle *)scheduler;
     while (next_time(scheduler) < until) {
-        EventHeap *heap = &((Oracle *)scheduler)->heap;
-        NodeEvent next = heap->items[0];
-        event_heap_drop_first(heap);
+        NodeEvent next = oracle->heap.items[0];
+        event_heap_drop_first(&oracle->heap);
         const EngineNode *node = &nodes[next.node];
-        if (next.event.key & EVENT_MAIL)
-            node->handlers->on_mail(node->state, &next.event);
-        else
+        if (!(next.event.key & EVENT_MAIL)) {
             node->handlers->on_timer(node->state, next.event.time, next.event.key);
+        } else if (!oracle->loses || !oracle->loses(oracle->context, next.node, &next.event)) {
+            node->handlers->preview(node->state, &next.event);
+            node->handlers->on_mail(node->state, &next.event);
+        }
     }
 }
 

@@ -7,7 +7,7 @@
 typedef struct Oracle {
     Scheduler scheduler;
     EventHeap heap;
-    /* If set, it sees all mail as it is sent, and returns true for what is to be lost. */
+    /* If set, it sees all mail as it arrives, and returns true for what is to be lost. */
     bool (*loses)(void *context, uint32_t node, const Event *mail);
     void *context;
 } Oracle;
