@@ -15,10 +15,12 @@
 
 TEST(the_roce_mtu_follows_the_ethernet_mtu)
 {
-    assert_int_equal(roce_mtu(1500), 1024);
-    assert_int_equal(roce_mtu(4191), 2048);
-    assert_int_equal(roce_mtu(4192), 4096);
-    assert_int_equal(roce_mtu(9216), 4096);
+    static const int pairs[][2] = {{1500, 1024}, {4191, 2048}, {4192, 4096}, {9216, 4096}};
+    for (size_t i = 0; i < COUNT_OF(pairs); i++)
+        assert_int_equal(build(ONE_FLOW, textf("nic.mtu=%d", pairs[i][0]))
+                             ->sim->workload.transport.senders[0]
+                             .mtu,
+                         pairs[i][1]);
 }
 
 TEST(sequence_numbers_widen_across_the_wrap)

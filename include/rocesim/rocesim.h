@@ -25,7 +25,8 @@ typedef struct RocesimError {
     char message[1024]; /* the place, the cause and the way out */
 } RocesimError;
 
-/* Reads a YAML file, or a bundled scenario by name. Its keys are checked when it is run. */
+/* Reads a YAML file, an ns-3 config, or a bundled scenario by name. Its keys are checked when it is
+ * run. */
 RocesimScenario *rocesim_load(const char *name, RocesimError *error);
 
 /* Overrides one key, as in "ecn.kmin=400KB" or "jobs.train.size=1GiB". */
@@ -35,6 +36,10 @@ bool rocesim_set(RocesimScenario *scenario, const char *setting, RocesimError *e
  * from 0 to 1. Returning false ends the run, with the outcome "interrupted". */
 typedef bool RocesimProgress(void *context, double simulated_s, double done);
 void rocesim_on_progress(RocesimScenario *scenario, RocesimProgress *progress, void *context);
+
+/* Called as a run starts, for each thing in its input that was skipped or looks like a mistake. */
+typedef void RocesimWarning(void *context, const char *text);
+void rocesim_on_warning(RocesimScenario *scenario, RocesimWarning *warning, void *context);
 
 /* The most threads that a run may use. The default, 0, is the cores that the process may use.
  * The results are the same for any number. */

@@ -7,3 +7,6 @@ retries: 7                # NCCL_IB_RETRY_CNT
 window: none
 reorder_timeout: auto
 cnp_delay: 0s
+ack_queue: data
+pacing: current
+window_follows_rate: false

@@ -9,6 +9,12 @@ static Span overlap(const FlowRecord *flow, Span span)
     return (Span){max_i64(flow->start, span.from), min_i64(flow->finish, span.to)};
 }
 
+static bool is_timed(const FlowRecord *flow, Span span)
+{
+    Span ran = overlap(flow, span);
+    return flow->finish != NEVER && ran.from < ran.to;
+}
+
 static void measure_goodput(const FlowRecord *flows, size_t count, Span span, FlowStats *stats)
 {
     Span any = {NEVER, 0};
@@ -37,11 +43,10 @@ bool flow_stats(const FlowRecord *flows, size_t count, Span span, FlowStats *sta
         return false;
     size_t timed = 0;
     for (const FlowRecord *flow = flows; flow < flows + count; flow++) {
-        Span ran = overlap(flow, span);
         stats->finished += flow->finish != NEVER;
-        if (flow->finish != NEVER && ran.from < ran.to) {
+        if (is_timed(flow, span)) {
             times[timed] = seconds_of(flow->fct);
-            slowdowns[timed++] = (double)flow->fct / (double)flow->ideal;
+            slowdowns[timed++] = flow->slowdown;
         }
     }
     if (timed) {
@@ -56,5 +61,29 @@ bool flow_stats(const FlowRecord *flows, size_t count, Span span, FlowStats *sta
     }
     free(times);
     measure_goodput(flows, count, span, stats);
+    return true;
+}
+
+bool flow_stats_by_size(const FlowRecord *flows, size_t count, Span span, SizeClass *classes)
+{
+    double *slowdowns = calloc(count + 1, sizeof *slowdowns);
+    if (!slowdowns)
+        return false;
+    Bytes above = 0, up_to = 1000;
+    for (SizeClass *group = classes; group < classes + SIZE_CLASSES;
+         group++, above = up_to, up_to *= 10) {
+        size_t found = 0;
+        for (const FlowRecord *flow = flows; flow < flows + count; flow++)
+            if (flow->size > above && flow->size <= up_to && is_timed(flow, span))
+                slowdowns[found++] = flow->slowdown;
+        gsl_sort(slowdowns, 1, found);
+        *group = (SizeClass){up_to,
+                             found,
+                             gsl_stats_mean(slowdowns, 1, found),
+                             gsl_stats_median_from_sorted_data(slowdowns, 1, found),
+                             gsl_stats_quantile_from_sorted_data(slowdowns, 1, found, 0.95),
+                             gsl_stats_quantile_from_sorted_data(slowdowns, 1, found, 0.99)};
+    }
+    free(slowdowns);
     return true;
 }

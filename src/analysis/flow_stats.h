@@ -14,3 +14,16 @@ typedef struct FlowStats {
  * together, while any ran. Fairness is Jain's index of each one's goodput while it ran. False if
  * memory ran out. */
 bool flow_stats(const FlowRecord *flows, size_t count, Span span, FlowStats *stats);
+
+/* Each class takes flows up to ten times the size of the one before, from 1 KB to the largest. */
+enum { SIZE_CLASSES = 13 };
+
+/* The slowdowns mean nothing if `count` is 0. */
+typedef struct SizeClass {
+    Bytes up_to;
+    size_t count;
+    double mean, p50, p95, p99;
+} SizeClass;
+
+/* Covers the finished flows that ran during `span`. False if memory ran out. */
+bool flow_stats_by_size(const FlowRecord *flows, size_t count, Span span, SizeClass *classes);

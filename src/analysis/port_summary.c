@@ -80,7 +80,7 @@ json_t *peak_queue_json(const Results *results)
                      integer_or_null(peak->kmin), "kmax_bytes", integer_or_null(peak->kmax));
 }
 
-json_t *peak_ingress_json(const Fabric *fabric, const Results *results)
+json_t *peak_ingress_json(const Results *results)
 {
     const PortRow *peak = NULL;
     for (const PortRow *row = results->ports.items;
@@ -91,11 +91,9 @@ json_t *peak_ingress_json(const Fabric *fabric, const Results *results)
     if (!peak)
         return json_null();
     /* A window is the usual reason why the threshold was never reached. */
-    Bytes window = UNSET;
-    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++)
-        window = max_i64(window, fabric->ports[port].settings->nic.window);
     return json_pack("{ss ss sI sI sI so}", "node", peak->name.node, "peer", peak->name.peer,
                      "priority", (json_int_t)peak->name.priority, "bytes",
                      (json_int_t)peak->counters.peak_ingress_bytes, "threshold_bytes",
-                     (json_int_t)peak->pause_threshold, "window_bytes", integer_or_null(window));
+                     (json_int_t)peak->pause_threshold, "window_bytes",
+                     integer_or_null(results->largest_window));
 }

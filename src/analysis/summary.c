@@ -46,7 +46,7 @@ json_t *summary_build(const Scenario *scenario, const Fabric *fabric, const Resu
                      "totals", totals_json(results),
                      "busiest_link", busiest_link_json(fabric, results),
                      "peak_queue", peak_queue_json(results),
-                     "peak_ingress", peak_ingress_json(fabric, results));
+                     "peak_ingress", peak_ingress_json(results));
     // clang-format on
 }
 

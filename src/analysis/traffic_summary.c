@@ -58,13 +58,26 @@ static size_t count_in_entry(const Results *results, size_t first, size_t entry)
     return end - first;
 }
 
+static json_t *by_size_json(const FlowRecord *flows, size_t count, Span span)
+{
+    SizeClass classes[SIZE_CLASSES];
+    json_t *list = flow_stats_by_size(flows, count, span, classes) ? json_array() : NULL;
+    for (const SizeClass *group = classes; list && group < classes + SIZE_CLASSES; group++)
+        if (group->count)
+            list = append_or_fail(
+                list, json_pack("{sI sI sf sf sf sf}", "up_to_bytes", (json_int_t)group->up_to,
+                                "count", (json_int_t)group->count, "mean", group->mean, "p50",
+                                group->p50, "p95", group->p95, "p99", group->p99));
+    return list;
+}
+
 static json_t *entry_json(const char *name, const FlowRecord *flows, size_t count, Span span)
 {
     FlowStats stats;
     if (!flow_stats(flows, count, span, &stats))
         return NULL;
     // clang-format off
-    return json_pack("{ss sI sI so so so so so so so so}",
+    return json_pack("{ss sI sI so so so so so so so so so}",
                      "name", name,
                      "count", (json_int_t)count,
                      "finished", (json_int_t)stats.finished,
@@ -74,6 +87,7 @@ static json_t *entry_json(const char *name, const FlowRecord *flows, size_t coun
                      "fct_p99_s", real_or_null(stats.fct_p99),
                      "fct_max_s", real_or_null(stats.fct_max),
                      "slowdown_p99", real_or_null(stats.slowdown_p99),
+                     "slowdown_by_size", by_size_json(flows, count, span),
                      "goodput_Gbps", real_or_null(stats.goodput_gbps),
                      "fairness", real_or_null(stats.fairness));
     // clang-format on

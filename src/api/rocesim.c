@@ -1,6 +1,7 @@
 #include "rocesim/rocesim.h"
 
 #include "analysis/summary.h"
+#include "interop/load.h"
 #include "scenario/yaml_text.h"
 #include "sim/sim.h"
 #include "store/run_reader.h"
@@ -12,7 +13,8 @@
 struct RocesimScenario {
     Draft draft;
     RocesimProgress *progress;
-    void *context;
+    RocesimWarning *warning;
+    void *progress_context, *warning_context;
     unsigned threads;
 };
 
@@ -34,7 +36,7 @@ RocesimScenario *rocesim_load(const char *name, RocesimError *out)
 {
     Error error;
     RocesimScenario *scenario = calloc(1, sizeof *scenario);
-    if (report(scenario ? draft_load(&scenario->draft, name, &error) : fail_memory(&error), &error,
+    if (report(scenario ? load_draft(&scenario->draft, name, &error) : fail_memory(&error), &error,
                out))
         return scenario;
     rocesim_free_scenario(scenario);
@@ -50,7 +52,13 @@ bool rocesim_set(RocesimScenario *scenario, const char *setting, RocesimError *o
 void rocesim_on_progress(RocesimScenario *scenario, RocesimProgress *progress, void *context)
 {
     scenario->progress = progress;
-    scenario->context = context;
+    scenario->progress_context = context;
+}
+
+void rocesim_on_warning(RocesimScenario *scenario, RocesimWarning *warning, void *context)
+{
+    scenario->warning = warning;
+    scenario->warning_context = context;
 }
 
 void rocesim_use_threads(RocesimScenario *scenario, unsigned threads)
@@ -68,9 +76,11 @@ static double wall_clock(void)
 static bool simulate(const RocesimScenario *handle, Sim *sim, RocesimSummary *summary,
                      double started, Error *error)
 {
+    for (const Value *note = handle->draft.notes.first; handle->warning && note; note = note->next)
+        handle->warning(handle->warning_context, note->text);
     while (sim_advance(sim))
         if (handle->progress &&
-            !handle->progress(handle->context, seconds_of(sim->now), sim_progress(sim)))
+            !handle->progress(handle->progress_context, seconds_of(sim->now), sim_progress(sim)))
             break;
     if (!sim_finish(sim, error))
         return false;

@@ -61,6 +61,21 @@ char *file_beside(Arena *arena, const char *from, const char *path)
     return arena_printf(arena, "%.*s%s", slash ? (int)(slash + 1 - from) : 0, from, path);
 }
 
+bool file_is_same(const char *path, const char *other_path)
+{
+    struct stat one, other;
+    return stat(path, &one) == 0 && stat(other_path, &other) == 0 && one.st_dev == other.st_dev &&
+           one.st_ino == other.st_ino;
+}
+
+char *text_as_ascii(char *text)
+{
+    for (char *letter = text; letter && *letter; letter++)
+        if ((unsigned char)*letter > '~')
+            *letter = '_';
+    return text;
+}
+
 static bool fail_output(Output *output, ErrorKind kind, const char *way_out, Error *error)
 {
     error_set(error, kind, "cannot write %s: %s; %s", output->path, strerror(errno), way_out);

@@ -11,6 +11,12 @@ char *file_read_text(Arena *arena, const char *path, Error *error);
 /* `path` as seen from the folder that holds the file `from`; NULL if memory ran out. */
 char *file_beside(Arena *arena, const char *from, const char *path);
 
+bool file_is_same(const char *path, const char *other_path);
+
+/* A file's name or comments may be in any encoding, and YAML and JSON hold only UTF-8. This puts
+ * `_` for every byte outside ASCII, and returns `text`, which may be NULL. */
+char *text_as_ascii(char *text);
+
 /* A file that takes its name only once it is complete. Devices and pipes are written directly. */
 typedef struct Output {
     FILE *stream;

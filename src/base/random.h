@@ -5,7 +5,13 @@
 
 #include <gsl/gsl_rng.h>
 
-typedef enum RandomUse { RANDOM_PATHS, RANDOM_MARKS, RANDOM_FLOWS, RANDOM_PLACEMENT } RandomUse;
+typedef enum RandomUse {
+    RANDOM_PATHS,
+    RANDOM_MARKS,
+    RANDOM_FLOWS,
+    RANDOM_PLACEMENT,
+    RANDOM_LOSS
+} RandomUse;
 
 static inline uint64_t random_seed(int64_t seed, RandomUse use, uint64_t index)
 {

@@ -41,6 +41,12 @@ int complain_of(const Error *error)
     return complain(error->kind == ERROR_INPUT ? EXIT_INPUT : EXIT_SYSTEM, "%s", error->message);
 }
 
+void warn_of(void *context, const char *text)
+{
+    (void)context;
+    complain(0, "warning: %s", text);
+}
+
 static bool takes(const Command *command, int letter)
 {
     return letter == 'h' || strchr(command->options, letter);

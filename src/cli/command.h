@@ -20,7 +20,7 @@ typedef struct Command {
     int (*run)(const Arguments *arguments);
 } Command;
 
-extern const Command run_command, show_command, export_command, list_command;
+extern const Command run_command, show_command, import_command, export_command, list_command;
 
 /* Parses what follows the command's name, and runs it. */
 int command_main(const Command *command, int argc, char **argv);
@@ -28,3 +28,6 @@ int command_main(const Command *command, int argc, char **argv);
 /* Prints to standard error, and returns `status`. */
 int complain(int status, const char *format, ...) PRINTF_LIKE(2);
 int complain_of(const Error *error);
+
+/* A RocesimWarning that prints to standard error. */
+void warn_of(void *context, const char *text);

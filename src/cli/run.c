@@ -35,6 +35,7 @@ static int simulate(RocesimScenario *scenario, const Arguments *arguments)
     if (!progress_start(&progress))
         return complain(EXIT_SYSTEM, "cannot start an event loop; raise the limit on open files");
     rocesim_on_progress(scenario, progress_poll, &progress);
+    rocesim_on_warning(scenario, warn_of, NULL);
 
     char default_output[PATH_MAX];
     name_after_scenario(arguments->operand, default_output, sizeof default_output);
@@ -79,11 +80,11 @@ static int run(const Arguments *arguments)
 const Command run_command = {
     .name = "run",
     .usage = "SCENARIO [--set KEY=VALUE]... [-o RUN.h5] [--threads N] [--json]",
-    .purpose =
-        "Simulate, write the traces, and print the summary.\n"
-        "SCENARIO is a YAML file or a bundled name. Traces go to results/NAME.h5 by default.\n"
-        "Exit status: 0 done, 1 the system failed, 2 bad input, 3 traffic unfinished, 130 "
-        "interrupted.",
+    .purpose = "Simulate, write the traces, and print the summary.\n"
+               "SCENARIO is a YAML file, a bundled name or an ns-3 config.\n"
+               "Traces go to results/NAME.h5 by default.\n"
+               "Exit status: 0 done, 1 the system failed, 2 bad input, 3 traffic unfinished, 130 "
+               "interrupted.",
     .operand = "SCENARIO",
     .options = "sotj",
     .run = run,

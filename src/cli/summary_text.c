@@ -151,6 +151,14 @@ static void print_flows(const json_t *flows)
     heading("");
     printf("mean %s, p99 %s, longest %s; p99 slowdown %.2f", SECONDS(flows, "fct_mean_s"),
            SECONDS(flows, "fct_p99_s"), SECONDS(flows, "fct_max_s"), number(flows, "slowdown_p99"));
+    const json_t *classes = summary_find(flows, "slowdown_by_size");
+    for (size_t i = 0; json_array_size(classes) > 1 && i < json_array_size(classes); i++) {
+        const json_t *sizes = json_array_get(classes, i);
+        heading("");
+        printf("  up to %6s: median slowdown %.2f, p99 %.2f", BYTES(sizes, "up_to_bytes"),
+               number(sizes, "p50"), number(sizes, "p99"));
+        print_count(" (", number(sizes, "count"), "flow)", "flows)");
+    }
 }
 
 static void print_unfinished_item(const json_t *item)

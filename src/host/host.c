@@ -66,6 +66,8 @@ void host_set_timer(Host *host, Time time, TimerKind kind, uint32_t index)
 
 static void on_ack(Host *host, const Packet *packet, Time now)
 {
+    if (unlikely(packet->flags & PACKET_MARKED))
+        sender_on_cnp(host, packet->queue_pair, now);
     uint32_t messages = sender_on_ack(host, packet, now);
     const Sender *sender = &host->transport->senders[packet->queue_pair];
     if (sender->state == SENDER_IDLE || packet->type == PACKET_NAK)
@@ -83,6 +85,8 @@ static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
         return;
     }
     const Packet *packet = ports_take_packet(&host->ports, mail);
+    if (unlikely(host->ports.is_wary) && ports_lose(&host->ports, mail))
+        return;
     if (packet->type == PACKET_DATA)
         receiver_on_data(host, packet, mail->time);
     else if (packet->type == PACKET_CNP)

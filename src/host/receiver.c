@@ -12,15 +12,20 @@ static Counters *counters_of(const Host *host, const Receiver *receiver)
 
 static ALWAYS_INLINE void reply(Host *host, uint32_t queue_pair, PacketType type, Time now)
 {
-    const Receiver *receiver = &host->transport->receivers[queue_pair];
+    Receiver *receiver = &host->transport->receivers[queue_pair];
+    uint8_t cnp_priority = host->ports.rules->cnp_priority;
     Packet packet = {.queue_pair = queue_pair,
                      .psn = (uint32_t)receiver->expected_psn,
                      .to = receiver->address,
-                     .bytes = type == PACKET_CNP ? CNP_FRAME : ACK_FRAME,
+                     .bytes =
+                         type == PACKET_CNP ? CNP_FRAME : (uint16_t)host->transport->framing.ack,
                      .type = type,
-                     .priority =
-                         type == PACKET_CNP ? host->ports.rules->cnp_priority : receiver->priority};
-    nic_send_reply(host, receiver->port, &packet, now);
+                     .flags = receiver->echo_is_due ? PACKET_MARKED : 0,
+                     .priority = type == PACKET_CNP ? cnp_priority : receiver->priority};
+    receiver->echo_is_due = false;
+    bool jumps_queue = host->nics[receiver->port].settings->ack_queue == ACK_QUEUE_CNP;
+    nic_send_reply(host, receiver->port, jumps_queue ? cnp_priority : packet.priority, &packet,
+                   now);
 }
 
 static void send_cnp(Host *host, uint32_t queue_pair, Time now)
@@ -35,6 +40,15 @@ void receiver_on_cnp_timer(Host *host, uint32_t queue_pair, Time now)
     send_cnp(host, queue_pair, now);
 }
 
+static void echo(const Host *host, Receiver *receiver, Time interval, Time now)
+{
+    if (now < receiver->cnp_allowed_at || receiver->echo_is_due)
+        return;
+    receiver->cnp_allowed_at = now + interval;
+    receiver->echo_is_due = true;
+    counters_of(host, receiver)->np_cnp_sent++;
+}
+
 static void on_mark(Host *host, uint32_t queue_pair, Time now)
 {
     const Transport *transport = host->transport;
@@ -43,6 +57,10 @@ static void on_mark(Host *host, uint32_t queue_pair, Time now)
     if (!transport->cc)
         return;
     Time interval = transport->cc_settings->cnp_interval;
+    if (transport->cc_settings->feedback == FEEDBACK_ACK) {
+        echo(host, receiver, interval, now);
+        return;
+    }
     Time due = max_i64(now, receiver->cnp_allowed_at);
     /* More than an interval ahead means that a deferred CNP is on its way already. */
     if (due > now && (!transport->cc->defers_cnps || due > now + interval))
@@ -90,7 +108,7 @@ static void place_early(Host *host, const Packet *packet, int64_t psn, Time now)
     if (*slot)
         counters_of(host, receiver)->duplicate_request++;
     reorder->held += !*slot;
-    *slot |= reorder_slot_of(packet);
+    *slot |= reorder_slot_of(&host->transport->framing, packet);
     if (gap_means_loss(host, receiver, now))
         nak_once(host, packet->queue_pair, now);
 }
@@ -128,11 +146,12 @@ void receiver_on_data(Host *host, const Packet *packet, Time now)
 
     int64_t psn = psn_widen(packet->psn, receiver->expected_psn);
     if (psn == receiver->expected_psn) {
-        unsigned flags = deliver(receiver, packet_payload(packet), packet->flags);
+        unsigned flags =
+            deliver(receiver, packet_payload(&host->transport->framing, packet), packet->flags);
         if (receiver->reorder)
             flags |= deliver_early(host, receiver, now);
         receiver->nak_is_out = false;
-        if (flags & PACKET_ACK_REQUEST)
+        if (flags & PACKET_ACK_REQUEST || receiver->echo_is_due)
             reply(host, queue_pair, PACKET_ACK, now);
         if (flags & PACKET_LAST)
             host->client.on_received(host->client.state, host, queue_pair, now);

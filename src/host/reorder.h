@@ -14,12 +14,12 @@ struct Reorder {
     ReorderSlot slots[];     /* by PSN, wrapping round */
 };
 
-enum { REORDER_FLAG_SHIFT = 13 };
+enum { REORDER_FLAG_SHIFT = 14 };
 
-static inline ReorderSlot reorder_slot_of(const Packet *packet)
+static inline ReorderSlot reorder_slot_of(const Framing *framing, const Packet *packet)
 {
     unsigned flags = packet->flags & (PACKET_LAST | PACKET_ACK_REQUEST);
-    return (ReorderSlot)(packet_payload(packet) | flags << REORDER_FLAG_SHIFT);
+    return (ReorderSlot)(packet_payload(framing, packet) | flags << REORDER_FLAG_SHIFT);
 }
 
 static inline uint32_t reorder_slot_payload(ReorderSlot slot)

@@ -64,15 +64,25 @@ void sender_end_message(Host *host, uint32_t queue_pair)
     message->bytes = (sender->fresh_psn - message->first_psn) * sender->mtu + 1;
 }
 
+/* The sender must have a message to send. */
+static inline bool window_is_full(const Host *host, const Sender *sender)
+{
+    if (likely(!sender->window))
+        return false;
+    const Nic *nic = &host->nics[sender->port];
+    double share =
+        nic->settings->window_follows_rate ? (double)sender->cc.rate / (double)nic->rate : 1;
+    Bytes in_flight =
+        bytes_before(sender, &host->messages.items[sender->sending], sender->next_psn) -
+        sender->acked_bytes;
+    return (double)in_flight >= share * sender->window;
+}
+
+/* A window that has shrunk lets one more packet go if that is needed to ask for an ACK. */
 static inline bool has_sendable(const Host *host, const Sender *sender)
 {
-    if (sender->sending == NO_INDEX)
-        return false;
-    Bytes window = host->nics[sender->port].settings->window;
-    return window == UNSET ||
-           bytes_before(sender, &host->messages.items[sender->sending], sender->next_psn) -
-                   sender->acked_bytes <
-               window;
+    return sender->sending != NO_INDEX &&
+           !(window_is_full(host, sender) && sender->requested_psn > sender->acked_psn);
 }
 
 static inline void join_round_robin(Host *host, Sender *sender, uint32_t queue_pair)
@@ -103,14 +113,36 @@ static inline void catch_up(const Host *host, Sender *sender, Time now)
         host->transport->cc->catch_up(&sender->cc, host->transport->cc_settings, now);
 }
 
-/* The last send plus its size over the current rate. At line rate the wire does the pacing. */
+/* The last packet's size over the current rate. At line rate the wire does the pacing. */
+static inline Time pacing_gap(const Host *host, const Sender *sender)
+{
+    return sender->cc.rate >= host->nics[sender->port].rate
+               ? 0
+               : divide_up(8 * SECOND * sender->last_wire_bytes, sender->cc.rate);
+}
+
 static inline Time next_send_time(const Host *host, const Sender *sender)
 {
-    Time ready_at = host->messages.items[sender->sending].ready_at;
-    if (sender->cc.rate >= host->nics[sender->port].rate)
-        return ready_at;
-    return max_i64(ready_at, sender->last_send +
-                                 divide_up(8 * SECOND * sender->last_wire_bytes, sender->cc.rate));
+    return max_i64(host->messages.items[sender->sending].ready_at,
+                   sender->last_send + pacing_gap(host, sender));
+}
+
+static inline void note_send(const Host *host, Sender *sender, uint32_t frame_bytes, Time due,
+                             Time now)
+{
+    const Nic *nic = &host->nics[sender->port];
+    const Port *port = &host->ports.port[sender->port];
+    sender->last_send = now;
+    sender->last_wire_bytes = (uint16_t)(frame_bytes + port->gap);
+    if (unlikely(nic->settings->pacing != PACING_CURRENT)) {
+        sender->last_send += nic->settings->pacing == PACING_FIXED ? pacing_gap(host, sender) : 0;
+        sender->last_wire_bytes = 0;
+    } else if (sender->cc.rate < nic->rate) {
+        /* A wait behind another frame is made up, or queue pairs that share a port would run slow.
+         */
+        Bytes full_frame = sender->mtu + host->transport->framing.header + port->gap;
+        sender->last_send = max_i64(due, now - wire_time(port->byte_time, full_frame));
+    }
 }
 
 /* It wakes early if the rate will change, so that the time is worked out again. */
@@ -148,19 +180,20 @@ static inline void cut_packet(Host *host, Sender *sender, uint32_t queue_pair, T
         sender->fresh_psn = psn + 1;
 
     bool wants_ack = ++sender->unrequested >= host->nics[sender->port].settings->ack_every ||
-                     is_last || !has_sendable(host, sender);
+                     is_last || window_is_full(host, sender);
     if (wants_ack)
         request_ack(host, sender, now);
-    uint32_t bytes = data_frame_bytes(payload);
-    *packet = (Packet){.queue_pair = queue_pair,
-                       .psn = (uint32_t)psn,
-                       .to = sender->address,
-                       .bytes = (uint16_t)bytes,
-                       .type = PACKET_DATA,
-                       .flags = (is_last ? PACKET_LAST : 0) | (wants_ack ? PACKET_ACK_REQUEST : 0) |
-                                (bytes > HEADER_BYTES + payload ? PACKET_PADDED : 0),
-                       .priority = sender->priority,
-                       .attempt = sender->attempt};
+    uint32_t bytes = data_frame_bytes(&host->transport->framing, payload);
+    *packet =
+        (Packet){.queue_pair = queue_pair,
+                 .psn = (uint32_t)psn,
+                 .to = sender->address,
+                 .bytes = (uint16_t)bytes,
+                 .type = PACKET_DATA,
+                 .flags = (is_last ? PACKET_LAST : 0) | (wants_ack ? PACKET_ACK_REQUEST : 0) |
+                          (bytes > host->transport->framing.header + payload ? PACKET_PADDED : 0),
+                 .priority = sender->priority,
+                 .attempt = sender->attempt};
 }
 
 bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packet)
@@ -178,15 +211,10 @@ bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packe
         return false;
     }
     cut_packet(host, sender, queue_pair, now, packet);
-    /* A wait behind another frame is made up, or queue pairs that share a port would run slow. */
-    Time frame_time =
-        wire_time(host->ports.port[sender->port].byte_time, sender->mtu + HEADER_BYTES + GAP_BYTES);
-    sender->last_send =
-        sender->cc.rate < host->nics[sender->port].rate ? max_i64(due, now - frame_time) : now;
-    sender->last_wire_bytes = packet->bytes + GAP_BYTES;
+    note_send(host, sender, packet->bytes, due, now);
     if (sender->cc.rate < sender->cc.ceiling)
         host->transport->cc->on_sent(&sender->cc, host->transport->cc_settings,
-                                     sender->last_wire_bytes);
+                                     packet->bytes + host->transport->framing.gap);
     return true;
 }
 
@@ -251,6 +279,8 @@ uint32_t sender_on_ack(Host *host, const Packet *packet, Time now)
     int64_t psn = psn_widen(packet->psn, sender->acked_psn);
     if (psn < sender->acked_psn || sender->state == SENDER_FAILED)
         return 0;
+    if (unlikely(sender->window))
+        catch_up(host, sender, now);
     uint32_t completed = psn > sender->acked_psn ? acknowledge(host, sender, psn, now) : 0;
     if (packet->type == PACKET_NAK)
         counters_of(host, sender)->packet_seq_err++;

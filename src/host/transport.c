@@ -1,5 +1,7 @@
 #include "host/transport.h"
 
+#include "link/path.h"
+
 #include <stdlib.h>
 
 static_assert(MOST_QUEUE_PAIRS <= 1 << TIMER_INDEX_BITS, "a timer's key must hold a queue pair");
@@ -12,6 +14,7 @@ bool transport_init(Transport *transport, Arena *arena, const Routes *routes,
                              .routes = routes,
                              .cc = cc_ops(settings->cc.algorithm),
                              .cc_settings = &settings->cc,
+                             .framing = settings->framing,
                              .sprays = settings->routing == ROUTING_SPRAY};
     return !arena->failed;
 }
@@ -25,6 +28,20 @@ void transport_free(Transport *transport)
 static uint32_t first_port_in_server(const Fabric *fabric, uint32_t gpu)
 {
     return fabric_first_port_of_node(fabric, fabric_server_of(fabric, gpu));
+}
+
+/* For the queue pair that is being opened. */
+static Bytes choose_window(Transport *transport, uint32_t port, uint32_t to, Bytes mtu)
+{
+    const NicSettings *nic = &transport->routes->fabric->ports[port].settings->nic;
+    if (nic->window_bdp == BDP_OF_PATH)
+        return path_bdp(
+            path_measure(transport->routes, port, to, path_label(transport->count, false), mtu));
+    if (nic->window_bdp != BDP_LARGEST)
+        return max_i64(nic->window, 0);
+    if (!transport->largest_bdp)
+        transport->largest_bdp = path_largest_bdp(transport->routes);
+    return transport->largest_bdp;
 }
 
 bool transport_connect(Transport *transport, Connection connection, Error *error)
@@ -43,8 +60,8 @@ bool transport_connect(Transport *transport, Connection connection, Error *error
                           from, to);
 
     Rate line_rate = fabric->ports[out].rate;
-    Bytes mtu =
-        min_i64(fabric->ports[out].settings->nic.mtu, fabric->ports[back].settings->nic.mtu);
+    Bytes mtu = min_i64(fabric->ports[out].settings->nic.payload,
+                        fabric->ports[back].settings->nic.payload);
     transport->senders[number] = (Sender){
         .deadline = NEVER,
         .oldest = NO_INDEX,
@@ -53,7 +70,8 @@ bool transport_connect(Transport *transport, Connection connection, Error *error
         .to = to,
         .address = transport->routes->addresses[to],
         .port = (uint16_t)(out - first_port_in_server(fabric, from)),
-        .mtu = (uint16_t)roce_mtu(mtu),
+        .mtu = (uint16_t)mtu,
+        .window = (uint32_t)min_i64(choose_window(transport, out, to, mtu), UINT32_MAX),
         .priority = (uint8_t)connection.priority,
         .is_control = connection.is_control,
         .cc = cc_start(connection.rate_limit > 0 ? min_i64(connection.rate_limit, line_rate)

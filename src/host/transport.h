@@ -38,6 +38,7 @@ typedef struct Sender {
     uint8_t priority, state, timeouts;
     uint8_t attempt; /* how often it has gone back, wrapping round */
     bool is_control; /* it carries a collective's credits, and is left out of the statistics */
+    uint32_t window; /* 0 for none */
     Time last_send, wake_at;
     CcState cc;
 } Sender;
@@ -54,7 +55,7 @@ typedef struct Receiver {
     uint32_t owner;  /* for the workload */
     uint16_t port;
     uint8_t priority;
-    bool nak_is_out;
+    bool nak_is_out, echo_is_due;
 } Receiver;
 
 typedef struct Transport {
@@ -64,6 +65,8 @@ typedef struct Transport {
     const Routes *routes;
     const CcOps *cc;
     const CcSettings *cc_settings;
+    Framing framing;
+    Bytes largest_bdp; /* 0 until a window needs it */
     bool sprays;
     PriorityMask priorities; /* of all queue pairs */
 } Transport;

@@ -1,5 +1,7 @@
 #include "interop/export.h"
 
+#include "interop/ns3/export.h"
+
 #include <csv.h>
 #include <inttypes.h>
 #include <string.h>
@@ -139,6 +141,12 @@ bool export_run(StoredRun *run, const char *format, FILE *stream, Error *error)
 {
     if (!strcmp(format, "scenario"))
         return export_scenario(run, stream, error);
+    if (!strcmp(format, "ns3-fct"))
+        return ns3_export_fct(run, stream, error);
+    if (!strcmp(format, "ns3-pfc"))
+        return ns3_export_pfc(run, stream, error);
+    if (!strcmp(format, "pauses"))
+        stored_run_warn_of_truncation(run);
     for (SeriesGroup group = 0; group < GROUP_COUNT; group++)
         if (!strcmp(format, series_group_names[group]))
             return export_group(run, group, stream, error);

@@ -7,11 +7,8 @@
 #include <assert.h>
 
 enum {
-    HEADER_BYTES = 62,   /* Ethernet 14, IPv4 20, UDP 8, BTH 12, ICRC 4, FCS 4 */
-    ETHERNET_BYTES = 18, /* the part of that which an MTU does not count */
-    GAP_BYTES = 20,      /* preamble, delimiter and the gap between frames */
+    ETHERNET_BYTES = 18, /* the part of a frame that an MTU does not count */
     SHORTEST_FRAME = 64,
-    ACK_FRAME = 66,
     CNP_FRAME = 78,
     PAUSE_FRAME = 64,
     QUANTUM_BYTES = 64, /* a pause quantum is 512 bit times */
@@ -23,7 +20,7 @@ typedef enum PacketType { PACKET_DATA, PACKET_ACK, PACKET_NAK, PACKET_CNP } Pack
 enum {
     PACKET_LAST = 1,
     PACKET_ACK_REQUEST = 2,
-    PACKET_MARKED = 4,
+    PACKET_MARKED = 4, /* by ECN; on an ACK or NAK, the echo of a mark */
     PACKET_PADDED = 8, /* by the one byte that a one-byte write lacks of the shortest frame */
 };
 
@@ -42,29 +39,36 @@ typedef struct PauseFrame {
     uint32_t cause_port; /* for the trace; a real frame does not say */
     uint16_t quanta;     /* 0 resumes */
     uint8_t priority;
-    uint8_t unused[13];
+    bool is_endless;
+    uint8_t unused[12];
 } PauseFrame;
 
 static_assert(sizeof(Packet) == EVENT_PAYLOAD_BYTES, "a packet is an event's payload");
 static_assert(sizeof(PauseFrame) == EVENT_PAYLOAD_BYTES, "so is a pause frame");
 
-/* The largest of 256 to 4096 that leaves room for any RoCE header. */
-static inline uint32_t roce_mtu(Bytes ethernet_mtu)
+/* Real headers leave only a one-byte write short of Ethernet's least. Smaller ones are not padded.
+ */
+static inline uint32_t data_frame_bytes(const Framing *framing, uint32_t payload)
 {
-    uint32_t mtu = 4096;
-    while (mtu > 256 && mtu > ethernet_mtu - 96)
-        mtu /= 2;
-    return mtu;
+    uint32_t bytes = payload + (uint32_t)framing->header;
+    return bytes + (payload == 1 && bytes == SHORTEST_FRAME - 1);
 }
 
-static inline uint32_t data_frame_bytes(uint32_t payload)
+static inline uint32_t packet_payload(const Framing *framing, const Packet *packet)
 {
-    return (uint32_t)max_i64(payload + HEADER_BYTES, SHORTEST_FRAME);
+    return packet->bytes - !!(packet->flags & PACKET_PADDED) - (uint32_t)framing->header;
 }
 
-static inline uint32_t packet_payload(const Packet *packet)
+/* What a write takes on the wire, in packets of `mtu`. */
+static inline Bytes write_wire_bytes(const Framing *framing, Bytes bytes, Bytes mtu)
 {
-    return packet->bytes - !!(packet->flags & PACKET_PADDED) - HEADER_BYTES;
+    return bytes + divide_up(bytes, mtu) * (framing->header + framing->gap);
+}
+
+/* The least that any frame takes on the wire. */
+static inline Bytes shortest_wire_bytes(const Framing *framing)
+{
+    return min_i64(min_i64(data_frame_bytes(framing, 1), framing->ack), PAUSE_FRAME) + framing->gap;
 }
 
 /* What switches hash: a queue pair's data goes one way, and all its replies another. */

@@ -10,12 +10,13 @@ void pause_send_due(Ports *ports, uint32_t index, Time now)
     LaneDetail *detail = &ports->details[priority][index];
     PauseFrame frame = {.cause_port = detail->cause_port,
                         .quanta = port->pausing >> priority & 1 ? LONGEST_PAUSE_QUANTA : 0,
-                        .priority = (uint8_t)priority};
+                        .priority = (uint8_t)priority,
+                        .is_endless = !ports_in_fabric(ports, index)->settings->pfc.expires};
     detail->counters.tx_pause++;
     ports->lanes[priority][index].tx_packets++;
-    ports->lanes[priority][index].tx_bytes += PAUSE_FRAME + GAP_BYTES;
+    ports->lanes[priority][index].tx_bytes += PAUSE_FRAME + port->gap;
     ports->live_frames += !frame.quanta;
-    Time obeyed = port_occupy(port, now, PAUSE_FRAME + GAP_BYTES) + port->pause_lag;
+    Time obeyed = port_occupy(port, now, PAUSE_FRAME + port->gap) + port->pause_lag;
     memcpy(worker_send(ports->worker, port->peer_node, 2U * port->peer_port + 1, obeyed), &frame,
            sizeof frame);
 }
@@ -100,6 +101,8 @@ bool pause_receive(Ports *ports, const Event *mail)
         return false;
     if (!(ports->port[port].paused >> frame.priority & 1))
         begin_pause(ports, port, &frame, mail->time);
+    if (frame.is_endless)
+        return false;
     detail->paused_until = mail->time + pause_length(&ports->port[port], frame.quanta);
     watch_expiry(ports, port, frame.priority);
     return false;

@@ -1,18 +1,22 @@
 #include "link/ports.h"
 
+#include "base/random.h"
+
 #include <math.h>
 #include <stdlib.h>
 
 void link_rules_init(LinkRules *rules, const Fabric *fabric, const uint32_t *engine_node,
-                     const QosSettings *qos, PriorityMask traffic)
+                     const Settings *settings, PriorityMask traffic)
 {
+    const QosSettings *qos = &settings->qos;
     PriorityMask cnp = 1U << qos->cnp_priority;
     *rules = (LinkRules){.fabric = fabric,
                          .engine_node = engine_node,
                          .traffic = traffic,
                          .in_use = traffic | cnp,
                          .strict = qos->strict | cnp,
-                         .cnp_priority = (uint8_t)qos->cnp_priority};
+                         .cnp_priority = (uint8_t)qos->cnp_priority,
+                         .loss_salt = random_seed(settings->seed, RANDOM_LOSS, 0)};
     double heaviest = 1;
     for (int priority = 0; priority < PRIORITIES; priority++)
         heaviest = fmax(heaviest, qos->weights[priority]);
@@ -35,8 +39,8 @@ Time link_packet_delay(const Fabric *fabric, uint32_t port)
 Time link_least_delay(const Fabric *fabric, uint32_t port)
 {
     const FabricPort *peer = &fabric->ports[fabric->ports[port].peer];
-    return wire_time(wire_byte_time(peer->rate), SHORTEST_FRAME + GAP_BYTES) + peer->delay +
-           min_i64(latency_of(fabric, peer), peer->settings->pfc.response_time);
+    return wire_time(wire_byte_time(peer->rate), shortest_wire_bytes(&fabric->framing)) +
+           peer->delay + min_i64(latency_of(fabric, peer), peer->settings->pfc.response_time);
 }
 
 static Port make_port(const LinkRules *rules, uint32_t index)
@@ -52,6 +56,7 @@ static Port make_port(const LinkRules *rules, uint32_t index)
         .pause_lag = (int32_t)(peer->settings->pfc.response_time - latency_of(fabric, peer)),
         .peer_port = (uint16_t)(own->peer - fabric_first_port_of_node(fabric, peer_node)),
         .largest_frame = (uint16_t)min_i64(own->settings->sw.mtu + ETHERNET_BYTES, UINT16_MAX),
+        .gap = (uint8_t)fabric->framing.gap,
     };
 }
 
@@ -67,6 +72,7 @@ bool ports_init(Ports *ports, Arena *hot, Arena *cold, Worker *worker, const Lin
                      .first = first,
                      .count = count,
                      .rules = rules,
+                     .loss = arena_array(cold, double, count),
                      .paused_time = arena_array(cold, PausedTime, count)};
     FOR_EACH_BIT(priority, rules->in_use) {
         ports->lanes[priority] =
@@ -75,14 +81,38 @@ bool ports_init(Ports *ports, Arena *hot, Arena *cold, Worker *worker, const Lin
     }
     if (hot->failed || cold->failed)
         return false;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         ports->port[i] = make_port(rules, first + i);
+        ports->loss[i] = fabric->ports[first + i].loss;
+        ports->is_wary |= ports->loss[i] > 0;
+    }
     return true;
 }
 
 void ports_free(Ports *ports)
 {
     free(ports->pause_log.items);
+}
+
+void ports_count_drop(const Ports *ports, uint32_t port, unsigned priority, DropCause cause,
+                      Time now)
+{
+    Counters *counters = ports_counters(ports, port, priority);
+    if (!counters->drops++)
+        counters->first_drop = now;
+    counters->drops_by[cause]++;
+}
+
+bool ports_lose(const Ports *ports, const Event *mail)
+{
+    uint32_t port = mail_port(mail);
+    /* A hash of place and time needs no stream, so a lossy link disturbs no other draw. */
+    uint64_t draw =
+        hash_add(hash_add(ports->rules->loss_salt, ports->first + port), (uint64_t)mail->time);
+    if ((double)(draw >> 11) * 0x1p-53 >= ports->loss[port])
+        return false;
+    ports_count_drop(ports, port, mail_packet(mail)->priority, DROP_LINK_ERROR, mail->time);
+    return true;
 }
 
 Counters ports_read_counters(const Ports *ports, uint32_t port, unsigned priority, Time now)
@@ -93,7 +123,6 @@ Counters ports_read_counters(const Ports *ports, uint32_t port, unsigned priorit
     counters.tx_packets = lane->tx_packets;
     counters.tx_bytes = lane->tx_bytes;
     counters.ecn_marks = lane->ecn_marks;
-    counters.drops = lane->drops;
     if (ports->port[port].paused >> priority & 1)
         counters.rx_pause_duration += now - detail->paused_since;
     return counters;

@@ -21,6 +21,7 @@ typedef struct Port {
     int32_t pause_lag;     /* what a pause frame takes beyond `delay`; it may be negative */
     uint16_t peer_port;
     uint16_t largest_frame;
+    uint8_t gap;
     PriorityMask backlog;   /* has something to send */
     PriorityMask paused;    /* by the peer */
     PriorityMask pause_due; /* a pause frame waits for the wire */
@@ -29,10 +30,10 @@ typedef struct Port {
 
 /* One cache line. */
 typedef struct Lane {
-    PacketQueue queue;
+    alignas(CACHE_LINE) PacketQueue queue;
     int64_t tx_packets, tx_bytes;
     uint64_t virtual_finish;
-    int64_t ecn_marks, drops;
+    int64_t ecn_marks;
 } Lane;
 
 /* What most packets do not touch. */
@@ -60,6 +61,7 @@ typedef struct LinkRules {
     const uint32_t *engine_node;          /* by the fabric's node */
     PriorityMask traffic, in_use, strict; /* in use are the traffic's and the CNPs' */
     uint8_t cnp_priority;
+    uint64_t loss_salt;
     uint64_t cost[PRIORITIES]; /* virtual time a byte: the inverse of the weight */
 } LinkRules;
 
@@ -74,14 +76,16 @@ typedef struct Ports {
     int64_t live_frames;
     Time last_activity;
     const LinkRules *rules;
+    bool is_wary; /* some packet that arrives may have to be dropped, whatever the buffer holds */
     LaneDetail *details[PRIORITIES];
+    double *loss;            /* by port: the chance that what arrives is lost */
     PausedTime *paused_time; /* by port */
     ARRAY(PauseRecord) pause_log;
     bool pause_log_is_closed;
 } Ports;
 
 void link_rules_init(LinkRules *rules, const Fabric *fabric, const uint32_t *engine_node,
-                     const QosSettings *qos, PriorityMask traffic);
+                     const Settings *settings, PriorityMask traffic);
 
 /* From a packet's last bit leaving a port until the peer acts on it. */
 Time link_packet_delay(const Fabric *fabric, uint32_t port);
@@ -116,6 +120,12 @@ static inline Counters *ports_counters(const Ports *ports, uint32_t port, unsign
 {
     return &ports->details[priority][port].counters;
 }
+
+void ports_count_drop(const Ports *ports, uint32_t port, unsigned priority, DropCause cause,
+                      Time now);
+
+/* Whether the link has lost a packet that is arriving. It counts the drop too. */
+bool ports_lose(const Ports *ports, const Event *mail);
 
 /* A lane's counters as they stand at `now`, with any open pause counted so far. */
 Counters ports_read_counters(const Ports *ports, uint32_t port, unsigned priority, Time now);
@@ -194,7 +204,7 @@ static inline Time port_occupy(Port *port, Time now, uint32_t wire_bytes)
 
 static ALWAYS_INLINE void ports_transmit(Ports *ports, Exit exit, Time now, const Packet *packet)
 {
-    uint32_t wire_bytes = packet->bytes + GAP_BYTES;
+    uint32_t wire_bytes = packet->bytes + exit.port->gap;
     exit.lane->tx_packets++;
     exit.lane->tx_bytes += wire_bytes;
     ports->live_frames++;

@@ -28,6 +28,6 @@ static ALWAYS_INLINE void scheduler_send(Ports *ports, Turn turn, Time now, cons
     if (unlikely(turn.is_contested))
         turn.exit.lane->virtual_finish =
             turn.exit.port->virtual_time +
-            ports->rules->cost[turn.exit.priority] * (packet->bytes + GAP_BYTES);
+            ports->rules->cost[turn.exit.priority] * (packet->bytes + turn.exit.port->gap);
     ports_transmit(ports, turn.exit, now, packet);
 }

@@ -4,9 +4,18 @@
 
 #include "base/units.h"
 
+typedef enum DropCause {
+    DROP_QUEUE_FULL,
+    DROP_HEADROOM_FULL,
+    DROP_MTU,
+    DROP_LINK_ERROR,
+    DROP_CAUSES
+} DropCause;
+
 typedef struct Counters {
     int64_t tx_packets, tx_bytes; /* on the wire, pause frames included */
-    int64_t drops;
+    int64_t drops, drops_by[DROP_CAUSES];
+    Time first_drop;
     int64_t ecn_marks;
     int64_t tx_pause, rx_pause; /* frames */
     int64_t pauses;             /* times that it was stopped while running */

@@ -21,7 +21,7 @@ typedef enum Outcome {
 
 typedef struct NodeRow {
     const char *name, *tier;
-    int64_t server, first_port, ports;
+    int64_t id, server, first_port, ports;
     Bytes buffer, headroom;
 } NodeRow;
 
@@ -51,10 +51,14 @@ typedef struct PauseRow {
 
 typedef struct FlowRecord {
     const char *name, *state;
-    int64_t entry, from, to, priority;
+    int64_t entry, from, to, priority, dst_port;
     Bytes size;                /* of a timed flow, what it came to send */
     Bytes delivered, measured; /* in order, in all and within the measured span */
     Time start, finish, fct, ideal;
+    double slowdown;
+    Bytes wire_bytes;
+    Time base_rtt;
+    double slowest_gbps; /* of the links on its path */
 } FlowRecord;
 
 typedef struct IterationRow {
@@ -93,6 +97,7 @@ typedef struct Results {
     Span traffic; /* from its first start to its last finish, or the end */
     uint64_t digest;
     Bytes network_bytes, spine_bytes; /* of jobs and flows together */
+    Bytes largest_window;
     LIST(NodeRow) nodes;
     LIST(PortRow) ports;
     LIST(PauseRow) pauses;

@@ -76,7 +76,7 @@ void timeline_advance(Timeline *timeline)
 
 void timeline_close(Timeline *timeline, Time end)
 {
-    end = max_i64(end, 1);
+    end = max_i64(end - timeline->origin, 1);
     timeline->rows++;
     for (size_t wanted = (size_t)divide_up(end, timeline->interval); timeline->rows > wanted;
          timeline->rows--)

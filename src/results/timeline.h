@@ -45,7 +45,7 @@ typedef struct Timeline {
     size_t columns[GROUP_COUNT];
     double *values[SERIES_COUNT]; /* by interval, then by column */
     size_t rows, capacity;
-    Time interval;
+    Time origin, interval;
 } Timeline;
 
 /* The bytes that one interval takes, once `columns` is set. */
@@ -57,7 +57,7 @@ bool timeline_allocate(Timeline *timeline, Arena *arena, size_t capacity, Time i
 /* When the interval being recorded ends. */
 static inline Time timeline_next_edge(const Timeline *timeline)
 {
-    return (Time)(timeline->rows + 1) * timeline->interval;
+    return timeline->origin + (Time)(timeline->rows + 1) * timeline->interval;
 }
 
 /* One series' cells for the interval being recorded. Fill them all, then call timeline_advance. */

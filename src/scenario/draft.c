@@ -40,6 +40,18 @@ bool draft_load(Draft *draft, const char *name, Error *error)
     return draft->root != NULL;
 }
 
+bool draft_start_from_bundled(Draft *draft, const char *name, Error *error)
+{
+    *draft = (Draft){.top_layer = LONGEST_CHAIN};
+    draft->root = bundled_read(&draft->arena, "scenarios", name, 1, error);
+    return draft->root != NULL;
+}
+
+void draft_note(Draft *draft, const char *text)
+{
+    value_add_text(&draft->arena, &draft->notes, NULL, text, (Origin){0});
+}
+
 /* An entry with no name will be called after its list: `flow3` is entry 3 of `flows`. */
 static Value *find_child(const Value *parent, const char *step)
 {

@@ -8,10 +8,17 @@ typedef struct Draft {
     Arena arena;
     Value *root;
     uint32_t top_layer;
+    Value notes; /* texts: what was skipped or assumed in reading it */
 } Draft;
 
 /* Reads a YAML file, or a bundled scenario by name. Free the draft even if this fails. */
 bool draft_load(Draft *draft, const char *name, Error *error);
+
+/* For an importer: a bundled scenario in layer 1, with the layers above it left free. */
+bool draft_start_from_bundled(Draft *draft, const char *name, Error *error);
+
+/* If memory runs out, the draft's arena is marked as failed. */
+void draft_note(Draft *draft, const char *text);
 
 /* Applies "KEY=VALUE", where KEY is a dotted path and VALUE is YAML. A failure changes nothing. */
 bool draft_set(Draft *draft, const char *setting, Error *error);

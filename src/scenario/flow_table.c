@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FROM, TO, SIZE, START, COLUMN_KINDS, MOST_COLUMNS = 64 };
+enum { FROM, TO, SIZE, START, DST_PORT, COLUMN_KINDS, MOST_COLUMNS = 64 };
 
 static const struct {
     const char *name;
@@ -21,6 +21,7 @@ static const struct {
     [TO] = {"to", DIMENSION_COUNT, 0, MOST_GPUS},
     [SIZE] = {"size_bytes", DIMENSION_COUNT, 1, 1e15},
     [START] = {"start_s", DIMENSION_NUMBER, 0, 86400},
+    [DST_PORT] = {"dst_port", DIMENSION_COUNT, 0, UINT16_MAX},
 };
 
 #define HEADER_ADVICE "the first row must be the header from,to,size_bytes,start_s"
@@ -84,10 +85,11 @@ static bool read_cell(Reader *reader, const char *text)
 static bool finish_row(Reader *reader)
 {
     bool is_header = !reader->in_header;
-    unsigned ours = (1U << COLUMN_KINDS) - 1,
-             needed = is_header ? ours & ~(1U << START) : ours & reader->in_header;
+    unsigned usual = (1U << DST_PORT) - 1, needed = is_header
+                                                        ? usual & ~(1U << START)
+                                                        : reader->in_header & ~(1U << COLUMN_KINDS);
     /* Other columns are skipped, unless one may be a missing column under another name. */
-    if (is_header && *reader->other_heading && ours & ~reader->in_row)
+    if (is_header && *reader->other_heading && usual & ~reader->in_row)
         return fail_input(reader->error, "'%s' is not a known column; " HEADER_ADVICE,
                           reader->other_heading);
     FOR_EACH_BIT(kind, needed & ~reader->in_row)
@@ -97,6 +99,8 @@ static bool finish_row(Reader *reader)
     FlowRow row = {.from = (uint32_t)reader->cells[FROM],
                    .to = (uint32_t)reader->cells[TO],
                    .line = reader->line,
+                   .dst_port =
+                       reader->in_row >> DST_PORT & 1 ? (int32_t)reader->cells[DST_PORT] : UNSET,
                    .size = (Bytes)reader->cells[SIZE],
                    .start = llround(reader->cells[START] * (double)SECOND)};
     return is_header || array_push(&reader->rows, row) || fail_memory(reader->error);
@@ -188,10 +192,7 @@ bool flow_table_read(Arena *arena, Value *value, FlowTable *table, Error *error)
     value->text = text;
     if (!flow_table_parse(arena, value, path, table, error))
         return false;
-    /* A comment may be in any encoding, and YAML holds only UTF-8. The rows are plain ASCII. */
-    for (; *text; text++)
-        if ((unsigned char)*text > '~')
-            *text = '?';
+    text_as_ascii(text);
     value->key = "csv";
     return true;
 }

@@ -39,9 +39,18 @@ static const Key link_rows[] = {
     {"b", KEY_TEXT, FIELD(b), .required = true, .help = "The other end"},
     {"rate", KEY_RATE, FIELD(rate), LINK_RATE, .help = "If not `link_rate`"},
     {"delay", KEY_TIME, FIELD(delay), LINK_DELAY, .help = "If not `link_delay`"},
+    {"loss", KEY_PROBABILITY, FIELD(loss), .help = "If not `link_loss`"},
     {"count", KEY_COUNT, FIELD(count), "1", "Parallel links", PORT_COUNT},
 };
 static const KeyTable link_keys = {KEYS(link_rows)};
+#undef STRUCT
+
+#define STRUCT NodeSettings
+static const Key node_rows[] = {
+    {"name", KEY_TEXT, FIELD(name), .required = true, .help = "As in `links`"},
+    {"id", KEY_COUNT, FIELD(id), .most = "1e9", .required = true, .help = "Its number in exports for other tools"},
+};
+static const KeyTable node_keys = {KEYS(node_rows)};
 #undef STRUCT
 
 #define STRUCT TopologySettings
@@ -56,6 +65,7 @@ static const Key topology_rows[] = {
     {"link_delay", KEY_TIME, FIELD(link_delay), "500ns", "One way, on every link", LINK_DELAY,
      .instead_of = "cable"},
     {"cable", KEY_LENGTH, FIELD(cable), .most = "10000km", .help = "The delay as a length, at 5 ns a metre"},
+    {"link_loss", KEY_PROBABILITY, FIELD(link_loss), "0", "Chance that a link loses a packet, each way"},
     {"leaf_downlinks", KEY_COUNT, FIELD(leaf_downlinks), PORT_COUNT, .only_for = WITH_LEAVES,
      .help = "NICs on a leaf. Required, except that `rail-only` defaults to one leaf a rail"},
     {"oversubscription", KEY_RATIO, FIELD(oversubscription), "1:1",
@@ -77,8 +87,19 @@ static const Key topology_rows[] = {
      .only_for = BIT(TOPOLOGY_RING), .help = "The servers are split evenly over them"},
     {"links", KEY_LIST, FIELD(links), .table = &link_keys, .required = true,
      .only_for = BIT(TOPOLOGY_CUSTOM), .help = "Every link of a `custom` fabric"},
+    {"nodes", KEY_LIST, FIELD(nodes), .table = &node_keys, .only_for = BIT(TOPOLOGY_CUSTOM),
+     .help = "Outside ids. By default the GPUs count from 0, and the switches follow as the links name them"},
 };
 static const KeyTable topology_keys = {KEYS(topology_rows)};
+#undef STRUCT
+
+#define STRUCT Framing
+static const Key framing_rows[] = {
+    {"header", KEY_BYTES, FIELD(header), "62B", "What a data frame has beside its payload", .least = "16B", .most = "256B"},
+    {"ack", KEY_BYTES, FIELD(ack), "66B", "An ACK or NAK frame", .least = "16B", .most = "256B"},
+    {"gap", KEY_BYTES, FIELD(gap), "20B", "Preamble and gap: time on the wire, but no room in a buffer", .most = "128B"},
+};
+static const KeyTable framing_keys = {KEYS(framing_rows)};
 #undef STRUCT
 
 #define STRUCT SwitchSettings
@@ -101,14 +122,25 @@ static const Key nic_rows[] = {
     MODEL,
     {"mtu", KEY_MTU, FIELD(mtu), .least = "352", .most = "65535",
      .help = "Ethernet MTU. The RoCE MTU is the largest of 256 to 4096 that is at least 96 below it"},
+    {"payload", KEY_BYTES, FIELD(payload), .least = "64B", .most = "16000B", .instead_of = "mtu",
+     .help = "The RoCE MTU itself, of any size"},
     {"latency", KEY_TIME, FIELD(latency), .most = "1ms", .help = "From a frame's last bit until the NIC acts on it"},
     {"ack_every", KEY_COUNT, FIELD(ack_every), .least = "1", .most = "4096",
      .help = "Packets for each ACK. The end of a message or of a window also asks for one"},
+    {"ack_queue", KEY_CHOICE, FIELD(ack_queue), CHOICES("data", "cnp"),
+     .help = "Where ACKs wait in the NIC: with their data, or with the CNPs, so that they leave first and even under "
+             "a pause. On the wire they keep the data's priority"},
     {"ack_timeout", KEY_TIME, FIELD(ack_timeout), .least = "1us", .help = "Wait for an ACK before sending again"},
     {"retries", KEY_COUNT, FIELD(retries), .most = "255",
      .help = "Timeouts in a row that a queue pair survives; hardware allows 7"},
-    {"window", KEY_BYTES, FIELD(window), .least = "1B", .unset_word = "none",
+    {"window", KEY_BYTES, FIELD(window), .least = "1B", BUFFER_BYTES, .unset_word = "none",
      .help = "A packet may start while a queue pair's unacknowledged payload is below this"},
+    {"window_bdp", KEY_CHOICE, FIELD(window_bdp), CHOICES("path", "largest"), .instead_of = "window",
+     .help = "A window of the base round trip times the slowest rate: of its own path, or the fabric's largest"},
+    {"window_follows_rate", KEY_FLAG, FIELD(window_follows_rate),
+     .help = "The window shrinks in proportion to the rate that DCQCN permits"},
+    {"pacing", KEY_CHOICE, FIELD(pacing), CHOICES("current", "fixed", "none"),
+     .help = "The gap after a packet follows the rate as it changes; is fixed when the packet leaves; or is left out"},
     {"reorder_timeout", KEY_TIME, FIELD(reorder_timeout), .unset_word = "auto",
      .help = "With spraying, how old a gap is when the receiver NAKs it. `auto` is 200 us in a lossy priority, "
              "and never in a lossless one"},
@@ -136,9 +168,18 @@ static const Key pfc_rows[] = {
      .least = "1/1024", .most = "1024", .instead_of = "xoff xon"},
     {"xoff", KEY_BYTES, FIELD(xoff), BUFFER_BYTES, .help = "A static threshold: pause above this many ingress bytes"},
     {"xon", KEY_BYTES, FIELD(xon), BUFFER_BYTES, .help = "Resume at this many; two frames below `xoff` by default"},
+    {"resume_offset", KEY_BYTES, FIELD(resume_offset), BUFFER_BYTES, .instead_of = "xon",
+     .help = "Resume this far below the threshold; two frames by default"},
+    {"reserved", KEY_BYTES, FIELD(reserved), "0B", "Set aside for each port, and added to its dynamic thresholds", .most = "16MB"},
     {"headroom", KEY_BYTES, FIELD(headroom), "auto",
      "Kept for each port and lossless priority, for what arrives after a pause. `auto` is enough for the worst case",
      BUFFER_BYTES, .unset_word = "auto"},
+    {"headroom_bdp", KEY_NUMBER, FIELD(headroom_bdp), .most = "100", .instead_of = "headroom",
+     .help = "The headroom as a multiple of the link's rate times its delay"},
+    {"headroom_per", KEY_CHOICE, FIELD(headroom_per), "priority",
+     "With `port`, it is taken from the buffer once, though each lossless priority may use all of it",
+     CHOICES("priority", "port")},
+    {"expires", KEY_FLAG, FIELD(expires), "true", "Whether a pause runs out unless it is renewed"},
     {"response_time", KEY_TIME, FIELD(response_time), "auto",
      "From a pause frame's arrival until the port obeys. `auto` is the standard's limit for the link's rate",
      .most = "1ms", .unset_word = "auto"},
@@ -149,6 +190,7 @@ static const KeyTable pfc_keys = {KEYS(pfc_rows)};
 #define STRUCT EcnSettings
 static const Key ecn_rows[] = {
     {"enabled", KEY_FLAG, FIELD(enabled), "true", "Whether switches mark data packets"},
+    {"priorities", KEY_PRIORITIES, FIELD(priorities), "[0, 1, 2, 3, 4, 5, 6, 7]", "Those in which they do"},
     {"kmin", KEY_BYTES, FIELD(kmin), "auto",
      "Queue depth above which marking starts. `auto` is 950 KB at 400G, in proportion to the port's rate",
      BUFFER_BYTES, .unset_word = "auto"},
@@ -178,6 +220,8 @@ static const Key cc_rows[] = {
     {"algorithm", KEY_CHOICE, FIELD(algorithm), "dcqcn",
      "DCQCN as ConnectX NICs run it, or as published in 2015. It sets the defaults of the other keys",
      CHOICES("dcqcn", "dcqcn-paper", "none")},
+    {"feedback", KEY_CHOICE, FIELD(feedback), "cnp", "A mark brings a CNP, or an ACK that echoes it",
+     CHOICES("cnp", "ack")},
     {"cnp_interval", KEY_TIME, FIELD(cnp_interval), .most = "1s", .help = "Least time between a queue pair's CNPs"},
     {"g", KEY_PROBABILITY, FIELD(g), .help = "Weight of the latest period in alpha"},
     {"alpha_period", KEY_TIME, FIELD(alpha_period), PERIOD, .help = "How often alpha is updated"},
@@ -254,13 +298,15 @@ static const Key flow_rows[] = {
     {"sizes", KEY_SIZES, FIELD(sizes), .required = true, .only_for = BIT(PATTERN_POISSON),
      .help = "One size; points such as `[[1KB, 0%], [1MB, 100%]]`; or a file of `bytes cumulative_percent` lines"},
     {"file", KEY_FLOW_FILE, FIELD(table), .instead_of = "csv " BY_PATTERN,
-     .help = "A CSV file with the columns `from`, `to`, `size_bytes` and, if wanted, `start_s`"},
+     .help = "A CSV file with the columns `from`, `to`, `size_bytes` and, if wanted, `start_s` and `dst_port`"},
     {"csv", KEY_FLOW_CSV, FIELD(table), .instead_of = BY_PATTERN,
      .help = "The text of such a file, which is how a stored run keeps it"},
     {"start", KEY_TIME, FIELD(start), "0s", "When the flows begin; it is added to a file's times"},
     PRIORITY,
     {"rate", KEY_RATE, FIELD(rate), "none", "A limit on each flow's rate on the wire", .least = "1Kbps",
      .most = "100Tbps", .unset_word = "none"},
+    {"dst_port", KEY_COUNT, FIELD(dst_port), "100", "A label for exports, by which ns-3's scripts tell traffic apart",
+     .most = "65535"},
 };
 static const KeyTable flow_keys = {KEYS(flow_rows)};
 #undef STRUCT
@@ -311,6 +357,7 @@ static const Key scenario_rows[] = {
     {"routing", KEY_CHOICE, FIELD(routing), "ecmp",
      "One shortest path for each queue pair, or its packets in turn over all of them", CHOICES("ecmp", "spray")},
     {"topology", KEY_SECTION, FIELD(topology), .table = &topology_keys, .required = true, .help = "The fabric"},
+    {"framing", KEY_SECTION, FIELD(framing), .table = &framing_keys, .help = "The sizes of frames"},
     DEVICE_SECTIONS,
     {"server", KEY_SECTION, FIELD(server), .table = &server_keys, .help = "The inside of a server"},
     {"qos", KEY_SECTION, FIELD(qos), .table = &qos_keys, .help = "How priorities share a port, on switches and NICs"},

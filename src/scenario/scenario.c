@@ -1,5 +1,6 @@
 #include "scenario/scenario.h"
 
+#include "base/file.h"
 #include "scenario/bind.h"
 #include "scenario/overrides.h"
 
@@ -41,11 +42,7 @@ static bool ensure_name(Scenario *scenario, Value *map, const char **name, const
 static bool name_after_file(Scenario *scenario, Error *error)
 {
     const char *source = scenario->tree->origin.source, *slash = strrchr(source, '/');
-    char *name = arena_printf(&scenario->arena, "%s", slash ? slash + 1 : source);
-    /* A file's name may be in any encoding, and the summary holds only UTF-8. */
-    for (char *letter = name; letter && *letter; letter++)
-        if ((unsigned char)*letter > '~')
-            *letter = '_';
+    char *name = text_as_ascii(arena_printf(&scenario->arena, "%s", slash ? slash + 1 : source));
     return ensure_name(scenario, scenario->tree, &scenario->settings.name, name, error);
 }
 

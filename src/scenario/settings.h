@@ -28,6 +28,11 @@ enum {
 };
 enum { ROUTING_ECMP, ROUTING_SPRAY };
 enum { MARK_AT_DEQUEUE, MARK_AT_ENQUEUE };
+enum { HEADROOM_PER_PRIORITY, HEADROOM_PER_PORT };
+enum { ACK_QUEUE_DATA, ACK_QUEUE_CNP };
+enum { PACING_CURRENT, PACING_FIXED, PACING_NONE };
+enum { BDP_OF_PATH, BDP_LARGEST };
+enum { FEEDBACK_CNP, FEEDBACK_ACK };
 enum { CC_DCQCN, CC_DCQCN_PAPER, CC_NONE };
 enum {
     COLLECTIVE_ALL_REDUCE,
@@ -44,19 +49,30 @@ typedef struct LinkSettings {
     const char *a, *b;
     Rate rate;
     Time delay;
+    double loss;
     int64_t count;
 } LinkSettings;
+
+typedef struct NodeSettings {
+    const char *name;
+    int64_t id;
+} NodeSettings;
 
 typedef struct TopologySettings {
     int kind;
     int64_t servers, gpus_per_server;
     Rate link_rate, uplink_rate;
     Time link_delay;
-    double cable;
+    double cable, link_loss;
     int64_t leaf_downlinks, leaf_uplinks, spines, tiers, leaves_per_pod, switches;
     double oversubscription, core_oversubscription;
     LIST(LinkSettings) links;
+    LIST(NodeSettings) nodes;
 } TopologySettings;
+
+typedef struct Framing {
+    Bytes header, ack, gap;
+} Framing;
 
 typedef struct SwitchSettings {
     Bytes buffer, mtu;
@@ -66,21 +82,25 @@ typedef struct SwitchSettings {
 } SwitchSettings;
 
 typedef struct NicSettings {
-    Bytes mtu, window;
+    Bytes mtu, payload, window;
     Time latency, ack_timeout, reorder_timeout, cnp_delay;
     int64_t ack_every, retries;
+    int ack_queue, pacing, window_bdp;
+    bool window_follows_rate;
 } NicSettings;
 
 typedef struct PfcSettings {
-    bool enabled;
+    bool enabled, expires;
     PriorityMask priorities;
-    double alpha;
-    Bytes xoff, xon, headroom;
+    int headroom_per;
+    double alpha, headroom_bdp;
+    Bytes xoff, xon, resume_offset, reserved, headroom;
     Time response_time;
 } PfcSettings;
 
 typedef struct EcnSettings {
     bool enabled;
+    PriorityMask priorities;
     int mark_at;
     Bytes kmin, kmax;
     double pmax;
@@ -119,7 +139,7 @@ typedef struct QosSettings {
 } QosSettings;
 
 typedef struct CcSettings {
-    int algorithm;
+    int algorithm, feedback;
     double g, initial_alpha, cut_factor, largest_cut;
     Time cnp_interval, alpha_period, cut_period, increase_period;
     Bytes increase_bytes;
@@ -146,6 +166,7 @@ typedef LIST(SizePoint) SizeDistribution;
 
 typedef struct FlowRow {
     uint32_t from, to, line;
+    int32_t dst_port; /* UNSET for the entry's */
     Bytes size;
     Time start;
 } FlowRow;
@@ -161,7 +182,7 @@ typedef struct FlowSettings {
     GpuSet from, to;
     Bytes size;
     Time duration, start;
-    int64_t count, priority;
+    int64_t count, priority, dst_port;
     Rate rate;
     double load;
     SizeDistribution sizes;
@@ -184,6 +205,7 @@ typedef struct Settings {
     Span measure;
     int routing;
     TopologySettings topology;
+    Framing framing;
     DeviceSettings device;
     ServerSettings server;
     QosSettings qos;

@@ -12,7 +12,13 @@ typedef struct Origin {
     uint32_t layer;        /* later settings have higher layers; defaults have 0 */
 } Origin;
 
-typedef enum ValueKind { VALUE_NULL, VALUE_TEXT, VALUE_LIST, VALUE_MAP } ValueKind;
+typedef enum ValueKind {
+    VALUE_NULL,
+    VALUE_TEXT,
+    VALUE_LIST,
+    VALUE_MAP,
+    VALUE_REFUSAL, /* an import could not translate this key, and the text says why */
+} ValueKind;
 
 typedef struct Value Value;
 struct Value {

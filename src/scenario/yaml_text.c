@@ -210,15 +210,26 @@ static int add_scalar(yaml_document_t *document, const char *text)
     return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)text, -1, style);
 }
 
+/* A list's entry, such as a link, that reads best on one line. */
+static bool is_short_entry(const Value *map)
+{
+    bool is_short = !map->key && map->parent && map->count <= 6;
+    for (const Value *child = map->first; child; child = child->next)
+        is_short &= child->kind == VALUE_TEXT && !strchr(child->text, '\n');
+    return is_short;
+}
+
 /* Returns the node's id, or 0 on failure. */
 static int add_node(yaml_document_t *document, const Value *value)
 {
     if (value->kind == VALUE_TEXT)
         return add_scalar(document, value->text);
-    bool is_flat = value->first && value->first->kind == VALUE_TEXT;
+    bool is_flat = value->kind == VALUE_LIST ? value->first && value->first->kind == VALUE_TEXT
+                                             : is_short_entry(value);
     int node =
         value->kind == VALUE_MAP
-            ? yaml_document_add_mapping(document, NULL, YAML_ANY_MAPPING_STYLE)
+            ? yaml_document_add_mapping(document, NULL,
+                                        is_flat ? YAML_FLOW_MAPPING_STYLE : YAML_ANY_MAPPING_STYLE)
             : yaml_document_add_sequence(
                   document, NULL, is_flat ? YAML_FLOW_SEQUENCE_STYLE : YAML_ANY_SEQUENCE_STYLE);
     for (const Value *child = value->first; node && child; child = child->next) {
@@ -239,6 +250,7 @@ static bool emit(const Value *root, FILE *stream)
     if (!yaml_emitter_initialize(&emitter))
         return false;
     yaml_emitter_set_output_file(&emitter, stream);
+    yaml_emitter_set_width(&emitter, 120);
     yaml_emitter_set_unicode(&emitter, 1);
     bool done = yaml_document_initialize(&document, NULL, NULL, NULL, 1, 1);
     if (done && !add_node(&document, root)) {

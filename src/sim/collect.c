@@ -15,6 +15,7 @@ static NodeRow node_row(const Network *network, uint32_t index)
     const Switch *sw = switch_of(network, index);
     return (NodeRow){.name = device->name,
                      .tier = tiers[device_tier(device)],
+                     .id = device->id,
                      .server = sw ? UNSET : (int64_t)fabric_server_of(network->fabric, index),
                      .first_port = device->first_port,
                      .ports = device->port_count,
@@ -25,7 +26,7 @@ static NodeRow node_row(const Network *network, uint32_t index)
 static PortRow port_row(const Network *network, uint32_t index, unsigned priority)
 {
     const FabricPort *port = &network->fabric->ports[index];
-    bool marks = switch_of(network, port->device) && port->settings->ecn.enabled;
+    bool marks = switch_of(network, port->device) && port->settings->ecn.priorities >> priority & 1;
     return (PortRow){.name = network_port_name(network, index, priority),
                      .peer_port = port->peer,
                      .rate_gbps = (double)port->rate / (double)GBPS,
@@ -127,6 +128,11 @@ bool collect_finish(Results *results, const Network *network, const Workload *wo
 {
     for (size_t i = 0; i < results->ports.count; i++)
         read_port(&results->ports.items[i], network, results->end);
+    results->largest_window = UNSET;
+    for (uint32_t i = 0; i < workload->transport.count; i++)
+        if (workload->transport.senders[i].window)
+            results->largest_window =
+                max_i64(results->largest_window, workload->transport.senders[i].window);
     results->traffic = traffic_span(workload, results->end);
     if (!traffic_rows_finish(results, workload))
         return false;

@@ -5,9 +5,10 @@
 
 /* When to look next. The times are fixed, so the end is the same under any scheduler or trace
  * setting; they thin out, so an idle hour costs no more than a busy millisecond. */
-static inline Time ending_next_check(Time now)
+static inline Time ending_next_check(const Workload *workload, Time now)
 {
-    return now + max_i64(50 * MICROSECOND, now / 16);
+    Time first = workload->first_start;
+    return max_i64(now, first) + max_i64(50 * MICROSECOND, (now - first) / 16);
 }
 
 /* Whether nothing but the renewal of pauses will ever happen again. */

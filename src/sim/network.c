@@ -12,8 +12,9 @@ static Time find_lookahead(const Fabric *fabric)
         for (uint32_t port = fabric_first_port_of_node(fabric, node);
              port < fabric_first_port_of_node(fabric, node + 1); port++)
             rate += fabric->ports[port].rate;
-        least = min_i64(least, wire_time(wire_byte_time(rate), (Bytes)MOST_MAIL_PER_WINDOW *
-                                                                   (SHORTEST_FRAME + GAP_BYTES)));
+        least =
+            min_i64(least, wire_time(wire_byte_time(rate),
+                                     MOST_MAIL_PER_WINDOW * shortest_wire_bytes(&fabric->framing)));
     }
     return least;
 }
@@ -60,7 +61,7 @@ bool network_build(Network *network, const Scenario *scenario, const Topology *t
     const Fabric *fabric = &topology->fabric;
     *network = (Network){.fabric = fabric};
     const uint32_t *engine_node = node_order_make(&network->arena, fabric);
-    link_rules_init(&network->rules, fabric, engine_node, &scenario->settings.qos,
+    link_rules_init(&network->rules, fabric, engine_node, &scenario->settings,
                     workload->transport.priorities);
     network->hosts = arena_array(&network->hot, Host, fabric->servers);
     network->switches = arena_array(&network->hot, Switch, fabric->switches);

@@ -32,7 +32,7 @@ static Time decided_at(const Fabric *fabric, const PauseRecord *pause)
 {
     const FabricPort *port = &fabric->ports[pause->port];
     return pause->start - port->settings->pfc.response_time - port->delay -
-           wire_time(wire_byte_time(port->rate), PAUSE_FRAME + GAP_BYTES);
+           wire_time(wire_byte_time(port->rate), PAUSE_FRAME + fabric->framing.gap);
 }
 
 /* `latest` holds 1 + each lane's latest row so far, and `earlier` the same before each row. */

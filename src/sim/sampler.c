@@ -65,8 +65,10 @@ bool sampler_init(Sampler *sampler, Results *results, Network *network, const Wo
 
     /* Starting no finer than the run will end spares most of the merging. */
     Time stop = scenario->settings.stop == UNSET ? NEVER : scenario->settings.stop;
+    timeline->origin = workload->first_start < stop ? workload->first_start : 0;
     Time interval = trace->interval == UNSET ? MICROSECOND / 8 : trace->interval;
-    while (trace->interval == UNSET && interval < min_i64(workload->least_end, stop) / (Time)rows)
+    while (trace->interval == UNSET &&
+           interval < (min_i64(workload->least_end, stop) - timeline->origin) / (Time)rows)
         interval *= 2;
     for (SeriesId series = 0; series < SERIES_COUNT; series++)
         sampler->totals[series] =

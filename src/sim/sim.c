@@ -29,11 +29,12 @@ Sim *sim_create(const Scenario *scenario, EngineOptions options, Error *error)
         return NULL;
     }
     sim->scenario = scenario;
-    sim->next_check = ending_next_check(0);
-    if (build(sim, options, error))
-        return sim;
-    sim_free(sim);
-    return NULL;
+    if (!build(sim, options, error)) {
+        sim_free(sim);
+        return NULL;
+    }
+    sim->next_check = ending_next_check(&sim->workload, 0);
+    return sim;
 }
 
 void sim_free(Sim *sim)
@@ -72,7 +73,7 @@ static void cross_span_edge(Sim *sim)
 static void check_for_end(Sim *sim)
 {
     bool is_at_rest = ending_is_at_rest(&sim->network);
-    sim->next_check = ending_next_check(sim->now);
+    sim->next_check = ending_next_check(&sim->workload, sim->now);
     sim->has_ended = is_at_rest || sim->now == time_limit(sim);
     if (!sim->has_ended)
         return;
@@ -112,9 +113,11 @@ double sim_progress(const Sim *sim)
         for (uint32_t port = 0; port < host->ports.count; port++)
             acked += (double)host->nics[port].acked_bytes;
     /* With nothing planned a quotient is infinite or NAN, and fmin passes over both. */
-    double share =
-        fmin(acked / workload->planned_bytes, (double)sim->now / (double)workload->least_end);
-    return fmax(fmin(share, 1), (double)sim->now / (double)time_limit(sim));
+    Time origin = sim->results.timeline.origin;
+    double elapsed = (double)max_i64(sim->now - origin, 0);
+    double share = fmin(acked / workload->planned_bytes,
+                        elapsed / (double)max_i64(workload->least_end - origin, 0));
+    return fmax(fmin(share, 1), elapsed / (double)(time_limit(sim) - origin));
 }
 
 bool sim_finish(Sim *sim, Error *error)

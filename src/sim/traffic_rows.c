@@ -1,5 +1,6 @@
 #include "sim/traffic_rows.h"
 
+#include "link/path.h"
 #include "workload/flow_ideal.h"
 #include "workload/job_bounds.h"
 
@@ -48,16 +49,20 @@ static bool finish_flow(Results *results, const Workload *workload, uint32_t ind
     bool is_finished = flow->finish != NEVER;
     FlowRecord *record = &results->flows.items[index];
     Bytes delivered = transport->receivers[index].delivered;
+    const Sender *sender = &transport->senders[index];
+    Path path = path_measure(transport->routes, transport_data_port(transport, index), flow->to,
+                             path_label(index, false), sender->mtu);
     *record = (FlowRecord){
         .name = entry->name,
-        .state = is_finished                                        ? "finished"
-                 : transport->senders[index].state == SENDER_FAILED ? "failed"
-                 : flow->start >= results->end                      ? "not-started"
-                                                                    : "unfinished",
+        .state = is_finished                      ? "finished"
+                 : sender->state == SENDER_FAILED ? "failed"
+                 : flow->start >= results->end    ? "not-started"
+                                                  : "unfinished",
         .entry = flow->entry,
         .from = flow->from,
         .to = flow->to,
         .priority = entry->priority,
+        .dst_port = flow->dst_port,
         .size = is_finished ? delivered : flow->size,
         .delivered = delivered,
         .measured = record->measured,
@@ -65,11 +70,18 @@ static bool finish_flow(Results *results, const Workload *workload, uint32_t ind
         .finish = flow->finish,
         .fct = is_finished ? flow->finish - flow->start : NEVER,
         .ideal = NEVER,
+        .slowdown = NAN,
+        .wire_bytes = UNSET,
+        .base_rtt = path.base_rtt,
+        .slowest_gbps = (double)path.slowest / (double)GBPS,
     };
     count_payload(transport, index, &results->network_bytes, &results->spine_bytes);
     if (record->size == UNSET)
         return true;
     record->ideal = flow_ideal_time(transport, index, record->size);
+    record->wire_bytes = write_wire_bytes(&transport->framing, record->size, sender->mtu);
+    if (is_finished)
+        record->slowdown = (double)record->fct / (double)record->ideal;
     return record->ideal != NEVER;
 }
 

@@ -22,6 +22,7 @@
 static const Column node_columns[] = {
     {"name", CELL_TEXT, AT(name), ""},
     {"tier", CELL_TEXT, AT(tier), ""},
+    {"id", CELL_INTEGER, AT(id), ""},
     {"server", CELL_INTEGER, AT(server), ""},
     {"first_port", CELL_INTEGER, AT(first_port), ""},
     {"ports", CELL_INTEGER, AT(ports), ""},
@@ -90,6 +91,11 @@ static const Column flow_columns[] = {
     {"end_s", CELL_TIME, AT(finish), "s"},
     {"fct_s", CELL_TIME, AT(fct), "s"},
     {"ideal_s", CELL_TIME, AT(ideal), "s"},
+    {"slowdown", CELL_REAL, AT(slowdown), ""},
+    {"dst_port", CELL_INTEGER, AT(dst_port), ""},
+    {"wire_bytes", CELL_INTEGER, AT(wire_bytes), "bytes"},
+    {"base_rtt_s", CELL_TIME, AT(base_rtt), "s"},
+    {"slowest_Gbps", CELL_REAL, AT(slowest_gbps), "Gb/s"},
 };
 const TableLayout flow_layout = LAYOUT(flow_columns);
 #undef ROW

@@ -4,6 +4,19 @@
 #include <string.h>
 #include <unistd.h>
 
+/* 0 if it is not there. */
+static int read_attribute(const StoredRun *run, const char *object, const char *name)
+{
+    int value = 0;
+    hid_t attribute = H5Aopen_by_name(run->file, object, name, H5P_DEFAULT, H5P_DEFAULT),
+          space = H5Aget_space(attribute);
+    if (H5Sget_simple_extent_npoints(space) == 1)
+        H5Aread(attribute, H5T_NATIVE_INT, &value);
+    H5Sclose(space);
+    H5Aclose(attribute);
+    return value;
+}
+
 bool stored_run_open(StoredRun *run, const char *path, Error *error)
 {
     *run = (StoredRun){.file = H5I_INVALID_HID, .path = path, .quiet = quiet_begin()};
@@ -13,12 +26,7 @@ bool stored_run_open(StoredRun *run, const char *path, Error *error)
     if (run->file < 0)
         return fail_input(error, "%s is not a whole HDF5 file; give one that `rocesim run` wrote",
                           path);
-    int format = 0;
-    hid_t attribute = H5Aopen(run->file, "format", H5P_DEFAULT), space = H5Aget_space(attribute);
-    if (H5Sget_simple_extent_npoints(space) == 1)
-        H5Aread(attribute, H5T_NATIVE_INT, &format);
-    H5Sclose(space);
-    H5Aclose(attribute);
+    int format = read_attribute(run, ".", "format");
     if (format < 1)
         return fail_input(error, "%s is HDF5, but not a run; give a file that `rocesim run` wrote",
                           path);
@@ -69,6 +77,32 @@ bool stored_run_numbers(StoredRun *run, const char *name, const double **values,
     *values = read_all(run, dataset, H5T_NATIVE_DOUBLE, count);
     H5Dclose(dataset);
     return *values || fail_damaged(run, name, error);
+}
+
+void *stored_run_columns(StoredRun *run, const char *name, const char *const *columns,
+                         size_t row_size, size_t *count, Error *error)
+{
+    hid_t dataset = H5Dopen2(run->file, name, H5P_DEFAULT), stored = H5Dget_type(dataset);
+    hid_t type = H5Tcreate(H5T_COMPOUND, row_size);
+    bool has_all = true;
+    for (size_t i = 0; columns[i]; i++) {
+        has_all &= H5Tget_member_index(stored, columns[i]) >= 0;
+        H5Tinsert(type, columns[i], i * sizeof(double), H5T_NATIVE_DOUBLE);
+    }
+    void *rows = has_all ? read_all(run, dataset, type, count) : NULL;
+    H5Tclose(type);
+    H5Tclose(stored);
+    H5Dclose(dataset);
+    if (!rows)
+        (void)fail_damaged(run, name, error);
+    return rows;
+}
+
+void stored_run_warn_of_truncation(StoredRun *run)
+{
+    if (read_attribute(run, "pauses", "truncated"))
+        run->warning = "the run kept only its earliest pauses; for them all, run it again with a "
+                       "larger trace.budget";
 }
 
 static bool describe_column(StoredRun *run, hid_t row_type, unsigned index, StoredColumn *column)

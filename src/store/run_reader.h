@@ -7,6 +7,7 @@
 typedef struct StoredRun {
     hid_t file;
     const char *path;
+    const char *warning; /* what an export has had to leave out, or NULL */
     Quiet quiet;
     Arena arena;
 } StoredRun;
@@ -30,6 +31,14 @@ void stored_run_close(StoredRun *run);
 
 bool stored_run_text(StoredRun *run, const char *name, const char **text, Error *error);
 bool stored_run_table(StoredRun *run, const char *name, StoredTable *table, Error *error);
+
+/* Some columns of a table, which end with NULL, as the first doubles of rows of `row_size` bytes.
+ * Returns NULL on error. */
+void *stored_run_columns(StoredRun *run, const char *name, const char *const *columns,
+                         size_t row_size, size_t *count, Error *error);
+
+/* Sets the warning if the run had more pauses than it kept. */
+void stored_run_warn_of_truncation(StoredRun *run);
 
 /* Every number of a dataset, row by row. */
 bool stored_run_numbers(StoredRun *run, const char *name, const double **values, size_t *count,

@@ -37,7 +37,7 @@ static bool write_times(Destination group, const Timeline *timeline)
     if (!starts)
         return false;
     for (size_t row = 0; row < timeline->rows; row++)
-        starts[row] = seconds_of((Time)row * timeline->interval);
+        starts[row] = seconds_of(timeline->origin + (Time)row * timeline->interval);
     bool written = dataset_write_numbers(group, "time", starts, 1, &(hsize_t){timeline->rows},
                                          H5T_IEEE_F64LE, "s");
     free(starts);

@@ -5,7 +5,7 @@
 #include "base/hints.h"
 #include "base/units.h"
 
-/* A dynamic threshold has only `alpha`, and a static one only `fixed`. */
+/* A static threshold has no `alpha`. */
 typedef struct Threshold {
     double alpha;
     Bytes fixed;

@@ -2,6 +2,8 @@
 
 #include "link/packet.h"
 
+#include <math.h>
+
 /* An automatic pool has Tomahawk 3's proportions, 64 MB for 32 ports of 400G, and no fewer ports.
  */
 #define POOL_TIME (40 * MICROSECOND)
@@ -13,8 +15,8 @@ Bytes buffer_largest_frame(const Fabric *fabric)
 {
     Bytes mtu = 0;
     for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++)
-        mtu = max_i64(mtu, fabric->ports[port].settings->nic.mtu);
-    return data_frame_bytes(roce_mtu(mtu));
+        mtu = max_i64(mtu, fabric->ports[port].settings->nic.payload);
+    return data_frame_bytes(&fabric->framing, (uint32_t)mtu);
 }
 
 Bytes buffer_headroom(const Fabric *fabric, uint32_t port, Bytes largest_frame)
@@ -22,12 +24,16 @@ Bytes buffer_headroom(const Fabric *fabric, uint32_t port, Bytes largest_frame)
     const FabricPort *own = &fabric->ports[port], *peer = &fabric->ports[own->peer];
     if (own->settings->pfc.headroom != UNSET)
         return own->settings->pfc.headroom;
+    if (own->settings->pfc.headroom_bdp >= 0)
+        return (Bytes)fmin(own->settings->pfc.headroom_bdp *
+                               (double)bytes_in(own->delay, own->rate),
+                           LARGEST_BUFFER);
     /* The peer sends while the pause goes out and is obeyed, and what it sent must come back and
      * through our own latency. Three frames add to that: the one that crossed the threshold, the
      * one that the pause waits behind, and the one that the peer has begun. */
     Time loop = 2 * own->delay + peer->settings->pfc.response_time + own->settings->sw.latency;
-    return bytes_in(loop, own->rate) + 3 * (largest_frame + GAP_BYTES) +
-           (Bytes)PRIORITIES * (PAUSE_FRAME + GAP_BYTES);
+    return bytes_in(loop, own->rate) + 3 * (largest_frame + fabric->framing.gap) +
+           (Bytes)PRIORITIES * (PAUSE_FRAME + fabric->framing.gap);
 }
 
 bool buffer_plan(const Fabric *fabric, uint32_t device, Bytes largest_frame, BufferPlan *plan,
@@ -37,8 +43,11 @@ bool buffer_plan(const Fabric *fabric, uint32_t device, Bytes largest_frame, Buf
     Rate fastest = 0;
     *plan = (BufferPlan){.total = fabric->ports[sw->first_port].settings->sw.buffer};
     for (uint32_t port = sw->first_port; port < sw->first_port + sw->port_count; port++) {
-        int lossless = __builtin_popcount(fabric->ports[port].settings->pfc.priorities);
-        plan->headroom += lossless * buffer_headroom(fabric, port, largest_frame);
+        const PfcSettings *pfc = &fabric->ports[port].settings->pfc;
+        int copies = pfc->headroom_per == HEADROOM_PER_PORT ? pfc->priorities != 0
+                                                            : __builtin_popcount(pfc->priorities);
+        plan->headroom +=
+            copies * buffer_headroom(fabric, port, largest_frame) + (copies ? pfc->reserved : 0);
         fastest = max_i64(fastest, fabric->ports[port].rate);
     }
     if (plan->total == UNSET) {

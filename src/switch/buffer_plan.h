@@ -4,7 +4,8 @@
 #include "topology/fabric.h"
 
 typedef struct BufferPlan {
-    Bytes total, headroom;
+    Bytes total;
+    Bytes headroom; /* with all else that is set aside */
 } BufferPlan;
 
 /* The largest frame that any NIC sends. */

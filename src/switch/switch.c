@@ -32,6 +32,8 @@ static void stop_peer(Switch *sw, uint32_t port, unsigned priority, Time now)
 {
     Ingress *ingress = &sw->ingress[priority][port];
     pause_stop_peer(&sw->ports, port, priority, sw->ports.first + ingress->cause, now);
+    if (!ports_in_fabric(&sw->ports, port)->settings->pfc.expires)
+        return;
     ingress->refresh_at = now + pause_length(&sw->ports.port[port], LONGEST_PAUSE_QUANTA) / 2;
     watch_refresh(sw, port, priority);
 }
@@ -124,7 +126,8 @@ static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, Exit exit, const Packet 
             stop_peer(sw, in, priority, now);
         }
         if (admission == ADMIT_NONE) {
-            sw->ports.lanes[priority][ingress->is_lossless ? in : exit.index].drops++;
+            ports_count_drop(&sw->ports, ingress->is_lossless ? in : exit.index, priority,
+                             ingress->is_lossless ? DROP_HEADROOM_FULL : DROP_QUEUE_FULL, now);
             return;
         }
     }
@@ -141,12 +144,20 @@ static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, Exit exit, const Packet 
     ports_wake_when_free(&sw->ports, exit.port, exit.index);
 }
 
-/* Counts the drop too. */
-static bool is_over_mtu(Switch *sw, uint32_t port, const Packet *packet)
+/* Each counts the drop too. */
+static bool is_over_mtu(Switch *sw, uint32_t port, const Packet *packet, Time now)
 {
     bool is_over = packet->bytes > sw->ports.port[port].largest_frame;
-    sw->ports.lanes[packet->priority][port].drops += is_over;
+    if (is_over)
+        ports_count_drop(&sw->ports, port, packet->priority, DROP_MTU, now);
     return is_over;
+}
+
+static __attribute__((noinline)) bool must_drop(Switch *sw, const Event *mail)
+{
+    const Packet *packet = mail_packet(mail);
+    return ports_lose(&sw->ports, mail) || is_over_mtu(sw, mail_port(mail), packet, mail->time) ||
+           is_over_mtu(sw, packet->port, packet, mail->time);
 }
 
 static inline uint32_t choose_port(const Forwarding *forwarding, const Packet *packet)
@@ -189,8 +200,7 @@ static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
     }
     const Packet *packet = ports_take_packet(&sw->ports, mail);
     Exit exit = ports_exit(&sw->ports, packet->port, packet->priority);
-    if (unlikely(sw->has_small_mtu) &&
-        (is_over_mtu(sw, in, packet) || is_over_mtu(sw, exit.index, packet)))
+    if (unlikely(sw->ports.is_wary) && must_drop(sw, mail))
         return;
     if (exit_is_open(exit, mail->time))
         ports_transmit(&sw->ports, exit, mail->time, packet);
@@ -259,7 +269,8 @@ bool switch_will_resume(const Switch *sw)
 {
     for (uint32_t port = 0; port < sw->ports.count; port++)
         FOR_EACH_BIT(priority, sw->ports.port[port].pausing)
-            if (buffer_may_resume(&sw->pool, &sw->ingress[priority][port]))
+            if (sw->ingress[priority][port].refresh_is_set &&
+                buffer_may_resume(&sw->pool, &sw->ingress[priority][port]))
                 return true;
     return false;
 }

@@ -29,7 +29,6 @@ typedef struct Switch {
     Ingress *ingress[PRIORITIES]; /* each by port, like the lanes */
     Egress *egress[PRIORITIES];
     Forwarding forwarding;
-    bool has_small_mtu; /* on some port, below what a NIC sends */
     gsl_rng *rng;
     BufferPlan plan;
 } Switch;

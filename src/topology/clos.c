@@ -102,8 +102,8 @@ static bool add_tiers(Wiring *wiring, Clos *clos)
 static bool fan_out(Wiring *wiring, int64_t from, int64_t links, int64_t first, int64_t count)
 {
     for (int64_t i = 0; i < links; i++) {
-        Link link = {(uint32_t)from, (uint32_t)(first + i % count),
-                     uplink_rate_of(wiring->settings), wiring->delay};
+        Link link = wiring_plain_link(wiring, (uint32_t)from, (uint32_t)(first + i % count),
+                                      uplink_rate_of(wiring->settings));
         if (!wiring_add_link(wiring, link))
             return false;
     }
@@ -118,8 +118,8 @@ static bool add_links(Wiring *wiring, const Clos *clos)
         int64_t leaf = clos->by_rail
                            ? fabric_server_of(fabric, gpu) / clos->downlinks * rails + gpu % rails
                            : gpu / clos->downlinks;
-        Link link = {gpu, clos->first_leaf + (uint32_t)leaf, wiring->settings->link_rate,
-                     wiring->delay};
+        Link link = wiring_plain_link(wiring, gpu, clos->first_leaf + (uint32_t)leaf,
+                                      wiring->settings->link_rate);
         if (!wiring_add_link(wiring, link))
             return false;
     }

@@ -66,7 +66,8 @@ static bool add_links(Wiring *wiring, void **switches)
     for (size_t i = 0; i < settings->links.count; i++) {
         const LinkSettings *given = &settings->links.items[i];
         Link link = {.rate = given->rate == UNSET ? settings->link_rate : given->rate,
-                     .delay = given->delay == UNSET ? wiring->delay : given->delay};
+                     .delay = given->delay == UNSET ? wiring->delay : given->delay,
+                     .loss = given->loss < 0 ? settings->link_loss : given->loss};
         if (!find_end(wiring, switches, given->a, &link.a) ||
             !find_end(wiring, switches, given->b, &link.b))
             return false;
@@ -103,5 +104,6 @@ bool wire_custom(Wiring *wiring)
     tdestroy(switches, leave_to_arena);
     return wired && check_not_hidden(wiring, "link_rate", "rate") &&
            check_not_hidden(wiring, "link_delay", "delay") &&
-           check_not_hidden(wiring, "cable", "delay");
+           check_not_hidden(wiring, "cable", "delay") &&
+           check_not_hidden(wiring, "link_loss", "loss");
 }

@@ -1,5 +1,6 @@
 #include "topology/fabric.h"
 
+#include "base/spelling.h"
 #include "scenario/gpu_set.h"
 
 #include <strings.h>
@@ -21,6 +22,19 @@ uint32_t fabric_find_device(const Fabric *fabric, const char *name)
         if (!strcasecmp(fabric->devices[device].name, name))
             return device;
     return NO_DEVICE;
+}
+
+bool fabric_resolve_name(const Fabric *fabric, const char *name, const Value *key, uint32_t *device,
+                         Error *error)
+{
+    *device = fabric_find_device(fabric, name);
+    if (*device != NO_DEVICE)
+        return true;
+    Suggestion suggestion = {.typed = name};
+    for (uint32_t i = 0; i < fabric_device_count(fabric); i++)
+        suggestion_offer(&suggestion, fabric->devices[i].name);
+    return fail_at(key, error, "the fabric has no node '%.60s'; the nearest name is %s", name,
+                   suggestion.nearest);
 }
 
 Rate fabric_device_rate(const Fabric *fabric, uint32_t device)

@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "scenario/settings.h"
+#include "scenario/tree.h"
 
 #define NO_PORT UINT32_MAX
 #define NO_DEVICE UINT32_MAX
@@ -12,6 +13,7 @@ typedef struct Device {
     const char *name;
     uint32_t first_port, port_count;
     uint32_t height; /* links to the nearest GPU */
+    uint32_t id;     /* in exports */
 } Device;
 
 typedef struct FabricPort {
@@ -19,6 +21,7 @@ typedef struct FabricPort {
     uint32_t peer; /* the port at the link's other end */
     Rate rate;
     Time delay;
+    double loss;
     const DeviceSettings *settings; /* after overrides, with the defaults for its rate */
 } FabricPort;
 
@@ -27,6 +30,7 @@ typedef struct Fabric {
     Device *devices;                                /* the GPUs, then the switches */
     FabricPort *ports;                              /* device by device */
     double oversubscription, core_oversubscription; /* as built; NAN where there is none */
+    Framing framing;
     Arena arena;
 } Fabric;
 
@@ -62,6 +66,10 @@ uint32_t fabric_first_port_of_node(const Fabric *fabric, uint32_t node);
 
 /* The device with this name, in any letter case, or NO_DEVICE. */
 uint32_t fabric_find_device(const Fabric *fabric, const char *name);
+
+/* The same, but a name that is not there is an error at `key`, with the nearest one. */
+bool fabric_resolve_name(const Fabric *fabric, const char *name, const Value *key, uint32_t *device,
+                         Error *error);
 
 /* The sum of the rates of a device's ports. */
 Rate fabric_device_rate(const Fabric *fabric, uint32_t device);

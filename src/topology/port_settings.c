@@ -1,6 +1,5 @@
 #include "topology/port_settings.h"
 
-#include "base/spelling.h"
 #include "scenario/overrides.h"
 
 #include <string.h>
@@ -32,15 +31,13 @@ static Time standard_response_time(Rate rate)
                                 : 905 * (Time)1280;
 }
 
-static bool fail_unknown_node(const Assignment *assignment, size_t index, const char *name)
+/* The largest of 256 to 4096 that leaves room for any RoCE header. */
+static Bytes roce_mtu(Bytes ethernet_mtu)
 {
-    const Fabric *fabric = assignment->fabric;
-    Suggestion suggestion = {.typed = name};
-    for (uint32_t device = 0; device < fabric_device_count(fabric); device++)
-        suggestion_offer(&suggestion, fabric->devices[device].name);
-    return fail_at(scenario_key(assignment->scenario, "overrides.%zu.node", index),
-                   assignment->error, "the fabric has no node '%.60s'; the nearest name is %s",
-                   name, suggestion.nearest);
+    Bytes mtu = 4096;
+    while (mtu > 256 && mtu > ethernet_mtu - 96)
+        mtu /= 2;
+    return mtu;
 }
 
 static bool find_named_nodes(Assignment *assignment)
@@ -53,8 +50,10 @@ static bool find_named_nodes(Assignment *assignment)
         uint32_t *devices = assignment->choices[i].devices =
             arena_array(arena, uint32_t, names->count);
         for (size_t n = 0; devices && n < names->count; n++)
-            if ((devices[n] = fabric_find_device(assignment->fabric, names->items[n])) == NO_DEVICE)
-                return fail_unknown_node(assignment, i, names->items[n]);
+            if (!fabric_resolve_name(assignment->fabric, names->items[n],
+                                     scenario_key(assignment->scenario, "overrides.%zu.node", i),
+                                     &devices[n], assignment->error))
+                return false;
     }
     return !arena->failed || fail_memory(assignment->error);
 }
@@ -158,6 +157,10 @@ static void work_out(Assignment *assignment, const FabricPort *port, DeviceSetti
         device->ecn.kmax = bytes_in(DEFAULT_KMAX_TIME, port->rate);
     if (device->pfc.response_time == UNSET)
         device->pfc.response_time = standard_response_time(port->rate);
+    if (device->nic.payload == UNSET)
+        device->nic.payload = roce_mtu(device->nic.mtu);
+    if (!device->ecn.enabled)
+        device->ecn.priorities = 0;
     if (!device->pfc.enabled)
         device->pfc.priorities = 0;
 }

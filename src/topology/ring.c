@@ -9,13 +9,13 @@ bool wire_ring(Wiring *wiring, int64_t switches)
     for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
         uint32_t home =
             (uint32_t)((uint64_t)fabric_server_of(fabric, gpu) * count / fabric->servers);
-        if (!wiring_add_link(wiring,
-                             (Link){gpu, first + home, wiring->settings->link_rate, wiring->delay}))
+        if (!wiring_add_link(
+                wiring, wiring_plain_link(wiring, gpu, first + home, wiring->settings->link_rate)))
             return false;
     }
     for (uint32_t i = 0; count > 1 && i < count; i++) {
-        Link link = {first + i, first + (i + 1) % count, uplink_rate_of(wiring->settings),
-                     wiring->delay};
+        Link link = wiring_plain_link(wiring, first + i, first + (i + 1) % count,
+                                      uplink_rate_of(wiring->settings));
         if (!wiring_add_link(wiring, link))
             return false;
     }

@@ -1,5 +1,6 @@
 #include "topology/topology.h"
 
+#include "topology/node_ids.h"
 #include "topology/port_settings.h"
 #include "topology/shapes.h"
 
@@ -26,7 +27,9 @@ static bool wire(Wiring *wiring)
 
 bool topology_build(Topology *topology, const Scenario *scenario, Error *error)
 {
-    *topology = (Topology){.fabric = {.oversubscription = NAN, .core_oversubscription = NAN}};
+    *topology = (Topology){.fabric = {.oversubscription = NAN,
+                                      .core_oversubscription = NAN,
+                                      .framing = scenario->settings.framing}};
     Fabric *fabric = &topology->fabric;
     Wiring wiring = {.scenario = scenario,
                      .settings = &scenario->settings.topology,
@@ -39,7 +42,8 @@ bool topology_build(Topology *topology, const Scenario *scenario, Error *error)
     for (uint32_t i = 0; wired && wiring.settings->kind == TOPOLOGY_RING && i < fabric->switches;
          i++)
         fabric->devices[fabric->gpus + i].height = TIER_LEAF;
-    if (!wired || !port_settings_assign(fabric, scenario, error) ||
+    if (!wired || !node_ids_assign(fabric, scenario, error) ||
+        !port_settings_assign(fabric, scenario, error) ||
         !cuts_find(&topology->cuts, fabric, error))
         return false;
     if (routes_build(&topology->routes, fabric, scenario->settings.seed, error))

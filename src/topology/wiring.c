@@ -53,6 +53,7 @@ static void place_ports(const Wiring *wiring)
     }
     uint32_t next = 0;
     for (uint32_t i = 0; i < fabric_device_count(fabric); i++) {
+        fabric->devices[i].id = i;
         fabric->devices[i].first_port = next;
         next += fabric->devices[i].port_count;
         fabric->devices[i].port_count = 0;
@@ -61,10 +62,8 @@ static void place_ports(const Wiring *wiring)
         Link link = wiring->links.items[i];
         uint32_t at_a = fabric->devices[link.a].first_port + fabric->devices[link.a].port_count++;
         uint32_t at_b = fabric->devices[link.b].first_port + fabric->devices[link.b].port_count++;
-        fabric->ports[at_a] =
-            (FabricPort){.device = link.a, .peer = at_b, .rate = link.rate, .delay = link.delay};
-        fabric->ports[at_b] =
-            (FabricPort){.device = link.b, .peer = at_a, .rate = link.rate, .delay = link.delay};
+        fabric->ports[at_a] = (FabricPort){link.a, at_b, link.rate, link.delay, link.loss};
+        fabric->ports[at_b] = (FabricPort){link.b, at_a, link.rate, link.delay, link.loss};
     }
 }
 

@@ -8,6 +8,7 @@ typedef struct Link {
     uint32_t a, b;
     Rate rate;
     Time delay;
+    double loss;
 } Link;
 
 typedef struct Wiring {
@@ -29,6 +30,12 @@ uint32_t wiring_next_switch(const Wiring *wiring);
 bool wiring_add_switch(Wiring *wiring, const char *name);
 bool wiring_add_switches(Wiring *wiring, const char *prefix, int64_t count);
 bool wiring_add_link(Wiring *wiring, Link link);
+
+/* A link with the general delay and loss. */
+static inline Link wiring_plain_link(const Wiring *wiring, uint32_t a, uint32_t b, Rate rate)
+{
+    return (Link){a, b, rate, wiring->delay, wiring->settings->link_loss};
+}
 
 /* Fills in the fabric's devices and ports. */
 bool wiring_assemble(Wiring *wiring);

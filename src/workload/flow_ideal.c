@@ -98,12 +98,14 @@ Time flow_ideal_time(const Transport *transport, uint32_t queue_pair, Bytes size
     const Sender *sender = &transport->senders[queue_pair];
     uint32_t port = transport_data_port(transport, queue_pair);
     const FabricPort *nic = &routes->fabric->ports[port];
+    const Framing *framing = &transport->framing;
     int64_t leading = (size - 1) / sender->mtu;
     Train data = {.leading = leading,
-                  .leading_bytes = data_frame_bytes(sender->mtu) + GAP_BYTES,
+                  .leading_bytes = data_frame_bytes(framing, sender->mtu) + framing->gap,
                   .last_bytes =
-                      data_frame_bytes((uint32_t)(size - leading * sender->mtu)) + GAP_BYTES};
-    if (leading && sender->cc.ceiling < nic->rate) {
+                      data_frame_bytes(framing, (uint32_t)(size - leading * sender->mtu)) +
+                      framing->gap};
+    if (leading && sender->cc.ceiling < nic->rate && nic->settings->nic.pacing != PACING_NONE) {
         Time gap = divide_up(8 * SECOND * data.leading_bytes, sender->cc.ceiling);
         data.last_at = min_i64(leading, NEVER / 4 / gap) * gap;
         data.spread = data.last_at - gap;
@@ -117,8 +119,8 @@ Time flow_ideal_time(const Transport *transport, uint32_t queue_pair, Bytes size
     Time leading_at = data.first_at + data.spread;
     Train acks = {.leading =
                       leading && !data.may_overtake && leading % nic->settings->nic.ack_every == 0,
-                  .leading_bytes = ACK_FRAME + GAP_BYTES,
-                  .last_bytes = ACK_FRAME + GAP_BYTES,
+                  .leading_bytes = framing->ack + framing->gap,
+                  .last_bytes = framing->ack + framing->gap,
                   .first_at = leading_at,
                   .last_at = max_i64(data.last_at, leading_at)};
     follow_hash(&acks, routes, transport_reply_port(transport, queue_pair),

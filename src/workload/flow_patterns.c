@@ -34,6 +34,7 @@ static bool add_flow(const Expansion *expansion, uint32_t from, uint32_t to, Byt
                  from,
                  to,
                  NO_INDEX,
+                 (uint32_t)expansion->entry->dst_port,
                  size,
                  expansion->entry->start + after,
                  NEVER};
@@ -149,6 +150,9 @@ static bool expand_table(const Expansion *expansion)
         }
         if (!add_flow(expansion, row->from, row->to, row->size, row->start))
             return false;
+        if (row->dst_port != UNSET)
+            expansion->flows->list.items[expansion->flows->list.count - 1].dst_port =
+                (uint32_t)row->dst_port;
     }
     return true;
 }

@@ -21,8 +21,8 @@ static void add_pipe(DeviceLoads *loads, const Topology *topology, const Transpo
     }
     if (pipe->first_queue_pair == NO_INDEX)
         return;
-    int64_t packets = divide_up(bytes, transport->senders[pipe->first_queue_pair].mtu);
-    double wire_bytes = (double)(bytes + packets * (HEADER_BYTES + GAP_BYTES));
+    double wire_bytes = (double)write_wire_bytes(&transport->framing, bytes,
+                                                 transport->senders[pipe->first_queue_pair].mtu);
     loads[pipe->via].nic.out += wire_bytes;
     loads[pipe->to].nic.in += wire_bytes;
     for (int level = 0; level < CUT_LEVELS; level++) {

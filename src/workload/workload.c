@@ -11,6 +11,7 @@ static bool estimate(Workload *workload, const Scenario *scenario, const Topolog
 {
     const Jobs *jobs = &workload->jobs;
     double end = 0;
+    Time first = NEVER;
     for (size_t i = 0; i < workload->flows.list.count; i++) {
         const Flow *flow = &workload->flows.list.items[i];
         double length =
@@ -18,6 +19,7 @@ static bool estimate(Workload *workload, const Scenario *scenario, const Topolog
                 ? seconds_of(workload->flows.entries[flow->entry].duration)
                 : seconds_at((double)flow->size, workload->transport.senders[i].cc.ceiling);
         end = fmax(end, seconds_of(flow->start) + length);
+        first = min_i64(first, flow->start);
         workload->planned_bytes += (double)max_i64(flow->size, 0);
     }
     workload->bounds = arena_array(&workload->arena, Bounds, jobs->jobs.count);
@@ -26,6 +28,7 @@ static bool estimate(Workload *workload, const Scenario *scenario, const Topolog
         if (!workload->bounds || !job_bounds(jobs, job, topology, scenario->settings.server.nvlink,
                                              &workload->bounds[i]))
             return false;
+        first = min_i64(first, job->settings->start);
         double iterations = (double)job->settings->iterations;
         end = fmax(end, seconds_of(job->settings->start) +
                             iterations * (seconds_of(job->settings->compute) +
@@ -35,6 +38,7 @@ static bool estimate(Workload *workload, const Scenario *scenario, const Topolog
                 workload->planned_bytes +=
                     iterations * (double)job->schedule->pipe(&job->collective, pipe).bytes;
     }
+    workload->first_start = first == NEVER ? 0 : first;
     workload->least_end = (Time)fmin(end * (double)SECOND, (double)LAST_TIME);
     return true;
 }

@@ -14,6 +14,7 @@ typedef struct Workload {
      * that of timed flows, and a time before which the traffic cannot end. */
     double planned_bytes;
     Time least_end;
+    Time first_start; /* of any flow or job; 0 if there is none */
     Arena arena;
 } Workload;
 

@@ -1,0 +1,90 @@
+#include "interop/ns3/import.h"
+#include "base/file.h"
+#include "cli/command.h"
+#include "scenario/yaml_text.h"
+#include "sim/sim.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define PREAMBLE                                                                                   \
+    "# An ns-3 experiment. The settings under framing, switch, nic, pfc, qos and cc are how "      \
+    "ns-3\n"                                                                                       \
+    "# behaves; remove one to get that of real hardware. Hosts are gpu0 and up, in the order of\n" \
+    "# their ids.\n"
+
+/* What was only a default is left out. Returns whether anything else is left. */
+static bool prune_defaults(Value *value)
+{
+    for (Value *child = value->first, *next; child; child = next) {
+        next = child->next;
+        if (!prune_defaults(child) && value->kind == VALUE_MAP)
+            value_remove(child);
+    }
+    return value->origin.layer && (value->kind != VALUE_MAP || value->count);
+}
+
+/* Builds the run too, so that what is written will load. The caller frees the text. */
+static char *convert(const Draft *draft, Error *error)
+{
+    Scenario scenario;
+    Sim *sim = scenario_resolve(&scenario, draft, error)
+                   ? sim_create(&scenario, (EngineOptions){1}, error)
+                   : NULL;
+    char *yaml =
+        sim && prune_defaults(scenario.tree) ? yaml_text_write(scenario.tree, error) : NULL;
+    sim_free(sim);
+    scenario_free(&scenario);
+    return yaml;
+}
+
+static bool write_scenario(const char *yaml, const char *path, Error *error)
+{
+    if (!path) {
+        printf(PREAMBLE "%s", yaml);
+        return true;
+    }
+    const char *extension = strrchr(path, '.');
+    if (extension && !strcasecmp(extension, ".txt") && access(path, F_OK) == 0)
+        return fail_input(error,
+                          "%s may be one of ns-3's files, and would be overwritten; give a name "
+                          "that ends in .yaml",
+                          path);
+    Output output;
+    if (!output_open(&output, path, error))
+        return false;
+    fprintf(output.stream, PREAMBLE "%s", yaml);
+    return output_commit(&output, error);
+}
+
+static int import(const Arguments *arguments)
+{
+    if (arguments->output && file_is_same(arguments->operand, arguments->output))
+        return complain(EXIT_INPUT, "%s is the config itself; write to another file",
+                        arguments->output);
+    Draft draft;
+    Error error;
+    bool is_read = ns3_import(&draft, arguments->operand, &error);
+    for (size_t i = 0; is_read && i < arguments->settings.count; i++)
+        is_read = draft_set(&draft, arguments->settings.items[i], &error);
+    char *yaml = is_read ? convert(&draft, &error) : NULL;
+    bool is_written = yaml && write_scenario(yaml, arguments->output, &error);
+    for (const Value *note = draft.notes.first; is_written && note; note = note->next)
+        warn_of(NULL, note->text);
+    free(yaml);
+    draft_free(&draft);
+    return is_written ? EXIT_SUCCESS : complain_of(&error);
+}
+
+const Command import_command = {
+    .name = "import",
+    .usage = "CONFIG [--set KEY=VALUE]... [-o SCENARIO.yaml]",
+    .purpose =
+        "Turn an experiment for HPCC's ns-3 simulator into a scenario.\n"
+        "CONFIG is its config.txt, which names the topology and flow files. The scenario goes to\n"
+        "standard output by default. `rocesim run CONFIG` runs it in one step.",
+    .operand = "CONFIG",
+    .options = "so",
+    .run = import,
+};

@@ -1,0 +1,97 @@
+/* The flow file: a count, and then a row for each flow. Each priority becomes one entry. */
+#include "interop/ns3/importer.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FROM, TO, PRIORITY, PORT, SIZE, START, FLOW_FIELDS };
+
+typedef struct Table {
+    FILE *stream; /* NULL until the priority has a flow */
+    char *text;
+    size_t length;
+} Table;
+
+static bool find_host(const Importer *importer, const Words *words, const char *word,
+                      Ns3Node **host)
+{
+    if (!importer_find_node(importer, words, word, host))
+        return false;
+    return (!(*host)->is_switch && (*host)->is_linked) ||
+           fail_on_line(words, "node %s %s; flows go between linked hosts", word,
+                        (*host)->is_switch ? "is a switch" : "has no link");
+}
+
+static bool parse_within(const Words *words, const char *word, const char *what,
+                         Dimension dimension, double least, double most, double *value)
+{
+    return words_parse(words, word, what, dimension, value) &&
+           ((*value >= least && *value <= most) ||
+            fail_on_line(words, "%s: %.60s is out of range; give %.0f to %.0f", what, word, least,
+                         most));
+}
+
+static bool read_flow(const Importer *importer, Words *words, const char *what, Table *tables)
+{
+    const char *row[FLOW_FIELDS];
+    Ns3Node *from, *to;
+    double priority, port, size, start;
+    if (!words_take_row(words, row, FLOW_FIELDS, what,
+                        "src dst priority dst_port bytes start_seconds") ||
+        !find_host(importer, words, row[FROM], &from) ||
+        !find_host(importer, words, row[TO], &to) ||
+        !parse_within(words, row[PRIORITY], "the priority", DIMENSION_COUNT, 0, PRIORITIES - 1,
+                      &priority) ||
+        !parse_within(words, row[PORT], "the port", DIMENSION_COUNT, 0, UINT16_MAX, &port) ||
+        !parse_within(words, row[SIZE], "the size", DIMENSION_COUNT, 1, 1e15, &size) ||
+        !parse_within(words, row[START], "the start", DIMENSION_NUMBER, 0, 86400, &start))
+        return false;
+    if (from == to)
+        return fail_on_line(words, "node %s sends to itself; change one end", row[FROM]);
+    Table *table = &tables[(int)priority];
+    if (!table->stream && (table->stream = open_memstream(&table->text, &table->length)))
+        fputs("from,to,size_bytes,start_s,dst_port\n", table->stream);
+    return (table->stream && fprintf(table->stream, "%u,%u,%.0f,%s,%.0f\n", from->gpu, to->gpu,
+                                     size, row[START], port) > 0) ||
+           fail_memory(importer->error);
+}
+
+/* Closes the tables, whether or not they are whole. */
+static bool write_entries(Importer *importer, Table *tables, Origin origin)
+{
+    bool is_whole = true;
+    for (int priority = 0; priority < PRIORITIES; priority++) {
+        if (!tables[priority].stream)
+            continue;
+        is_whole &= fclose(tables[priority].stream) == 0;
+        Value *entry = importer_add_entry(importer, "flows", origin);
+        importer_put(importer, entry, "name", arena_printf(importer->arena, "priority%d", priority),
+                     origin);
+        importer_put(importer, entry, "priority", arena_printf(importer->arena, "%d", priority),
+                     origin);
+        if (is_whole)
+            importer_put(importer, entry, "csv",
+                         arena_printf(importer->arena, "%s", tables[priority].text), origin);
+        free(tables[priority].text);
+    }
+    return is_whole || fail_memory(importer->error);
+}
+
+bool ns3_read_flows(Importer *importer, Words *words)
+{
+    const char *word;
+    double count;
+    if (!words_take_row(words, &word, 1, "the count of flows", "count") ||
+        !parse_within(words, word, "the count of flows", DIMENSION_COUNT, 1, UINT32_MAX, &count))
+        return false;
+    Origin origin = importer_origin(words);
+    Table tables[PRIORITIES] = {0};
+    bool read = true;
+    for (size_t i = 1; read && i <= (size_t)count; i++) {
+        char what[64];
+        snprintf(what, sizeof what, "flow %zu of %zu", i, (size_t)count);
+        read = read_flow(importer, words, what, tables);
+    }
+    importer_note_surplus(importer, words, (size_t)count, count == 1 ? "flow" : "flows");
+    return write_entries(importer, tables, origin) && read;
+}
