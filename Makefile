@@ -2,6 +2,7 @@
 # make demo     the 512-GPU example          \ these two first install any
 # make test     every test                   / missing Debian packages
 # make bench    the benchmark; it takes HTSIM_ROCE=PATH and REPEATS=N
+# make validate docs/validation.md, by rerunning every comparison with an outside figure
 # make lint     the formatter and the linters
 # make docs     docs/scenario-keys.md, from the key table
 #
@@ -22,7 +23,7 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 PACKAGES := hdf5 gsl yaml-0.1 jansson
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -ldeflate -lm
-LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Iinclude -Isrc -Itests $(PACKAGE_FLAGS)
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Iinclude -Isrc -Itests -Ivalidation $(PACKAGE_FLAGS)
 # Pairing neighbouring counters into vector stores stalls the loads that follow them.
 TUNING := -fno-tree-slp-vectorize $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mprfchw)
 # Fused multiply-adds would round differently from build to build, and change the digest.
@@ -35,15 +36,16 @@ LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard src/*/*.c src/*/*/*.c)
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/bundled_files.o
 BUNDLED := $(sort $(wildcard scenarios/*.yaml models/*/*.yaml))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+VALIDATION_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard validation/*.c)))
 TEST_SOURCES := $(if $(filter threads,$(VARIANT)),tests/test_threads.c tests/test_engine.c,$(wildcard tests/test_*.c))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 REPEATS ?= 3
-C_FILES := $(wildcard include/*/*.h $(foreach d,src/* src/*/* tests tests/* bench scripts,$(d)/*.[ch]))
+C_FILES := $(wildcard include/*/*.h $(foreach d,src/* src/*/* tests tests/* bench scripts validation,$(d)/*.[ch]))
 SHELL_SCRIPTS := .ci/run $(filter-out %.c,$(wildcard scripts/*))
 
-LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(LIBS)
+LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
-.PHONY: all demo test bench lint format docs clean libraries
+.PHONY: all demo test bench validate lint format docs clean libraries
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -64,6 +66,12 @@ test:
 bench: $(BUILD)/rocesim $(BUILD)/bench/bench $(BUILD)/bench/on_oracle
 	@cd $(BUILD)/bench && ./bench "$(abspath $(BUILD))" "$(CURDIR)/bench/cases" $(REPEATS) \
 	    $(if $(HTSIM_ROCE),"$(abspath $(HTSIM_ROCE))")
+
+validate:
+	@scripts/setup build
+	@$(MAKE) $(JOBS) $(BUILD)/validation/validate
+	$(BUILD)/validation/validate validation >$(BUILD)/validation.md
+	@cp $(BUILD)/validation.md docs/validation.md
 
 lint: $(BUILD)/scripts/key_reference
 	@clang-format --dry-run --Werror $(C_FILES)
@@ -98,6 +106,12 @@ $(BUILD)/librocesim.so: $(LIBRARY_OBJECTS) src/api/exports.map
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT_OBJECTS) $(BUILD)/librocesim.a
 	@mkdir -p $(@D)
 	@$(LINK) -lcmocka
+
+$(BUILD)/tests/test_validation: $(VALIDATION_OBJECTS)
+
+$(BUILD)/validation/validate: $(call objects,validation/main.c) $(VALIDATION_OBJECTS) $(BUILD)/librocesim.a
+	@mkdir -p $(@D)
+	@$(LINK)
 
 $(BUILD)/bench/bench: $(call objects,bench/bench.c bench/htsim.c bench/process.c) $(BUILD)/librocesim.a
 	@mkdir -p $(@D)

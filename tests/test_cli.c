@@ -1,5 +1,4 @@
-/* Runs the program that ROCESIM names, as a user would. */
-#include "support/check.h"
+#include "support/program.h"
 #include "support/scenarios.h"
 
 #include <fcntl.h>
@@ -7,37 +6,10 @@
 #include <pty.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define ARGV(...) ((char *[]){"rocesim", __VA_ARGS__, NULL})
-#define rocesim(...) finish(start(ARGV(__VA_ARGS__), -1, RLIM_INFINITY))
 #define ENDLESS "--set", "flows.0.duration=1000s"
-
-/* Standard output goes to the file "out", and standard error to `terminal` or else to "err". */
-static pid_t start(char **argv, int terminal, rlim_t largest_file)
-{
-    const char *program = getenv("ROCESIM");
-    require(program);
-    pid_t child = fork();
-    require(child >= 0);
-    if (child)
-        return child;
-    dup2(creat("out", 0600), STDOUT_FILENO);
-    dup2(terminal >= 0 ? terminal : creat("err", 0600), STDERR_FILENO);
-    setrlimit(RLIMIT_FSIZE, &(struct rlimit){largest_file, largest_file});
-    alarm(120);
-    execv(program, argv);
-    _exit(127);
-}
-
-static int finish(pid_t child)
-{
-    int status;
-    require(waitpid(child, &status, 0) == child);
-    return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
-}
 
 TEST(a_run_is_summarized_stored_and_shown_again)
 {
@@ -61,7 +33,7 @@ TEST(json_is_one_object_and_nothing_else)
     char **commands[] = {ARGV("run", "--json", "first-run", "-o", "a.h5"),
                          ARGV("show", "a.h5", "--json"), ARGV("list", "--json")};
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        assert_int_equal(finish(start(commands[i], -1, RLIM_INFINITY)), 0);
+        assert_int_equal(program_finish(program_start(commands[i], -1, RLIM_INFINITY)), 0);
         json_t *object = json_loads(read_file("out"), 0, NULL);
         assert_true(json_is_object(object));
         json_decref(object);
@@ -121,7 +93,7 @@ TEST(bad_input_is_status_2_before_anything_is_simulated_or_overwritten)
         {ARGV("export", "kept.h5"), "--as"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_int_equal(finish(start(cases[i].argv, -1, RLIM_INFINITY)), 2);
+        assert_int_equal(program_finish(program_start(cases[i].argv, -1, RLIM_INFINITY)), 2);
         assert_contains(read_file("err"), cases[i].message);
         assert_string_equal(read_file("out"), "");
     }
@@ -133,7 +105,8 @@ TEST(bad_input_is_status_2_before_anything_is_simulated_or_overwritten)
 TEST(a_failed_write_is_status_1_and_keeps_the_earlier_run)
 {
     write_file("kept.h5", "earlier");
-    assert_int_equal(finish(start(ARGV("run", "first-run", "-o", "kept.h5"), -1, 10000)), 1);
+    assert_int_equal(
+        program_finish(program_start(ARGV("run", "first-run", "-o", "kept.h5"), -1, 10000)), 1);
     assert_contains(read_file("err"), "kept.h5");
     assert_string_equal(read_file("kept.h5"), "earlier");
 }
@@ -142,12 +115,13 @@ TEST(a_terminal_shows_progress_and_ctrl_c_keeps_the_run)
 {
     int screen, terminal;
     require(openpty(&screen, &terminal, NULL, NULL, NULL) == 0);
-    pid_t child = start(ARGV("run", "first-run", ENDLESS, "-o", "a.h5"), terminal, RLIM_INFINITY);
+    pid_t child =
+        program_start(ARGV("run", "first-run", ENDLESS, "-o", "a.h5"), terminal, RLIM_INFINITY);
     close(terminal);
     char line[200] = "";
     ssize_t length = read(screen, line, sizeof line - 1);
     kill(child, SIGINT);
-    assert_int_equal(finish(child), 130);
+    assert_int_equal(program_finish(child), 130);
     close(screen);
     assert_true(length > 0);
     assert_contains(line, "simulated in");

@@ -60,8 +60,8 @@ TEST(merging_keeps_peaks_and_sums)
 TEST(flow_statistics_follow_their_definitions)
 {
     const FlowRecord flows[] = {
-        {.start = 0, .finish = SECOND, .fct = SECOND, .ideal = SECOND, .measured = 3000},
-        {.start = 0, .finish = 3 * SECOND, .fct = 3 * SECOND, .ideal = SECOND, .measured = 3000},
+        {.start = 0, .finish = SECOND, .fct = SECOND, .slowdown = 1, .measured = 3000},
+        {.start = 0, .finish = 3 * SECOND, .fct = 3 * SECOND, .slowdown = 3, .measured = 3000},
         {.start = 0, .finish = NEVER, .measured = 0},
     };
     FlowStats stats;

@@ -47,7 +47,7 @@ TEST(every_table_comes_back_as_csv)
         const char *format, *heading;
         size_t rows;
     } tables[] = {
-        {"nodes", "name,tier,server,", 10},
+        {"nodes", "name,tier,id,server,", 10},
         {"ports", ",np_cnp_sent,rp_cnp_handled,", (size_t)18 * 2},
         {"pauses", "port,node,peer,priority,start_s,end_s,cause_port,cause_pause\n",
          (size_t)figure(trial, "totals.pauses")},

@@ -1,0 +1,70 @@
+/* The quick cases of `make validate`. They read validation/, so they run in the project's root. */
+#include "comparison.h"
+#include "fluid.h"
+#include "support/check.h"
+
+static void insist(const Validation *validation, Comparison row)
+{
+    ++*(int *)validation->context;
+    if (!row.known_gap && !comparison_agrees(row))
+        fail_msg("%s: ours is %g and theirs %g", row.what, row.ours, row.theirs);
+}
+
+static int rows_of(void (*compare_all)(const Validation *validation))
+{
+    int rows = 0;
+    compare_all(&(Validation){"validation", true, insist, &rows});
+    return rows;
+}
+
+TEST(runs_agree_with_arithmetic)
+{
+    assert_between(rows_of(against_arithmetic), 5, INFINITY);
+}
+
+TEST(runs_agree_with_ns3)
+{
+    assert_between(rows_of(against_ns3), 20, INFINITY);
+}
+
+TEST(two_flows_converge_as_in_the_paper)
+{
+    assert_int_equal(rows_of(against_paper), 2);
+}
+
+TEST(the_steady_state_is_the_fluid_models)
+{
+    assert_int_equal(rows_of(against_fluid_model), 4);
+}
+
+TEST(the_fluid_model_finds_its_fixed_point)
+{
+    FluidModel model = {.flows = 4,
+                        .capacity = 5e6,
+                        .additive_step = 5e3,
+                        .kmin = 5,
+                        .kmax = 2000,
+                        .pmax = 0.1,
+                        .g = 1.0 / 256,
+                        .recovery_steps = 5,
+                        .byte_counter = 1e4,
+                        .cnp_interval = 50e-6,
+                        .alpha_period = 55e-6,
+                        .increase_period = 55e-6,
+                        .loop_delay = 4e-6};
+    FluidMeans means;
+    require(fluid_solve(&model, 0.2, 0.3, &means));
+    double rate = model.capacity / model.flows, kept = 1 - means.marking;
+    assert_near(means.rate, rate, 1e-3 * rate);
+    /* At rest, cuts take from the rate what recovery gives, and from the target what its steps
+     * give. */
+    double cuts = (1 - pow(kept, 50e-6 * rate)) / 50e-6, alpha = 1 - pow(kept, 55e-6 * rate);
+    double timer = rate * means.marking / (pow(kept, -55e-6 * rate) - 1);
+    double gap = model.additive_step * timer * pow(kept, 5 * 55e-6 * rate) / cuts;
+    assert_near(gap * timer / (rate * alpha * cuts), 1, 0.02);
+}
+
+RUN_TESTS(cmocka_unit_test(runs_agree_with_arithmetic), cmocka_unit_test(runs_agree_with_ns3),
+          cmocka_unit_test(two_flows_converge_as_in_the_paper),
+          cmocka_unit_test(the_steady_state_is_the_fluid_models),
+          cmocka_unit_test(the_fluid_model_finds_its_fixed_point))

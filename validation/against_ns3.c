@@ -1,0 +1,113 @@
+/* The experiments in ns3/, against what ns-3 gave for them on five seeds. */
+#include "comparison.h"
+#include "experiment.h"
+
+#include <gsl/gsl_sort_double.h>
+#include <gsl/gsl_statistics_double.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In `mixed-4to1`, ns-3 sends 1048 B in 83 ns and not 83.84, or in 41 and not 41.92. */
+#define MIXED "mixed-4to1"
+#define TRUE_100G "101.012048Gbps"
+#define TRUE_200G "204.487805Gbps"
+
+enum { SEEDS = 5, MANY_FLOWS = 100, VICTIM_BYTES = 4000000 };
+enum { FINISHED, MEAN, MEDIAN, P99, LONGEST, VICTIM, QUEUE, PAUSES, FIGURES };
+
+static const struct {
+    const char *key, *name;
+    double share, slack;
+} figures[FIGURES] = {
+    [FINISHED] = {"done", "flows finished", 0, 0},
+    [MEAN] = {"fct_mean_us", "mean time, µs", 0.05, 0},
+    [MEDIAN] = {"fct_p50_us", "median, µs", 0.10, 0},
+    [P99] = {"fct_p99_us", "99th percentile, µs", 0.12, 0},
+    [LONGEST] = {"fct_max_us", "longest, µs", 0.12, 0},
+    [VICTIM] = {"victim_fct_us", "victim's time, µs", 0.10, 250},
+    [QUEUE] = {"peak_queue_kb", "peak queue, KB", 0.20, 10},
+    [PAUSES] = {"pauses", "pauses", 0.50, 20},
+};
+
+static void add_run(Experiment *run, double *sums)
+{
+    const Results *results = &run->sim->results;
+    double *times = calloc(results->flows.count + 1, sizeof *times);
+    size_t count = 0;
+    for (size_t i = 0; times && i < results->flows.count; i++) {
+        const FlowRecord *flow = &results->flows.items[i];
+        if (flow->finish != NEVER)
+            times[count++] = 1e6 * seconds_of(flow->fct);
+        sums[VICTIM] += flow->size == VICTIM_BYTES ? 1e6 * seconds_of(flow->fct) : 0;
+    }
+    if (count) {
+        gsl_sort(times, 1, count);
+        sums[MEAN] += gsl_stats_mean(times, 1, count);
+        sums[MEDIAN] += times[count / 2];
+        sums[P99] += times[count * 99 / 100];
+        sums[LONGEST] += times[count - 1];
+    }
+    sums[FINISHED] += (double)count;
+    sums[QUEUE] += experiment_figure(run, "totals.peak_queue_bytes") / 1e3;
+    sums[PAUSES] += experiment_result(run, "totals.pauses");
+    free(times);
+}
+
+/* NAN if ns-3's runs lack it. */
+static double mean_of(const json_t *runs, const char *key)
+{
+    double sum = 0;
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        const json_t *value = json_object_get(json_array_get(runs, i), key);
+        sum += value ? json_number_value(value) : NAN;
+    }
+    return sum / (double)json_array_size(runs);
+}
+
+static void compare_case(const Validation *validation, const char *name, const json_t *theirs,
+                         bool at_true_rates)
+{
+    double sums[FIGURES] = {0}, deadlocks = 0, flows = mean_of(theirs, "flows");
+    for (int seed = 1; seed <= SEEDS; seed++) {
+        Experiment *run = experiment(
+            phrase("%s/ns3/%s/config.txt", validation->folder, name), phrase("seed=%d", seed),
+            at_true_rates ? "topology.link_rate=" TRUE_100G : NULL,
+            "overrides.0.link_rate=" TRUE_100G, "overrides.1.link_rate=" TRUE_200G,
+            "topology.links.32.rate=" TRUE_200G, "topology.links.33.rate=" TRUE_200G,
+            "topology.links.34.rate=" TRUE_200G, "topology.links.35.rate=" TRUE_200G);
+        deadlocks += run->sim->results.outcome == OUTCOME_DEADLOCK;
+        add_run(run, sums);
+    }
+    for (int i = 0; i < FIGURES; i++) {
+        double their = mean_of(theirs, figures[i].key), our = sums[i] / SEEDS;
+        /* Of many flows, the longest is luck. Agreeing on "all" or "none" needs no row. */
+        bool is_idle = (i == LONGEST && flows > MANY_FLOWS) ||
+                       (their == our && their == (i == FINISHED ? flows : 0));
+        if (!isnan(their) && !is_idle)
+            compare(validation,
+                    phrase("`%s`%s: %s", name, at_true_rates ? " at ns-3's true rates" : "",
+                           figures[i].name),
+                    "ns-3", their, our, figures[i].share, figures[i].slack,
+                    .known_gap = i == QUEUE && !strcmp(name, MIXED) && !at_true_rates ? "a" : NULL);
+    }
+    if (mean_of(theirs, "done") == 0)
+        compare(validation, phrase("`%s`: runs that deadlock", name), "ns-3", SEEDS, deadlocks);
+}
+
+void against_ns3(const Validation *validation)
+{
+    static const char *const quick =
+        " one-flow incast-8-window mixed-4to1 ring-pfc-only victim-pfc-only victim-dcqcn ";
+    json_t *reference =
+               json_load_file(phrase("%s/ns3/reference.json", validation->folder), 0, NULL),
+           *runs;
+    const char *name;
+    json_object_foreach(reference, name, runs) {
+        if (validation->is_quick && !strstr(quick, phrase(" %s ", name)))
+            continue;
+        compare_case(validation, name, runs, false);
+        if (!strcmp(name, MIXED))
+            compare_case(validation, name, runs, true);
+    }
+    json_decref(reference);
+}

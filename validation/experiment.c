@@ -1,0 +1,58 @@
+#include "experiment.h"
+
+#include "analysis/summary.h"
+#include "interop/load.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+
+Experiment *experiment_run(const char *const *words)
+{
+    Error error;
+    Experiment *run = calloc(1, sizeof *run);
+    bool is_ready = run ? load_draft(&run->draft, *words, &error) : fail_memory(&error);
+    while (is_ready && *++words)
+        is_ready = draft_set(&run->draft, *words, &error);
+    is_ready = is_ready && scenario_resolve(&run->scenario, &run->draft, &error) &&
+               (run->sim = sim_create(&run->scenario, (EngineOptions){0}, &error));
+    while (is_ready && sim_advance(run->sim))
+        continue;
+    if (!is_ready || !sim_finish(run->sim, &error)) {
+        fprintf(stderr, "%s\n", error.message);
+        exit(EXIT_FAILURE);
+    }
+    run->summary = summary_build(&run->scenario, &run->sim->topology.fabric, &run->sim->results, 0);
+    return run;
+}
+
+void experiment_free(Experiment *run)
+{
+    json_decref(run->summary);
+    sim_free(run->sim);
+    scenario_free(&run->scenario);
+    draft_free(&run->draft);
+    free(run);
+}
+
+double experiment_figure(const Experiment *run, const char *path)
+{
+    const json_t *value = summary_find(run->summary, path);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+double experiment_result(Experiment *run, const char *path)
+{
+    double figure = experiment_figure(run, path);
+    experiment_free(run);
+    return figure;
+}
+
+Phrase phrase_make(const char *format, ...)
+{
+    Phrase made;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(made.text, sizeof made.text, format, arguments);
+    va_end(arguments);
+    return made;
+}

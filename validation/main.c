@@ -1,0 +1,66 @@
+/* usage: validate FOLDER
+ * Prints FOLDER/page.md with a table in place of each line that names one. It fails if a figure
+ * disagrees and no note explains why. */
+#include "base/file.h"
+#include "base/units.h"
+#include "comparison.h"
+#include "experiment.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *line;
+    void (*run)(const Validation *validation);
+} tables[] = {
+    {"{arithmetic}", against_arithmetic},
+    {"{ns-3}", against_ns3},
+    {"{paper}", against_paper},
+    {"{fluid model}", against_fluid_model},
+};
+
+static Phrase rounded(double value)
+{
+    return phrase_make(fabs(value) >= 1000 ? "%.0f" : "%.4g", value);
+}
+
+static void print_row(const Validation *validation, Comparison row)
+{
+    static const char *const signs[] = {[ABOUT] = "", [AT_LEAST] = "≥ ", [AT_MOST] = "≤ "};
+    bool agrees = comparison_agrees(row);
+    double difference = round(1000 * (row.ours / row.theirs - 1)) / 10 + 0.0;
+    printf("| %s | %s%s | %s | %s | %s%s | %s |\n", row.what, signs[row.claim],
+           rounded(row.theirs).text, rounded(row.ours).text,
+           row.theirs == 0 ? rounded(row.ours).text : phrase_make("%+.1f%%", difference).text,
+           agrees ? "yes" : "**no**",
+           !agrees && row.known_gap ? phrase_make(" (%s)", row.known_gap).text : "", row.source);
+    if (!agrees && !row.known_gap) {
+        fprintf(stderr, "%s: ours is %g and theirs %g\n", row.what, row.ours, row.theirs);
+        ++*(int *)validation->context;
+    }
+}
+
+int main(int argc, char **argv)
+{
+    Arena arena = {0};
+    Error error = {.message = "usage: validate FOLDER"};
+    char *page = argc == 2 ? file_read_text(&arena, phrase("%s/page.md", argv[1]), &error) : NULL;
+    if (!page) {
+        fprintf(stderr, "%s\n", error.message);
+        return EXIT_FAILURE;
+    }
+    int unexplained = 0;
+    Validation validation = {argv[1], .record = print_row, .context = &unexplained};
+    for (const char *line; (line = strsep(&page, "\n")) && page;) {
+        size_t i = 0;
+        while (i < COUNT_OF(tables) && strcmp(line, tables[i].line) != 0)
+            i++;
+        puts(i < COUNT_OF(tables) ? "| Figure | Theirs | Ours | Difference | Agrees | Source "
+                                    "|\n|---|--:|--:|--:|---|---|"
+                                  : line);
+        if (i < COUNT_OF(tables))
+            tables[i].run(&validation);
+    }
+    arena_free(&arena);
+    return unexplained ? EXIT_FAILURE : EXIT_SUCCESS;
+}
