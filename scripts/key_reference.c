@@ -26,6 +26,7 @@ static const char *const type_names[] = {
     [KEY_FLOW_FILE] = "path",
     [KEY_FLOW_CSV] = "text",
     [KEY_FILE] = "name or path",
+    [KEY_SETTINGS] = "map",
     [KEY_SECTION] = "section",
     [KEY_LIST] = "list",
 };

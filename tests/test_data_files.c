@@ -36,7 +36,7 @@ TEST(a_bad_csv_names_its_line_and_cause)
         {"1,0,5,0\n", "rows.csv:1: '0' is not a known column"},
         {"from;to;size_bytes;start_s\n1;0;5;0,5\n", "start_s: '0,5' has a comma"},
         {"from,to,size_bytes,start_ms\n1,0,5,1\n", "'start_ms' is not a known column"},
-        {"from,to,size_bytes,start_s,priority\n1,0,5,0,4\n", "cannot differ by row"},
+        {"from,to,size_bytes,start_s,rate\n1,0,5,0,4\n", "cannot differ by row"},
         {"from,to\n1,0\n", "size_bytes is missing"},
         {"from,to,to,size_bytes\n", "twice"},
         {"from,to,size_bytes\n1,0,5\n\n1,0\n", "rows.csv:4: size_bytes is missing"},

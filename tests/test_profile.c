@@ -40,6 +40,13 @@ TEST(a_window_can_be_the_bandwidth_delay_product)
                      50000 + 2 * 4096);
     assert_int_equal(first_sender(build(ONE_FLOW, two_leaves, "nic.window_bdp=largest"))->window,
                      100000 + 4 * 4096);
+    const char *two_ways = "topology={kind: custom, links: [{a: gpu0, b: near}, {a: gpu1, b: "
+                           "near}, {a: gpu0, b: far, delay: 5us}, {a: gpu1, b: far, delay: 5us}]}";
+    for (int seed = 1; seed <= 4; seed++)
+        assert_int_equal(first_sender(build(ONE_FLOW, two_ways, "nic.window_bdp=largest",
+                                            textf("seed=%d", seed)))
+                             ->window,
+                         250000 + 2 * 4096);
 }
 
 TEST(a_window_can_follow_the_rate)
@@ -114,6 +121,33 @@ TEST(a_lossy_link_loses_its_share)
     assert_string_equal(word(trial, "outcome"), "completed");
 }
 
+TEST(queue_pairs_can_take_turns_whatever_their_priority)
+{
+    const char *flows =
+        "flows=[{from: 1, to: 0, size: 1MB, count: 3}, {from: 1, to: 2, size: 1MB, priority: 4}]";
+    assert_near(figure(simulate(INCAST, flows), "flows.1.fct_max_s"),
+                2 * wire_seconds(1e6, 100, 4096), 8e-6);
+    assert_near(figure(simulate(INCAST, flows, "nic.arbitration=queue-pair"), "flows.1.fct_max_s"),
+                4 * wire_seconds(1e6, 100, 4096), 8e-6);
+}
+
+TEST(an_uncounted_priority_outgrows_the_buffer)
+{
+    Trial *trial = simulate(INCAST, NO_ECN, "flows.0.priority=0", "switch.uncounted=[0]");
+    assert_int_equal(counted(trial, drops), 0);
+    assert_near(figure(trial, "totals.peak_queue_bytes"), 7 * 4e6 * 4158 / 4096, 1e4);
+}
+
+TEST(the_automatic_timeout_suits_the_links)
+{
+    const char *yaml = "extends: ns3-hpcc\n" ONE_FLOW;
+    assert_int_equal(build(yaml)->sim->network.hosts->nics->settings->ack_timeout,
+                     67032 * MICROSECOND);
+    assert_int_equal(
+        build(yaml, "topology.link_loss=1e-6")->sim->network.hosts->nics->settings->ack_timeout,
+        2032 * MICROSECOND);
+}
+
 TEST(slowdown_is_given_by_size)
 {
     Trial *trial = simulate(
@@ -148,5 +182,8 @@ RUN_TESTS(CASE(framing_sets_the_time_on_the_wire), CASE(an_echo_on_acks_slows_se
           CASE(a_fixed_gap_outlasts_a_rise_in_the_rate),
           CASE(headroom_can_be_shared_by_a_ports_priorities),
           CASE(a_pause_that_never_expires_is_never_renewed), CASE(acks_can_leave_a_paused_nic),
-          CASE(a_lossy_link_loses_its_share), CASE(slowdown_is_given_by_size),
+          CASE(a_lossy_link_loses_its_share),
+          CASE(queue_pairs_can_take_turns_whatever_their_priority),
+          CASE(an_uncounted_priority_outgrows_the_buffer),
+          CASE(the_automatic_timeout_suits_the_links), CASE(slowdown_is_given_by_size),
           CASE(traces_begin_with_the_traffic), CASE(outside_ids_are_distinct))

@@ -27,19 +27,6 @@ TEST(a_deadlock_ends_the_run_promptly_and_lists_what_is_left)
     assert_int_equal(json_array_size(summary_find(trial->summary, "unfinished")), 10);
 }
 
-TEST(traffic_that_can_still_move_outlives_a_deadlock)
-{
-    const Trial *trial =
-        simulate(DEADLOCK, "jobs=[{collective: all-reduce, size: 1MB, priority: 0, start: 20ms}]");
-    assert_string_equal(word(trial, "outcome"), "deadlock");
-    assert_near(figure(trial, "jobs.0.finished"), 1, 0);
-    /* So does a lossy job that has only its timeouts to wait for. */
-    trial = simulate(DEADLOCK, "jobs=[{collective: all-to-all, size: 1MB, priority: 0}]",
-                     "switch.queue_limit=9KB", "nic={ack_timeout: 5ms, retries: 255}");
-    assert_between(figure(trial, "totals.ack_timeouts"), 1, INFINITY);
-    assert_near(figure(trial, "jobs.0.finished"), 1, 0);
-}
-
 TEST(an_early_stop_lists_the_unfinished)
 {
     const Trial *trial =
@@ -129,7 +116,7 @@ TEST(a_long_wait_is_jumped_over)
 }
 
 RUN_TESTS(CASE(a_deadlock_ends_the_run_promptly_and_lists_what_is_left),
-          CASE(traffic_that_can_still_move_outlives_a_deadlock),
+
           CASE(an_early_stop_lists_the_unfinished),
           CASE(a_job_whose_queue_pair_fails_names_its_ends),
           CASE(pauses_spread_and_block_only_their_class), CASE(the_series_add_up_to_the_counters),

@@ -37,6 +37,11 @@ TEST(the_steady_state_is_the_fluid_models)
     assert_int_equal(rows_of(against_fluid_model), 4);
 }
 
+TEST(loops_deadlock_as_published)
+{
+    assert_int_equal(rows_of(against_deadlock_study), 7);
+}
+
 TEST(the_fluid_model_finds_its_fixed_point)
 {
     FluidModel model = {.flows = 4,
@@ -67,4 +72,5 @@ TEST(the_fluid_model_finds_its_fixed_point)
 RUN_TESTS(cmocka_unit_test(runs_agree_with_arithmetic), cmocka_unit_test(runs_agree_with_ns3),
           cmocka_unit_test(two_flows_converge_as_in_the_paper),
           cmocka_unit_test(the_steady_state_is_the_fluid_models),
+          cmocka_unit_test(loops_deadlock_as_published),
           cmocka_unit_test(the_fluid_model_finds_its_fixed_point))

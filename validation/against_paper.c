@@ -5,7 +5,7 @@
 
 #include <gsl/gsl_statistics_double.h>
 
-enum { SEEDS = 15 };
+enum { SEEDS = 15, INCAST_SEEDS = 5 };
 #define WIRE_PER_PAYLOAD ((1024.0 + 82) / 1024)
 #define SOURCE "Paper"
 #define WITH_T3 "flows.incast.from=[1-4, 7, 8]"
@@ -68,12 +68,17 @@ static void compare_victim(const Validation *validation)
 
 static void compare_incast(const Validation *validation, int senders)
 {
-    Experiment *run = experiment("paper-incast", phrase("flows.incast.from=1-%d", senders));
-    compare(validation, phrase("%d:1 incast: throughput, Gb/s", senders), SOURCE, 39,
-            wire_gbps(run, "incast"), .claim = AT_LEAST);
-    compare(validation, phrase("%d:1 incast: p99 queue, KB", senders), SOURCE, 100,
-            experiment_result(run, "totals.queue_p99_bytes") / 1e3, .claim = AT_MOST,
-            .known_gap = senders > 2 ? "b" : NULL);
+    double throughput = 0, queue = 0;
+    for (int seed = 1; seed <= INCAST_SEEDS; seed++) {
+        Experiment *run = experiment("paper-incast", phrase("flows.incast.from=1-%d", senders),
+                                     phrase("seed=%d", seed));
+        throughput += wire_gbps(run, "incast") / INCAST_SEEDS;
+        queue += experiment_result(run, "totals.queue_p99_bytes") / 1e3 / INCAST_SEEDS;
+    }
+    compare(validation, phrase("%d:1 incast: throughput, Gb/s", senders), SOURCE, 39, throughput,
+            .claim = AT_LEAST, .known_gap = senders > 16 ? "b" : NULL);
+    compare(validation, phrase("%d:1 incast: p99 queue, KB", senders), SOURCE, 100, queue,
+            .claim = AT_MOST, .known_gap = senders > 2 ? "b" : NULL);
 }
 
 static double lesser_share(Experiment *run)

@@ -35,4 +35,5 @@ static inline bool comparison_agrees(Comparison comparison)
 void against_arithmetic(const Validation *validation);
 void against_ns3(const Validation *validation);
 void against_paper(const Validation *validation);
+void against_deadlock_study(const Validation *validation);
 void against_fluid_model(const Validation *validation);

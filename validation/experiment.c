@@ -21,7 +21,7 @@ Experiment *experiment_run(const char *const *words)
         fprintf(stderr, "%s\n", error.message);
         exit(EXIT_FAILURE);
     }
-    run->summary = summary_build(&run->scenario, &run->sim->topology.fabric, &run->sim->results, 0);
+    run->summary = summary_build(run->sim, 0);
     return run;
 }
 

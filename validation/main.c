@@ -17,6 +17,7 @@ static const struct {
     {"{ns-3}", against_ns3},
     {"{paper}", against_paper},
     {"{fluid model}", against_fluid_model},
+    {"{deadlock}", against_deadlock_study},
 };
 
 static Phrase rounded(double value)

@@ -8,5 +8,7 @@ window: none
 reorder_timeout: auto
 cnp_delay: 0s
 ack_queue: data
+arbitration: priority
 pacing: current
 window_follows_rate: false
+stall_timeout: none       # ConnectX has 8 s by default, and 100 ms on "auto"

@@ -15,13 +15,14 @@ json_t *totals_json(const Results *results)
         sum.ecn_marks += port->ecn_marks;
         sum.np_cnp_sent += port->np_cnp_sent;
         sum.pauses += port->pauses;
+        sum.watchdog_trips += port->watchdog_trips;
         sum.tx_pause += port->tx_pause;
         sum.peak_queue_bytes = max_i64(sum.peak_queue_bytes, port->peak_queue_bytes);
         paused += seconds_of(port->rx_pause_duration);
         queue_p99 = fmax(queue_p99, results->ports.items[i].queue_p99);
     }
     // clang-format off
-    return json_pack("{sI sI sI sI sI sI sI sI sf sI so sI sI}",
+    return json_pack("{sI sI sI sI sI sI sI sI sf sI sI so sI sI}",
                      "packet_hops", (json_int_t)sum.tx_packets,
                      "drops", (json_int_t)sum.drops,
                      "retransmitted_packets", (json_int_t)sum.retransmitted_packets,
@@ -31,6 +32,7 @@ json_t *totals_json(const Results *results)
                      "pauses", (json_int_t)sum.pauses,
                      "pause_frames", (json_int_t)sum.tx_pause,
                      "paused_s", paused,
+                     "watchdog_trips", (json_int_t)sum.watchdog_trips,
                      "peak_queue_bytes", (json_int_t)sum.peak_queue_bytes,
                      "queue_p99_bytes", integer_or_null(isnan(queue_p99) ? UNSET : llround(queue_p99)),
                      "network_bytes", (json_int_t)results->network_bytes,

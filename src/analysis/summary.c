@@ -1,7 +1,9 @@
 #include "analysis/summary.h"
 
+#include "analysis/findings/findings.h"
 #include "analysis/json.h"
 #include "analysis/port_summary.h"
+#include "analysis/sizing.h"
 #include "analysis/traffic_summary.h"
 
 #include <inttypes.h>
@@ -13,33 +15,22 @@ static const char *const outcome_names[] = {
     [OUTCOME_TIME_LIMIT] = "time-limit",   [OUTCOME_COMPLETED] = "completed",
 };
 
-static json_t *fabric_json(const Fabric *fabric)
+json_t *summary_build(const Sim *sim, double wall_seconds)
 {
-    int in_tier[TIER_CORE + 1] = {0};
-    for (uint32_t i = 0; i < fabric_device_count(fabric); i++)
-        in_tier[device_tier(&fabric->devices[i])]++;
-    return json_pack("{si si si si si si si so so}", "gpus", in_tier[TIER_GPU], "servers",
-                     (int)fabric->servers, "leaves", in_tier[TIER_LEAF], "spines",
-                     in_tier[TIER_SPINE], "cores", in_tier[TIER_CORE], "switches",
-                     (int)fabric->switches, "links", (int)fabric->port_count / 2,
-                     "oversubscription", real_or_null(fabric->oversubscription),
-                     "core_oversubscription", real_or_null(fabric->core_oversubscription));
-}
-
-json_t *summary_build(const Scenario *scenario, const Fabric *fabric, const Results *results,
-                      double wall_seconds)
-{
-    const Settings *settings = &scenario->settings;
+    const Settings *settings = &sim->scenario->settings;
+    const Fabric *fabric = &sim->topology.fabric;
+    const Results *results = &sim->results;
     char digest[17];
     snprintf(digest, sizeof digest, "%016" PRIx64, results->digest);
     // clang-format off
-    return json_pack("{ss ss ss sf sf so so so so so so so so}",
+    return json_pack("{ss ss ss sf sf so so so so so so so so so}",
                      "name", settings->name,
                      "outcome", outcome_names[results->outcome],
                      "digest", digest,
                      "simulated_s", seconds_of(results->end),
                      "wall_s", wall_seconds,
-                     "fabric", fabric_json(fabric),
+                     "findings", findings_of_run(sim),
+                     "fabric", fabric_json(&sim->topology),
                      "jobs", jobs_json(settings, results),
                      "flows", flows_json(settings, results),
                      "unfinished", unfinished_json(settings, results),

@@ -1,15 +1,12 @@
 /* A run's results as the JSON summary that docs/results.md describes. */
 #pragma once
 
-#include "results/results.h"
-#include "scenario/scenario.h"
-#include "topology/fabric.h"
+#include "sim/sim.h"
 
 #include <jansson.h>
 
-/* NULL if memory ran out. */
-json_t *summary_build(const Scenario *scenario, const Fabric *fabric, const Results *results,
-                      double wall_seconds);
+/* For a run that has been finished. NULL if memory ran out. */
+json_t *summary_build(const Sim *sim, double wall_seconds);
 
 /* The value at a dotted path, where a list's entry goes by index or name; NULL if there is none. */
 const json_t *summary_find(const json_t *summary, const char *path);

@@ -15,30 +15,41 @@ static const char *limit_of(Bounds bounds)
     return bounds.nic >= bounds.nvlink ? "nic" : "nvlink";
 }
 
-static json_t *job_json(const JobSettings *job, const JobRecord *record)
+json_t *job_bounds_json(const JobSettings *job, int64_t ranks, Bounds bounds)
 {
-    Bounds bounds = record->bounds;
     double iterations = (double)job->iterations, compute = seconds_of(job->compute);
-    double elapsed = seconds_of(record->end - job->start);
-    double iteration = record->finished ? elapsed / (double)record->finished : NAN;
-    double algbw = (double)job->size / (iteration - compute) / 1e9;
     // clang-format off
-    return json_pack("{ss sI sI sI so so sf sf ss sf so so sI sI}",
+    return json_pack("{ss sI sI sf sf ss sf}",
                      "name", job->name,
-                     "gpus", (json_int_t)record->ranks,
+                     "gpus", (json_int_t)ranks,
                      "iterations", (json_int_t)job->iterations,
-                     "finished", (json_int_t)record->finished,
-                     "jct_s", real_or_null(record->finished == job->iterations ? elapsed : NAN),
-                     "iteration_s", real_or_null(iteration),
                      "ideal_s", iterations * (compute + bounds_highest(bounds)),
                      "nonblocking_s", iterations * (compute + fmax(bounds.nic, bounds.nvlink)),
                      "limit", limit_of(bounds),
-                     "uplink_demand", bounds.uplinks / fmax(bounds.nic, bounds.nvlink),
-                     "algbw_GBps", real_or_null(algbw),
-                     "busbw_GBps", real_or_null(algbw * record->bus_factor),
-                     "network_bytes", (json_int_t)record->network_bytes,
-                     "spine_bytes", (json_int_t)record->spine_bytes);
+                     "uplink_demand", bounds.uplinks / fmax(bounds.nic, bounds.nvlink));
     // clang-format on
+}
+
+static json_t *job_json(const JobSettings *job, const JobRecord *record)
+{
+    double elapsed = seconds_of(record->end - job->start);
+    double iteration = record->finished ? elapsed / (double)record->finished : NAN;
+    double algbw = (double)job->size / (iteration - seconds_of(job->compute)) / 1e9;
+    // clang-format off
+    json_t *measured = json_pack("{sI so so so so sI sI}",
+                                 "finished", (json_int_t)record->finished,
+                                 "jct_s", real_or_null(record->finished == job->iterations ? elapsed : NAN),
+                                 "iteration_s", real_or_null(iteration),
+                                 "algbw_GBps", real_or_null(algbw),
+                                 "busbw_GBps", real_or_null(algbw * record->bus_factor),
+                                 "network_bytes", (json_int_t)record->network_bytes,
+                                 "spine_bytes", (json_int_t)record->spine_bytes);
+    // clang-format on
+    json_t *json = job_bounds_json(job, record->ranks, record->bounds);
+    if (json_object_update_new(json, measured) == 0)
+        return json;
+    json_decref(json);
+    return NULL;
 }
 
 json_t *jobs_json(const Settings *settings, const Results *results)

@@ -5,6 +5,9 @@
 
 #include <jansson.h>
 
+/* What is known of a job before it runs. */
+json_t *job_bounds_json(const JobSettings *job, int64_t ranks, Bounds bounds);
+
 json_t *jobs_json(const Settings *settings, const Results *results);
 json_t *flows_json(const Settings *settings, const Results *results);
 

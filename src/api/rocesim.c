@@ -1,5 +1,6 @@
 #include "rocesim/rocesim.h"
 
+#include "analysis/findings/findings.h"
 #include "analysis/summary.h"
 #include "interop/load.h"
 #include "scenario/yaml_text.h"
@@ -73,19 +74,36 @@ static double wall_clock(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+/* False if memory ran out. */
+static bool give_warnings(const RocesimScenario *handle, const Sim *sim)
+{
+    for (const Value *note = handle->draft.notes.first; note; note = note->next)
+        handle->warning(handle->warning_context, note->text);
+    json_t *findings = findings_of_design(sim), *finding;
+    size_t i;
+    json_array_foreach(findings, i, finding) {
+        char text[2048];
+        snprintf(text, sizeof text, "%s: %s", json_string_value(json_object_get(finding, "kind")),
+                 json_string_value(json_object_get(finding, "text")));
+        handle->warning(handle->warning_context, text);
+    }
+    bool is_whole = findings != NULL;
+    json_decref(findings);
+    return is_whole;
+}
+
 static bool simulate(const RocesimScenario *handle, Sim *sim, RocesimSummary *summary,
                      double started, Error *error)
 {
-    for (const Value *note = handle->draft.notes.first; handle->warning && note; note = note->next)
-        handle->warning(handle->warning_context, note->text);
+    if (handle->warning && !give_warnings(handle, sim))
+        return fail_memory(error);
     while (sim_advance(sim))
         if (handle->progress &&
             !handle->progress(handle->progress_context, seconds_of(sim->now), sim_progress(sim)))
             break;
     if (!sim_finish(sim, error))
         return false;
-    summary->tree =
-        summary_build(sim->scenario, &sim->topology.fabric, &sim->results, wall_clock() - started);
+    summary->tree = summary_build(sim, wall_clock() - started);
     summary->json = json_dumps(summary->tree, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
     /* Read back, so that a stored run gives the very same numbers. */
     json_decref(summary->tree);

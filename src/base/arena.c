@@ -93,18 +93,24 @@ void *arena_copy(Arena *arena, const void *items, size_t count, size_t size)
     return copy && count ? memcpy(copy, items, count * size) : copy;
 }
 
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = arena_alloc(arena, size, 1);
+    if (text)
+        vsnprintf(text, size, format, again);
+    va_end(again);
+    return text;
+}
+
 char *arena_printf(Arena *arena, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    char *text = arena_vprintf(arena, format, arguments);
     va_end(arguments);
-    char *text = arena_alloc(arena, size, 1);
-    if (text) {
-        va_start(arguments, format);
-        vsnprintf(text, size, format, arguments);
-        va_end(arguments);
-    }
     return text;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 
 typedef struct Arena {
@@ -19,5 +20,7 @@ void *arena_alloc(Arena *arena, size_t count, size_t size);
 
 void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
 char *arena_printf(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+char *arena_vprintf(Arena *arena, const char *format, va_list arguments)
+    __attribute__((format(printf, 2, 0)));
 
 void arena_free(Arena *arena);

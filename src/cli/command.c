@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "base/units.h"
+#include "cli/text.h"
 
 #include <getopt.h>
 #include <stdarg.h>
@@ -44,7 +44,24 @@ int complain_of(const Error *error)
 void warn_of(void *context, const char *text)
 {
     (void)context;
-    complain(0, "warning: %s", text);
+    fputs("rocesim: warning: ", stderr);
+    for (; *text; text++)
+        fputc(harmless(*text), stderr);
+    fputc('\n', stderr);
+}
+
+void warn_of_notes(const Draft *draft)
+{
+    for (const Value *note = draft->notes.first; note; note = note->next)
+        warn_of(NULL, note->text);
+}
+
+bool apply_settings(Draft *draft, const Arguments *arguments, Error *error)
+{
+    for (size_t i = 0; i < arguments->settings.count; i++)
+        if (!draft_set(draft, arguments->settings.items[i], error))
+            return false;
+    return true;
 }
 
 static bool takes(const Command *command, int letter)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "base/error.h"
+#include "scenario/draft.h"
 
 enum { EXIT_SYSTEM = 1, EXIT_INPUT = 2, EXIT_UNFINISHED = 3, EXIT_INTERRUPTED = 130 };
 
@@ -20,7 +20,8 @@ typedef struct Command {
     int (*run)(const Arguments *arguments);
 } Command;
 
-extern const Command run_command, show_command, import_command, export_command, list_command;
+extern const Command run_command, check_command, show_command, import_command, export_command,
+    list_command;
 
 /* Parses what follows the command's name, and runs it. */
 int command_main(const Command *command, int argc, char **argv);
@@ -31,3 +32,7 @@ int complain_of(const Error *error);
 
 /* A RocesimWarning that prints to standard error. */
 void warn_of(void *context, const char *text);
+void warn_of_notes(const Draft *draft);
+
+/* Applies each --set. */
+bool apply_settings(Draft *draft, const Arguments *arguments, Error *error);

@@ -65,13 +65,12 @@ static int import(const Arguments *arguments)
                         arguments->output);
     Draft draft;
     Error error;
-    bool is_read = ns3_import(&draft, arguments->operand, &error);
-    for (size_t i = 0; is_read && i < arguments->settings.count; i++)
-        is_read = draft_set(&draft, arguments->settings.items[i], &error);
+    bool is_read =
+        ns3_import(&draft, arguments->operand, &error) && apply_settings(&draft, arguments, &error);
     char *yaml = is_read ? convert(&draft, &error) : NULL;
     bool is_written = yaml && write_scenario(yaml, arguments->output, &error);
-    for (const Value *note = draft.notes.first; is_written && note; note = note->next)
-        warn_of(NULL, note->text);
+    if (is_written)
+        warn_of_notes(&draft);
     free(yaml);
     draft_free(&draft);
     return is_written ? EXIT_SUCCESS : complain_of(&error);

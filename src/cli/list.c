@@ -53,8 +53,9 @@ static int list(const Arguments *arguments)
     } else if (is_listed) {
         print_entries(json_object_get(lists, "scenarios"),
                       "Scenarios, for `rocesim run NAME` or `extends: NAME`");
-        print_entries(json_object_get(lists, "models"),
-                      "\nModels, for a section's `model` key or for `cc.algorithm`");
+        print_entries(
+            json_object_get(lists, "models"),
+            "\nModels, for a section's `model` key or `cc.algorithm`; a profile is for `extends`");
     }
     json_decref(lists);
     return is_listed ? EXIT_SUCCESS : complain_of(&error);

@@ -3,6 +3,7 @@
 #include "host/nic.h"
 #include "host/receiver.h"
 #include "host/sender.h"
+#include "host/slow_nic.h"
 #include "link/pause.h"
 
 #include <stdlib.h>
@@ -20,7 +21,8 @@ bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
     host->client = client;
     for (uint32_t i = 0; i < host->ports.count && !arena->failed; i++) {
         const FabricPort *port = ports_in_fabric(&host->ports, i);
-        host->nics[i] = (Nic){.settings = &port->settings->nic, .rate = port->rate};
+        host->nics[i] =
+            (Nic){.settings = &port->settings->nic, .rate = port->rate, .lowest_rate = port->rate};
         for (int priority = 0; priority < PRIORITIES; priority++)
             host->nics[i].ready[priority].first = NO_INDEX;
     }
@@ -76,6 +78,23 @@ static void on_ack(Host *host, const Packet *packet, Time now)
         host->client.on_acked(host->client.state, host, packet->queue_pair, messages, now);
 }
 
+static ALWAYS_INLINE void on_packet(Host *host, const Packet *packet, Time now)
+{
+    if (packet->type == PACKET_DATA)
+        receiver_on_data(host, packet, now);
+    else if (packet->type == PACKET_CNP)
+        sender_on_cnp(host, packet->queue_pair, now);
+    else
+        on_ack(host, packet, now);
+}
+
+static bool is_kept_back(Host *host, const Event *mail)
+{
+    uint32_t port = mail_port(mail);
+    return ports_lose(&host->ports, mail) ||
+           (host->nics[port].slow && slow_nic_holds(host, port, mail_packet(mail), mail->time));
+}
+
 static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
 {
     Host *host = state;
@@ -85,14 +104,22 @@ static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
         return;
     }
     const Packet *packet = ports_take_packet(&host->ports, mail);
-    if (unlikely(host->ports.is_wary) && ports_lose(&host->ports, mail))
-        return;
-    if (packet->type == PACKET_DATA)
-        receiver_on_data(host, packet, mail->time);
-    else if (packet->type == PACKET_CNP)
-        sender_on_cnp(host, packet->queue_pair, mail->time);
-    else
-        on_ack(host, packet, mail->time);
+    if (!(unlikely(host->ports.is_wary) && is_kept_back(host, mail)))
+        on_packet(host, packet, mail->time);
+}
+
+static void on_slow_nic_timer(Host *host, TimerKind kind, uint32_t port, Time now)
+{
+    Packet packet;
+    if (kind == TIMER_INTAKE || kind == TIMER_FETCH) {
+        host->awaited_timers--;
+        host->ports.last_activity = now;
+    }
+    if (kind != TIMER_INTAKE)
+        slow_nic_on_timer(host, kind, port, now);
+    else if (slow_nic_take(host, port, now, &packet))
+        on_packet(host, &packet, now);
+    nic_serve(host, port, now);
 }
 
 static void check_timeouts(Host *host, Time now)
@@ -137,6 +164,12 @@ static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
         break;
     case TIMER_CNP:
         receiver_on_cnp_timer(host, index, now);
+        break;
+    case TIMER_INTAKE:
+    case TIMER_FETCH:
+    case TIMER_STALL:
+    case TIMER_PAUSE_REFRESH:
+        on_slow_nic_timer(host, timer_kind(key), index, now);
         break;
     default:
         host->awaited_timers -= is_awaited(timer_kind(key));
@@ -220,14 +253,10 @@ static void run_window(void *state, Worker *worker)
 
 const NodeHandlers host_handlers = {preview, on_mail, on_timer, list, run_window, warm};
 
-bool host_will_send(const Host *host, PriorityMask stuck)
+void host_review_port(Host *host, uint32_t port, Time now)
 {
-    for (size_t i = 0; i < host->busy.count; i++) {
-        const Sender *sender = &host->transport->senders[host->busy.items[i]];
-        bool is_paused = host->ports.port[sender->port].paused >> sender->priority & 1;
-        if (!is_paused && (sender->state == SENDER_PACING ||
-                           (!(stuck >> sender->priority & 1) && sender->deadline != NEVER)))
-            return true;
-    }
-    return host->awaited_timers > 0;
+    pause_end_void(&host->ports, port, now);
+    if (host->nics[port].slow)
+        slow_nic_review(host, port, now);
+    nic_serve(host, port, now);
 }

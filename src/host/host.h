@@ -6,6 +6,7 @@
 #include "link/ports.h"
 
 typedef struct Host Host;
+typedef struct SlowNic SlowNic;
 
 enum { MOST_UPCOMING = 128 };
 
@@ -42,6 +43,9 @@ typedef struct Nic {
     const NicSettings *settings;
     Rate rate;
     Bytes acked_bytes; /* for traces and progress */
+    SlowNic *slow;     /* NULL until it has been slow or stalled */
+    Rate lowest_rate;  /* that congestion control has allowed any of its queue pairs */
+    Time lowest_rate_at;
     RoundRobin ready[PRIORITIES];
 } Nic;
 
@@ -73,8 +77,8 @@ void host_post(Host *host, uint32_t queue_pair, Bytes bytes, Time ready_at, Time
 #define ENDLESS_WRITE ((Bytes)1 << 62)
 void host_end_write(Host *host, uint32_t queue_pair);
 
-/* Sets a timer for the client. */
+/* Sets a timer that keeps the run from ending, for the client or a slow NIC. */
 void host_set_timer(Host *host, Time time, TimerKind kind, uint32_t index);
 
-/* Whether it will send again with no help from a frame. Retries in `stuck` do not count. */
-bool host_will_send(const Host *host, PriorityMask stuck);
+/* Acts on a change in a port's settings, or in the health of its NIC or its link. */
+void host_review_port(Host *host, uint32_t port, Time now);

@@ -1,6 +1,8 @@
 #include "host/nic.h"
 
 #include "host/sender.h"
+#include "host/slow_nic.h"
+#include "link/pause.h"
 #include "link/scheduler.h"
 
 /* The next sender was fetched a turn ago, so its message can be now. */
@@ -12,15 +14,37 @@ static inline void warm_next_turns(const Host *host, const Sender *next)
         prefetch_items(&host->transport->senders[next->next_ready], 1);
 }
 
+/* A priority that has a reply, or else the one whose next queue pair has waited longest. */
+static unsigned longest_waiting(const Host *host, uint32_t port)
+{
+    unsigned chosen = 0;
+    Time earliest = NEVER;
+    FOR_EACH_BIT(priority, port_eligible(&host->ports.port[port])) {
+        uint32_t next = host->nics[port].ready[priority].first;
+        if (host->ports.lanes[priority][port].queue.count || next == NO_INDEX)
+            return priority;
+        chosen = host->transport->senders[next].last_send < earliest ? priority : chosen;
+        earliest = min_i64(earliest, host->transport->senders[next].last_send);
+    }
+    return chosen;
+}
+
 /* Gives a lane its turn, which may pass with nothing sent if its queue pair must wait. */
 static inline void take_turn(Host *host, Port *port, uint32_t index, Time now)
 {
     Ports *ports = &host->ports;
-    Turn turn = scheduler_pick(ports, port, index);
+    unsigned eligible = port_eligible(port);
+    Turn turn = unlikely(eligible & (eligible - 1)) &&
+                        host->nics[index].settings->arbitration == ARBITRATION_QUEUE_PAIR
+                    ? (Turn){ports_exit(ports, index, longest_waiting(host, index))}
+                    : scheduler_pick(ports, port, index);
     PacketQueue *replies = &turn.exit.lane->queue;
     RoundRobin *ready = &host->nics[index].ready[turn.exit.priority];
     if (replies->count) {
         scheduler_send(ports, turn, now, packet_queue_pop(replies));
+    } else if (ready->first == NO_INDEX ||
+               (unlikely(host->nics[index].slow) && slow_nic_defers(host, index, now))) {
+        port->backlog &= ~(1U << turn.exit.priority);
     } else {
         uint32_t queue_pair = ready->first;
         ready->first = host->transport->senders[queue_pair].next_ready;
@@ -29,6 +53,8 @@ static inline void take_turn(Host *host, Port *port, uint32_t index, Time now)
         Packet packet;
         if (sender_next_packet(host, queue_pair, now, &packet)) {
             scheduler_send(ports, turn, now, &packet);
+            if (unlikely(host->nics[index].slow))
+                slow_nic_on_sent(host, index, packet.bytes, now);
             sender_after_packet(host, queue_pair, port->free_at);
         }
     }
@@ -40,6 +66,8 @@ static inline void take_turn(Host *host, Port *port, uint32_t index, Time now)
 __attribute__((flatten)) void nic_serve(Host *host, uint32_t index, Time now)
 {
     Port *port = &host->ports.port[index];
+    if (unlikely(port->pause_due) && port->free_at <= now)
+        pause_send_due(&host->ports, index, now);
     while (port->free_at <= now && port_eligible(port))
         take_turn(host, port, index, now);
     ports_wake_when_free(&host->ports, port, index);

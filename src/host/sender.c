@@ -107,6 +107,22 @@ bool sender_offer(Host *host, uint32_t queue_pair)
     return sender->state == SENDER_READY;
 }
 
+void sender_move(Host *host, uint32_t queue_pair, uint32_t port)
+{
+    Sender *sender = sender_of(host, queue_pair);
+    if (sender->state == SENDER_READY) {
+        RoundRobin *ready = &host->nics[sender->port].ready[sender->priority];
+        uint32_t *link = &ready->first, before = NO_INDEX;
+        for (; *link != queue_pair; link = &sender_of(host, before)->next_ready)
+            before = *link;
+        *link = sender->next_ready;
+        ready->last = ready->last == queue_pair ? before : ready->last;
+    }
+    sender->port = (uint16_t)port;
+    if (sender->state == SENDER_READY)
+        join_round_robin(host, sender, queue_pair);
+}
+
 static inline void catch_up(const Host *host, Sender *sender, Time now)
 {
     if (sender->cc.next_change <= now)
@@ -174,10 +190,12 @@ static inline void cut_packet(Host *host, Sender *sender, uint32_t queue_pair, T
                            : sender->mtu;
     if (is_last)
         sender->sending = message->next;
-    if (psn < sender->fresh_psn)
+    if (psn < sender->fresh_psn) {
         counters_of(host, sender)->retransmitted_packets++;
-    else
+        sender->has_resent = true;
+    } else {
         sender->fresh_psn = psn + 1;
+    }
 
     bool wants_ack = ++sender->unrequested >= host->nics[sender->port].settings->ack_every ||
                      is_last || window_is_full(host, sender);
@@ -212,9 +230,15 @@ bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packe
     }
     cut_packet(host, sender, queue_pair, now, packet);
     note_send(host, sender, packet->bytes, due, now);
-    if (sender->cc.rate < sender->cc.ceiling)
+    if (sender->cc.rate < sender->cc.ceiling) {
+        Nic *nic = &host->nics[sender->port];
+        if (unlikely(sender->cc.rate < nic->lowest_rate)) {
+            nic->lowest_rate = sender->cc.rate;
+            nic->lowest_rate_at = now;
+        }
         host->transport->cc->on_sent(&sender->cc, host->transport->cc_settings,
                                      packet->bytes + host->transport->framing.gap);
+    }
     return true;
 }
 

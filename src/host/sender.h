@@ -10,6 +10,9 @@ void sender_end_message(Host *host, uint32_t queue_pair);
 /* Joins its lane's round robin if it has something to send and is not there yet; true if it did. */
 bool sender_offer(Host *host, uint32_t queue_pair);
 
+/* Makes it send by another port of its GPU. Then serve that port. */
+void sender_move(Host *host, uint32_t queue_pair, uint32_t port);
+
 /* For a sender just taken off the round robin. If it may not send now, it arranges its own return
  * and the result is false. Otherwise send the packet, and call sender_after_packet. */
 bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packet);

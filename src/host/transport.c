@@ -54,10 +54,11 @@ bool transport_connect(Transport *transport, Connection connection, Error *error
     uint32_t out = routes_first_port(transport->routes, from, to, path_label(number, false));
     uint32_t back = routes_first_port(transport->routes, to, from, path_label(number, true));
     if (out == NO_PORT || back == NO_PORT)
-        return fail_input(error,
-                          "there is no route from gpu%u to gpu%u; keep traffic within what the "
-                          "topology joins (in rail-only, one rail), or add links",
-                          from, to);
+        return fail_input(
+            error,
+            "there is no route from gpu%u to gpu%u (nodes %u and %u); keep traffic within what the "
+            "topology joins (in rail-only, one rail), or add links",
+            from, to, fabric->devices[from].id, fabric->devices[to].id);
 
     Rate line_rate = fabric->ports[out].rate;
     Bytes mtu = min_i64(fabric->ports[out].settings->nic.payload,

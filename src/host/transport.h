@@ -38,6 +38,7 @@ typedef struct Sender {
     uint8_t priority, state, timeouts;
     uint8_t attempt; /* how often it has gone back, wrapping round */
     bool is_control; /* it carries a collective's credits, and is left out of the statistics */
+    bool has_resent;
     uint32_t window; /* 0 for none */
     Time last_send, wake_at;
     CcState cc;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/event.h"
+#include "results/pause_history.h"
 #include "topology/routes.h"
 
 #include <assert.h>
@@ -31,16 +32,18 @@ typedef struct __attribute__((may_alias)) Packet {
     Address to;
     uint16_t bytes; /* of the frame */
     uint16_t port;  /* in a switch: the way out as it arrives, and the way in while it is held */
-    uint8_t type, flags, priority;
-    uint8_t attempt; /* moves a sprayed packet to another path when it is sent again */
+    uint8_t flags : 6, type : 2;
+    uint8_t priority;
+    uint8_t switches; /* how many it has reached, for the TTL */
+    uint8_t attempt;  /* moves a sprayed packet to another path when it is sent again */
 } Packet;
 
 typedef struct PauseFrame {
-    uint32_t cause_port; /* for the trace; a real frame does not say */
-    uint16_t quanta;     /* 0 resumes */
+    PauseCause cause; /* for the trace and the findings; a real frame does not say */
+    uint16_t quanta;  /* 0 resumes */
     uint8_t priority;
     bool is_endless;
-    uint8_t unused[12];
+    uint8_t unused[8];
 } PauseFrame;
 
 static_assert(sizeof(Packet) == EVENT_PAYLOAD_BYTES, "a packet is an event's payload");

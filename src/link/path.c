@@ -2,6 +2,8 @@
 
 #include "link/ports.h"
 
+enum { LABELS_TRIED = 64 };
+
 Path path_measure(const Routes *routes, uint32_t port, uint32_t to, uint32_t label, Bytes payload)
 {
     Path path = {0, INT64_MAX};
@@ -38,17 +40,35 @@ static uint32_t next_unlike(const Routes *routes, uint32_t gpu)
     return gpu;
 }
 
+/* Whether the links between each two tiers are all alike, and so a pair's paths are. */
+static bool is_regular(const Fabric *fabric)
+{
+    const FabricPort *first[TIER_CORE + 1] = {0};
+    for (const FabricPort *port = fabric->ports; port < fabric->ports + fabric->port_count;
+         port++) {
+        const Device *own = &fabric->devices[port->device],
+                     *peer = &fabric->devices[fabric->ports[port->peer].device];
+        const FabricPort **model = &first[min_i64(device_tier(own), device_tier(peer))];
+        *model = *model ? *model : port;
+        if ((*model)->rate != port->rate || (*model)->delay != port->delay)
+            return false;
+    }
+    return true;
+}
+
 Bytes path_largest_bdp(const Routes *routes)
 {
     const Fabric *fabric = routes->fabric;
+    uint32_t labels = is_regular(fabric) ? 1 : LABELS_TRIED;
     Bytes largest = 0;
     for (uint32_t from = 0; from < fabric->gpus; from = next_unlike(routes, from))
-        for (uint32_t to = 0; to < fabric->gpus; to = next_unlike(routes, to)) {
-            uint32_t port = from == to ? NO_PORT : routes_first_port(routes, from, to, 0);
-            if (port != NO_PORT)
-                largest = max_i64(
-                    largest, path_bdp(path_measure(routes, port, to, 0,
-                                                   fabric->ports[port].settings->nic.payload)));
-        }
+        for (uint32_t to = 0; to < fabric->gpus; to = next_unlike(routes, to))
+            for (uint32_t label = 0; from != to && label < labels; label++) {
+                uint32_t port = routes_first_port(routes, from, to, label);
+                if (port != NO_PORT)
+                    largest = max_i64(
+                        largest, path_bdp(path_measure(routes, port, to, label,
+                                                       fabric->ports[port].settings->nic.payload)));
+            }
     return largest;
 }

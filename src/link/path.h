@@ -16,5 +16,5 @@ static inline Bytes path_bdp(Path path)
     return bytes_in(path.base_rtt, path.slowest);
 }
 
-/* Over every pair of GPUs that can reach each other. */
+/* Over every pair of GPUs that can reach each other, and a wide sample of their paths. */
 Bytes path_largest_bdp(const Routes *routes);

@@ -8,7 +8,7 @@ void pause_send_due(Ports *ports, uint32_t index, Time now)
     unsigned priority = (unsigned)__builtin_ctz(port->pause_due);
     port->pause_due &= ~(1U << priority);
     LaneDetail *detail = &ports->details[priority][index];
-    PauseFrame frame = {.cause_port = detail->cause_port,
+    PauseFrame frame = {.cause = detail->cause_to_send,
                         .quanta = port->pausing >> priority & 1 ? LONGEST_PAUSE_QUANTA : 0,
                         .priority = (uint8_t)priority,
                         .is_endless = !ports_in_fabric(ports, index)->settings->pfc.expires};
@@ -17,6 +17,8 @@ void pause_send_due(Ports *ports, uint32_t index, Time now)
     ports->lanes[priority][index].tx_bytes += PAUSE_FRAME + port->gap;
     ports->live_frames += !frame.quanta;
     Time obeyed = port_occupy(port, now, PAUSE_FRAME + port->gap) + port->pause_lag;
+    if (!frame.quanta)
+        detail->resumed_at = obeyed;
     memcpy(worker_send(ports->worker, port->peer_node, 2U * port->peer_port + 1, obeyed), &frame,
            sizeof frame);
 }
@@ -29,10 +31,17 @@ static void send_soon(Ports *ports, uint32_t port, unsigned priority, Time now)
     ports_wake_when_free(ports, &ports->port[port], port);
 }
 
-void pause_stop_peer(Ports *ports, uint32_t port, unsigned priority, uint32_t cause_port, Time now)
+Time pause_renewal_time(const Ports *ports, uint32_t port, Time now)
+{
+    return ports_in_fabric(ports, port)->settings->pfc.expires
+               ? now + pause_length(&ports->port[port], LONGEST_PAUSE_QUANTA) / 2
+               : NEVER;
+}
+
+void pause_stop_peer(Ports *ports, uint32_t port, unsigned priority, PauseCause cause, Time now)
 {
     ports->port[port].pausing |= 1U << priority;
-    ports->details[priority][port].cause_port = cause_port;
+    ports->details[priority][port].cause_to_send = cause;
     send_soon(ports, port, priority, now);
 }
 
@@ -47,20 +56,20 @@ static void begin_pause(Ports *ports, uint32_t port, const PauseFrame *frame, Ti
     LaneDetail *detail = &ports->details[frame->priority][port];
     ports->paused_time[port] = (PausedTime){ports_time_paused(ports, port, now), now};
     ports->port[port].paused |= 1U << frame->priority;
-    detail->paused_since = now;
+    detail->paused_since = detail->cause_since = now;
     detail->counters.pauses++;
     detail->counters.pause_hash = hash_add(detail->counters.pause_hash, (uint64_t)now);
     detail->log_entry = 0;
     if (ports->pause_log_is_closed)
         return;
-    PauseRecord record = {now, NEVER, ports->first + port, frame->priority, frame->cause_port};
+    PauseRecord record = {now, NEVER, ports->first + port, frame->priority, frame->cause.queue};
     if (array_push(&ports->pause_log, record))
         detail->log_entry = ports->pause_log.count;
     else
         ports->worker->out_of_memory = true;
 }
 
-static bool end_pause(Ports *ports, uint32_t port, unsigned priority, Time now)
+bool pause_end(Ports *ports, uint32_t port, unsigned priority, Time now)
 {
     if (!(ports->port[port].paused >> priority & 1))
         return false;
@@ -69,9 +78,36 @@ static bool end_pause(Ports *ports, uint32_t port, unsigned priority, Time now)
     ports->port[port].paused &= ~(1U << priority);
     detail->counters.rx_pause_duration += now - detail->paused_since;
     detail->counters.pause_hash = hash_add(detail->counters.pause_hash, (uint64_t)now);
+    pause_history_add(&detail->history, detail->cause_since, now, detail->cause_received);
     if (detail->log_entry)
         ports->pause_log.items[detail->log_entry - 1].end = now;
     return true;
+}
+
+static bool obeys(const Ports *ports, uint32_t port, unsigned priority)
+{
+    return ports_in_fabric(ports, port)->settings->pfc.priorities >> priority & 1 &&
+           !ports->health[port].is_down;
+}
+
+void pause_end_void(Ports *ports, uint32_t port, Time now)
+{
+    FOR_EACH_BIT(priority, ports->rules->in_use)
+        if (!obeys(ports, port, priority)) {
+            Time *until = &ports->details[priority][port].paused_until;
+            *until = min_i64(*until, now);
+            if (pause_end(ports, port, priority, now))
+                ports->last_activity = now;
+        }
+}
+
+PauseHistory pause_history(const Ports *ports, uint32_t port, unsigned priority, Time now)
+{
+    const LaneDetail *detail = &ports->details[priority][port];
+    PauseHistory history = detail->history;
+    if (ports->port[port].paused >> priority & 1)
+        pause_history_add(&history, detail->cause_since, now, detail->cause_received);
+    return history;
 }
 
 /* One timer serves a lane however often its pause is renewed. That is safe because every frame
@@ -95,16 +131,26 @@ bool pause_receive(Ports *ports, const Event *mail)
     ports->last_activity = mail->time;
     if (!frame.quanta) {
         ports->live_frames--;
-        return end_pause(ports, port, frame.priority, mail->time);
+        detail->paused_until = min_i64(detail->paused_until, mail->time);
+        return pause_end(ports, port, frame.priority, mail->time);
     }
-    if (!(ports_in_fabric(ports, port)->settings->pfc.priorities >> frame.priority & 1))
+    if (!obeys(ports, port, frame.priority))
+        return false;
+    if (ports->port[port].paused >> frame.priority & 1 &&
+        frame.cause.root != detail->cause_received.root) {
+        pause_history_add(&detail->history, detail->cause_since, mail->time,
+                          detail->cause_received);
+        detail->cause_since = mail->time;
+    }
+    detail->cause_received = frame.cause;
+    detail->paused_until =
+        frame.is_endless ? NEVER : mail->time + pause_length(&ports->port[port], frame.quanta);
+    if (detail->ignores_pauses)
         return false;
     if (!(ports->port[port].paused >> frame.priority & 1))
         begin_pause(ports, port, &frame, mail->time);
-    if (frame.is_endless)
-        return false;
-    detail->paused_until = mail->time + pause_length(&ports->port[port], frame.quanta);
-    watch_expiry(ports, port, frame.priority);
+    if (!frame.is_endless)
+        watch_expiry(ports, port, frame.priority);
     return false;
 }
 
@@ -114,7 +160,7 @@ bool pause_expire(Ports *ports, uint32_t lane, Time now)
     LaneDetail *detail = &ports->details[priority][port];
     detail->expiry_is_set = false;
     if (now >= detail->paused_until)
-        return end_pause(ports, port, priority, now);
+        return pause_end(ports, port, priority, now);
     if (ports->port[port].paused >> priority & 1)
         watch_expiry(ports, port, priority);
     return false;

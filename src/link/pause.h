@@ -15,8 +15,11 @@ static inline Time pause_length(const Port *port, uint32_t quanta)
     return wire_time(port->byte_time, (Bytes)quanta * QUANTUM_BYTES);
 }
 
+/* When a pause sent now is to be renewed: once half of it has gone, or NEVER. */
+Time pause_renewal_time(const Ports *ports, uint32_t port, Time now);
+
 /* Stop the peer for as long as a frame can say, or let it go on. */
-void pause_stop_peer(Ports *ports, uint32_t port, unsigned priority, uint32_t cause_port, Time now);
+void pause_stop_peer(Ports *ports, uint32_t port, unsigned priority, PauseCause cause, Time now);
 void pause_resume_peer(Ports *ports, uint32_t port, unsigned priority, Time now);
 
 /* Sends one of the pause frames that are due. The port must be free. */
@@ -25,3 +28,17 @@ void pause_send_due(Ports *ports, uint32_t port, Time now);
 /* For a pause frame, and for TIMER_PAUSE_EXPIRY. Each is true if the lane has resumed. */
 bool pause_receive(Ports *ports, const Event *mail);
 bool pause_expire(Ports *ports, uint32_t lane, Time now);
+
+static inline unsigned mail_pause_priority(const Event *mail)
+{
+    return mail->payload[offsetof(PauseFrame, priority)];
+}
+
+/* Lets a lane go on, whatever its peer wants. True if it was paused; then serve the port. */
+bool pause_end(Ports *ports, uint32_t port, unsigned priority, Time now);
+
+/* Ends the pauses that no longer bind a port, since its link is down or the priority is lossy. */
+void pause_end_void(Ports *ports, uint32_t port, Time now);
+
+/* A lane's pauses so far, with one that is still open. */
+PauseHistory pause_history(const Ports *ports, uint32_t port, unsigned priority, Time now);

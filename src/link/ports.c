@@ -72,7 +72,7 @@ bool ports_init(Ports *ports, Arena *hot, Arena *cold, Worker *worker, const Lin
                      .first = first,
                      .count = count,
                      .rules = rules,
-                     .loss = arena_array(cold, double, count),
+                     .health = arena_array(cold, LinkHealth, count),
                      .paused_time = arena_array(cold, PausedTime, count)};
     FOR_EACH_BIT(priority, rules->in_use) {
         ports->lanes[priority] =
@@ -83,8 +83,8 @@ bool ports_init(Ports *ports, Arena *hot, Arena *cold, Worker *worker, const Lin
         return false;
     for (uint32_t i = 0; i < count; i++) {
         ports->port[i] = make_port(rules, first + i);
-        ports->loss[i] = fabric->ports[first + i].loss;
-        ports->is_wary |= ports->loss[i] > 0;
+        ports->health[i].loss = fabric->ports[first + i].loss;
+        ports->is_wary |= ports->health[i].loss > 0;
     }
     return true;
 }
@@ -109,9 +109,11 @@ bool ports_lose(const Ports *ports, const Event *mail)
     /* A hash of place and time needs no stream, so a lossy link disturbs no other draw. */
     uint64_t draw =
         hash_add(hash_add(ports->rules->loss_salt, ports->first + port), (uint64_t)mail->time);
-    if ((double)(draw >> 11) * 0x1p-53 >= ports->loss[port])
+    LinkHealth health = ports->health[port];
+    if (!health.is_down && (double)(draw >> 11) * 0x1p-53 >= health.loss)
         return false;
-    ports_count_drop(ports, port, mail_packet(mail)->priority, DROP_LINK_ERROR, mail->time);
+    ports_count_drop(ports, port, mail_packet(mail)->priority,
+                     health.is_down ? DROP_LINK_DOWN : DROP_LINK_ERROR, mail->time);
     return true;
 }
 

@@ -34,21 +34,31 @@ typedef struct Lane {
     int64_t tx_packets, tx_bytes;
     uint64_t virtual_finish;
     int64_t ecn_marks;
+    Time peak_at; /* when a switch's queue was deepest */
 } Lane;
 
 /* What most packets do not touch. */
 typedef struct LaneDetail {
     Counters counters;
-    Time paused_since, paused_until;
-    bool expiry_is_set;
-    uint32_t cause_port; /* for the next pause frame that it sends */
-    size_t log_entry;    /* 1 + the place of its open pause in the log, or 0 */
+    PauseHistory history;
+    Time paused_since;
+    Time cause_since;  /* a long pause is booked in parts, as its root changes */
+    Time paused_until; /* as far as the peer has said, whether or not the lane obeys */
+    Time resumed_at;   /* when the peer obeys the latest resume that was sent to it */
+    PauseCause cause_received, cause_to_send;
+    bool expiry_is_set, ignores_pauses;
+    size_t log_entry; /* 1 + the place of its open pause in the log, or 0 */
 } LaneDetail;
 
 /* For how long any priority of a port has been paused. */
 typedef struct PausedTime {
     Time total, since;
 } PausedTime;
+
+typedef struct LinkHealth {
+    double loss; /* the chance that a packet which arrives is lost */
+    bool is_down;
+} LinkHealth;
 
 typedef struct PauseRecord {
     Time start, end;
@@ -57,7 +67,7 @@ typedef struct PauseRecord {
 
 /* What all nodes agree on. */
 typedef struct LinkRules {
-    const Fabric *fabric;
+    const Fabric *fabric;                 /* with the settings that are in force */
     const uint32_t *engine_node;          /* by the fabric's node */
     PriorityMask traffic, in_use, strict; /* in use are the traffic's and the CNPs' */
     uint8_t cnp_priority;
@@ -78,7 +88,7 @@ typedef struct Ports {
     const LinkRules *rules;
     bool is_wary; /* some packet that arrives may have to be dropped, whatever the buffer holds */
     LaneDetail *details[PRIORITIES];
-    double *loss;            /* by port: the chance that what arrives is lost */
+    LinkHealth *health;      /* by port */
     PausedTime *paused_time; /* by port */
     ARRAY(PauseRecord) pause_log;
     bool pause_log_is_closed;

@@ -9,6 +9,11 @@ typedef enum DropCause {
     DROP_HEADROOM_FULL,
     DROP_MTU,
     DROP_LINK_ERROR,
+    DROP_LINK_DOWN,
+    DROP_NO_ROUTE,
+    DROP_TTL,
+    DROP_WATCHDOG,
+    DROP_NIC_FULL,
     DROP_CAUSES
 } DropCause;
 
@@ -21,6 +26,7 @@ typedef struct Counters {
     int64_t pauses;             /* times that it was stopped while running */
     Time rx_pause_duration;
     uint64_t pause_hash; /* of every pause's start and end, for the digest */
+    int64_t watchdog_trips, watchdog_restores;
     Bytes peak_queue_bytes, peak_ingress_bytes;
 
     int64_t np_ecn_marked_roce_packets, np_cnp_sent;

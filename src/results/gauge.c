@@ -60,3 +60,11 @@ double gauge_depth_exceeded_for(Gauge *gauge, Time now, double time)
     }
     return 0;
 }
+
+Time gauge_time_above(const Gauge *gauge, uint32_t depth)
+{
+    Time time = 0;
+    for (uint32_t bin = gauge_bin(depth) + 1; bin < gauge->bins; bin++)
+        time += gauge->time_at[bin];
+    return time;
+}

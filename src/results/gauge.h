@@ -72,3 +72,6 @@ void gauge_restart_histogram(Gauge *gauge, Time now);
 
 /* The depth that was exceeded for `time` in all, interpolated within its bin. */
 double gauge_depth_exceeded_for(Gauge *gauge, Time now, double time);
+
+/* How long it has stood above about `depth`, up to its latest change. */
+Time gauge_time_above(const Gauge *gauge, uint32_t depth);

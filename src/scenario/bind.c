@@ -172,6 +172,9 @@ static bool bind_key(const Binding *binding, const Key *key)
         return true;
     if (key->type == KEY_LIST)
         return bind_list(binding, key, value);
+    if (key->type == KEY_SECTION && key->unset_word && value->kind == VALUE_TEXT &&
+        !strcasecmp(value->text, key->unset_word))
+        value->kind = VALUE_MAP;
     if (key->type == KEY_SECTION)
         return bind(&(Binding){binding->arena, key->table, value, field, binding->is_partial,
                                binding->error});

@@ -29,6 +29,14 @@ static Value *read_map(Arena *arena, const char *text, const char *source, uint3
     return NULL;
 }
 
+bool bundled_has(const char *folder, const char *name)
+{
+    const BundledFile *file = bundled_files;
+    while (file->name && (strcmp(file->folder, folder) != 0 || strcmp(file->name, name) != 0))
+        file++;
+    return file->name != NULL;
+}
+
 Value *bundled_read(Arena *arena, const char *folder, const char *name, uint32_t layer,
                     Error *error)
 {

@@ -22,5 +22,7 @@ Value *bundled_or_file_read(Arena *arena, const char *folder, const char *name, 
 Value *bundled_read(Arena *arena, const char *folder, const char *name, uint32_t layer,
                     Error *error);
 
+bool bundled_has(const char *folder, const char *name);
+
 /* The path that `name` means where it was written; NULL if memory ran out. */
 const char *path_as_written(Arena *arena, const char *name, Origin named_at);

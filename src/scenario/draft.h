@@ -14,8 +14,8 @@ typedef struct Draft {
 /* Reads a YAML file, or a bundled scenario by name. Free the draft even if this fails. */
 bool draft_load(Draft *draft, const char *name, Error *error);
 
-/* For an importer: a bundled scenario in layer 1, with the layers above it left free. */
-bool draft_start_from_bundled(Draft *draft, const char *name, Error *error);
+/* For an importer: a bundled profile in layer 1, with the layers above it left free. */
+bool draft_start_from_profile(Draft *draft, const char *name, Error *error);
 
 /* If memory runs out, the draft's arena is marked as failed. */
 void draft_note(Draft *draft, const char *text);

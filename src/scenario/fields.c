@@ -156,6 +156,9 @@ bool field_parse(Arena *arena, const Key *key, Value *value, void *field, Error 
         return parse_weights(value, field, error);
     case KEY_SIZES:
         return size_distribution_parse(arena, value, field, error);
+    case KEY_SETTINGS:
+        return (value->kind == VALUE_MAP && value->count) ||
+               fail_at(value, error, "give keys and values, such as {ecn.enabled: false}");
     default:
         break;
     }

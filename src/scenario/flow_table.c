@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FROM, TO, SIZE, START, DST_PORT, COLUMN_KINDS, MOST_COLUMNS = 64 };
+enum { FROM, TO, SIZE, START, DST_PORT, PRIORITY, COLUMN_KINDS, MOST_COLUMNS = 64 };
 
 static const struct {
     const char *name;
@@ -22,6 +22,7 @@ static const struct {
     [SIZE] = {"size_bytes", DIMENSION_COUNT, 1, 1e15},
     [START] = {"start_s", DIMENSION_NUMBER, 0, 86400},
     [DST_PORT] = {"dst_port", DIMENSION_COUNT, 0, UINT16_MAX},
+    [PRIORITY] = {"priority", DIMENSION_COUNT, 0, PRIORITIES - 1},
 };
 
 #define HEADER_ADVICE "the first row must be the header from,to,size_bytes,start_s"
@@ -47,7 +48,7 @@ static bool read_heading(Reader *reader, const char *text)
         kind++;
     if (kind < COLUMN_KINDS && reader->in_row >> kind & 1)
         return fail_input(reader->error, "the column '%s' appears twice; keep one", text);
-    if (!strcasecmp(text, "priority") || !strcasecmp(text, "rate"))
+    if (!strcasecmp(text, "rate"))
         return fail_input(reader->error,
                           "%s cannot differ by row; remove the column, and give each value its own "
                           "entry of flows",
@@ -96,13 +97,14 @@ static bool finish_row(Reader *reader)
         return fail_input(reader->error, "%s is missing; %s", columns[kind].name,
                           is_header ? HEADER_ADVICE : "fill in every column");
     reader->in_header = reader->in_row;
-    FlowRow row = {.from = (uint32_t)reader->cells[FROM],
-                   .to = (uint32_t)reader->cells[TO],
-                   .line = reader->line,
-                   .dst_port =
-                       reader->in_row >> DST_PORT & 1 ? (int32_t)reader->cells[DST_PORT] : UNSET,
-                   .size = (Bytes)reader->cells[SIZE],
-                   .start = llround(reader->cells[START] * (double)SECOND)};
+    FlowRow row = {
+        .from = (uint32_t)reader->cells[FROM],
+        .to = (uint32_t)reader->cells[TO],
+        .line = reader->line,
+        .priority = reader->in_row >> PRIORITY & 1 ? (int32_t)reader->cells[PRIORITY] : UNSET,
+        .dst_port = reader->in_row >> DST_PORT & 1 ? (int32_t)reader->cells[DST_PORT] : UNSET,
+        .size = (Bytes)reader->cells[SIZE],
+        .start = llround(reader->cells[START] * (double)SECOND)};
     return is_header || array_push(&reader->rows, row) || fail_memory(reader->error);
 }
 

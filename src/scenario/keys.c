@@ -98,6 +98,8 @@ static const Key framing_rows[] = {
     {"header", KEY_BYTES, FIELD(header), "62B", "What a data frame has beside its payload", .least = "16B", .most = "256B"},
     {"ack", KEY_BYTES, FIELD(ack), "66B", "An ACK or NAK frame", .least = "16B", .most = "256B"},
     {"gap", KEY_BYTES, FIELD(gap), "20B", "Preamble and gap: time on the wire, but no room in a buffer", .most = "128B"},
+    {"ttl", KEY_COUNT, FIELD(ttl), "64", "The switch that finds it at 1 drops a packet. It is counted only if there is a static route",
+     .least = "1", .most = "255"},
 };
 static const KeyTable framing_keys = {KEYS(framing_rows)};
 #undef STRUCT
@@ -113,6 +115,7 @@ static const Key switch_rows[] = {
     {"queue_alpha", KEY_NUMBER, FIELD(queue_alpha), .least = "1/1024", .most = "1024", .instead_of = "queue_limit",
      .help = "A lossy queue drops what would take it above this times the free shared buffer"},
     {"queue_limit", KEY_BYTES, FIELD(queue_limit), BUFFER_BYTES, .help = "A static limit on each lossy queue"},
+    {"uncounted", KEY_PRIORITIES, FIELD(uncounted), .help = "Lossy priorities that take none of the buffer, as in no real switch"},
 };
 static const KeyTable switch_keys = {KEYS(switch_rows), .profiles = "models/switch"};
 #undef STRUCT
@@ -130,7 +133,11 @@ static const Key nic_rows[] = {
     {"ack_queue", KEY_CHOICE, FIELD(ack_queue), CHOICES("data", "cnp"),
      .help = "Where ACKs wait in the NIC: with their data, or with the CNPs, so that they leave first and even under "
              "a pause. On the wire they keep the data's priority"},
-    {"ack_timeout", KEY_TIME, FIELD(ack_timeout), .least = "1us", .help = "Wait for an ACK before sending again"},
+    {"arbitration", KEY_CHOICE, FIELD(arbitration), CHOICES("priority", "queue-pair"),
+     .help = "A port is shared among priorities as `qos` says, or among queue pairs whatever their priority"},
+    {"ack_timeout", KEY_TIME, FIELD(ack_timeout), .least = "1us", .unset_word = "auto",
+     .help = "Wait for an ACK before sending again. `auto` is 2 ms if a link can lose packets and 67 ms if none can, "
+             "plus 32 times the longest link's delay"},
     {"retries", KEY_COUNT, FIELD(retries), .most = "255",
      .help = "Timeouts in a row that a queue pair survives; hardware allows 7"},
     {"window", KEY_BYTES, FIELD(window), .least = "1B", BUFFER_BYTES, .unset_word = "none",
@@ -145,6 +152,8 @@ static const Key nic_rows[] = {
      .help = "With spraying, how old a gap is when the receiver NAKs it. `auto` is 200 us in a lossy priority, "
              "and never in a lossless one"},
     {"cnp_delay", KEY_TIME, FIELD(cnp_delay), .most = "1s", .help = "From a marked packet to the CNP that it causes"},
+    {"stall_timeout", KEY_TIME, FIELD(stall_timeout), .least = "1us", .unset_word = "none",
+     .help = "A NIC that has been stalled for so long stops pausing, and drops what arrives"},
 };
 static const KeyTable nic_keys = {KEYS(nic_rows), .profiles = "models/nic"};
 #undef STRUCT
@@ -157,6 +166,19 @@ static const Key server_rows[] = {
     {"nvlink_latency", KEY_TIME, FIELD(nvlink_latency), .most = "1ms", .help = "Added to each transfer"},
 };
 static const KeyTable server_keys = {KEYS(server_rows), .profiles = "models/server"};
+#undef STRUCT
+
+#define STRUCT WatchdogSettings
+static const Key watchdog_rows[] = {
+    {"detect", KEY_TIME, FIELD(detect), "none", "It trips on a queue that has been paused without a break for so long",
+     .least = "1us", .unset_word = "none"},
+    {"restore", KEY_TIME, FIELD(restore), "auto", "It lets go once there has been no pause for so long. `auto` is `detect`",
+     .least = "1us", .unset_word = "auto"},
+    {"action", KEY_CHOICE, FIELD(action), "drop",
+     "Meanwhile the queue drops all that it holds and gets; sends in spite of pauses; or is only counted",
+     CHOICES("drop", "forward", "alert")},
+};
+static const KeyTable watchdog_keys = {KEYS(watchdog_rows)};
 #undef STRUCT
 
 #define STRUCT PfcSettings
@@ -183,6 +205,8 @@ static const Key pfc_rows[] = {
     {"response_time", KEY_TIME, FIELD(response_time), "auto",
      "From a pause frame's arrival until the port obeys. `auto` is the standard's limit for the link's rate",
      .most = "1ms", .unset_word = "auto"},
+    {"watchdog", KEY_SECTION, FIELD(watchdog), .table = &watchdog_keys, .unset_word = "none",
+     .help = "The switches' guard against storms and deadlocks; off unless `detect` is given"},
 };
 static const KeyTable pfc_keys = {KEYS(pfc_rows)};
 #undef STRUCT
@@ -298,7 +322,7 @@ static const Key flow_rows[] = {
     {"sizes", KEY_SIZES, FIELD(sizes), .required = true, .only_for = BIT(PATTERN_POISSON),
      .help = "One size; points such as `[[1KB, 0%], [1MB, 100%]]`; or a file of `bytes cumulative_percent` lines"},
     {"file", KEY_FLOW_FILE, FIELD(table), .instead_of = "csv " BY_PATTERN,
-     .help = "A CSV file with the columns `from`, `to`, `size_bytes` and, if wanted, `start_s` and `dst_port`"},
+     .help = "A CSV file with the columns `from`, `to`, `size_bytes` and, if wanted, `start_s`, `priority` and `dst_port`"},
     {"csv", KEY_FLOW_CSV, FIELD(table), .instead_of = BY_PATTERN,
      .help = "The text of such a file, which is how a stored run keeps it"},
     {"start", KEY_TIME, FIELD(start), "0s", "When the flows begin; it is added to a file's times"},
@@ -309,6 +333,41 @@ static const Key flow_rows[] = {
      .most = "65535"},
 };
 static const KeyTable flow_keys = {KEYS(flow_rows)};
+#undef STRUCT
+
+#define STRUCT FaultSettings
+#define ON_LINKS .only_for = (BIT(FAULT_LINK_DOWN) | BIT(FAULT_PACKET_LOSS))
+static const Key fault_rows[] = {
+    {"kind", KEY_CHOICE, FIELD(kind), .required = true, .help = "What goes wrong",
+     CHOICES("nic-stall", "slow-nic", "slow-gpu", "link-down", "packet-loss", "route")},
+    {"node", KEY_NAMES, FIELD(nodes), .instead_of = "link count",
+     .help = "Where, or a list of nodes. A fault of links is then on all of theirs"},
+    {"link", KEY_NAMES, FIELD(link), ON_LINKS, .help = "Its two ends: `leaf0-spine1` or `[leaf0, spine1]`"},
+    {"count", KEY_COUNT, FIELD(count), PORT_COUNT, ON_LINKS, .help = "How many of several parallel links; all by default"},
+    {"at", KEY_TIME, FIELD(at), "0s", "When it begins"},
+    {"for", KEY_TIME, FIELD(duration), "ever", "How long it lasts", .least = "1ns", .unset_word = "ever"},
+    {"rate", KEY_RATE, FIELD(rate), LINK_RATE, .required = true, .only_for = BIT(FAULT_SLOW_NIC),
+     .help = "What the NIC can send, and take in"},
+    {"factor", KEY_NUMBER, FIELD(factor), .least = "1", .most = "1000000", .required = true, .only_for = BIT(FAULT_SLOW_GPU),
+     .help = "How many times as long a job's `compute` takes"},
+    {"reroute_after", KEY_TIME, FIELD(reroute_after), "auto",
+     "Until the routes show that the link has gone, or is back. `auto` is 10 ms, but a link that is down from the start is known",
+     .unset_word = "auto", .only_for = BIT(FAULT_LINK_DOWN)},
+    {"probability", KEY_PROBABILITY, FIELD(probability), .required = true, .only_for = BIT(FAULT_PACKET_LOSS),
+     .help = "Of losing each packet, each way"},
+    {"to", KEY_GPUS, FIELD(to), .required = true, .only_for = BIT(FAULT_ROUTE), .help = "The destinations of a static route"},
+    {"via", KEY_TEXT, FIELD(via), .required = true, .only_for = BIT(FAULT_ROUTE), .help = "The neighbour that `node` sends them to"},
+};
+static const KeyTable fault_keys = {KEYS(fault_rows)};
+#undef STRUCT
+
+#define STRUCT ChangeSettings
+static const Key change_rows[] = {
+    {"at", KEY_TIME, FIELD(at), .required = true, .help = "When"},
+    {"set", KEY_SETTINGS, .required = true,
+     .help = "Keys of `ecn` and `pfc` with their new values, such as `{ecn.enabled: true}`. Headroom and timing cannot change"},
+};
+static const KeyTable change_keys = {KEYS(change_rows)};
 #undef STRUCT
 
 #define DEVICE_SECTIONS \
@@ -348,6 +407,12 @@ static const KeyTable trace_keys = {KEYS(trace_rows)};
 #undef STRUCT
 
 #define STRUCT Settings
+#define OVERRIDES \
+    {"overrides", KEY_LIST, FIELD(overrides), .table = &override_keys, \
+     .help = "Other settings for the ports that match all of an entry's choices; the last entry wins"}
+static const Key port_rows[] = {DEVICE_SECTIONS, OVERRIDES};
+const KeyTable port_keys = {KEYS(port_rows)};
+
 static const Key scenario_rows[] = {
     {"name", KEY_TEXT, FIELD(name), .help = "The file's name by default"},
     {"description", KEY_TEXT, FIELD(description), .help = "What the scenario shows"},
@@ -364,8 +429,9 @@ static const Key scenario_rows[] = {
     {"cc", KEY_SECTION, FIELD(cc), .table = &cc_keys, .help = "Congestion control"},
     {"jobs", KEY_LIST, FIELD(jobs), .table = &job_keys, .help = "Collectives, all running at once"},
     {"flows", KEY_LIST, FIELD(flows), .table = &flow_keys, .help = "RDMA writes, each on its own queue pair"},
-    {"overrides", KEY_LIST, FIELD(overrides), .table = &override_keys,
-     .help = "Other settings for the ports that match all of an entry's choices; the last entry wins"},
+    {"faults", KEY_LIST, FIELD(faults), .table = &fault_keys, .help = "What goes wrong, and when"},
+    OVERRIDES,
+    {"changes", KEY_LIST, FIELD(changes), .table = &change_keys, .help = "Settings that change during the run"},
     {"measure", KEY_SECTION, FIELD(measure), .table = &measure_keys,
      .help = "The span that goodput, fairness, completion times and the queue percentile cover"},
     {"trace", KEY_SECTION, FIELD(trace), .table = &trace_keys, .help = "What is recorded; it never changes a result"},

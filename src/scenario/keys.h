@@ -27,7 +27,8 @@ typedef enum KeyType {
     KEY_SIZES,
     KEY_FLOW_FILE,
     KEY_FLOW_CSV,
-    KEY_FILE, /* brings in other keys, and has no field of its own */
+    KEY_FILE,     /* brings in other keys, and has no field of its own */
+    KEY_SETTINGS, /* other keys and their values, and no field either */
     KEY_SECTION,
     KEY_LIST,
 } KeyType;
@@ -58,6 +59,7 @@ struct KeyTable {
 };
 
 extern const KeyTable scenario_keys;
+extern const KeyTable port_keys; /* those of a scenario that its ports are set by */
 
 static inline bool key_is_number(const Key *key)
 {

@@ -11,15 +11,19 @@ static size_t offset_in_device(const Key *section, const Key *key)
     return section->offset - offsetof(Settings, device) + key->offset;
 }
 
-/* A key that is given also sets its alternatives, to UNSET. */
-static void mark_given(const Value *map, const Key *section, DeviceMask *given)
+/* A key that is given also sets its alternatives, to UNSET. An empty section turns it all off. */
+static void mark_given(const Value *map, const KeyTable *table, bool *is_set)
 {
-    const KeyTable *table = section->table;
     for (const Value *value = map->first; value; value = value->next) {
         const Key *key = key_find(table, value->key);
+        if (key->type == KEY_SECTION) {
+            mark_given(value, key->table, is_set + key->offset);
+            memset(is_set + key->offset, true, value->count ? 0 : key->size);
+            continue;
+        }
         for (const Key *other = table->keys; other < table->keys + table->count; other++)
             if (other == key || keys_are_alternatives(key, other))
-                memset(&given->is_set[offset_in_device(section, other)], true, other->size);
+                memset(is_set + other->offset, true, other->size);
     }
 }
 
@@ -29,8 +33,10 @@ static bool prepare(const Value *entry, Override *override, Error *error)
         return fail_at(entry, error, "say which ports this is for, with node, tier or link_rate");
     for (size_t i = 0; i < COUNT_OF(device_sections); i++) {
         const Value *map = value_child(entry, device_sections[i]);
+        const Key *section = key_find(&scenario_keys, device_sections[i]);
         if (map)
-            mark_given(map, key_find(&scenario_keys, map->key), &override->given);
+            mark_given(map, section->table,
+                       override->given.is_set + section->offset - offsetof(Settings, device));
     }
     if (!memchr(override->given.is_set, true, sizeof override->given))
         return fail_at(entry, error, "it sets nothing; add keys under switch, nic, pfc or ecn");

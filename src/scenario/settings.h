@@ -30,9 +30,19 @@ enum { ROUTING_ECMP, ROUTING_SPRAY };
 enum { MARK_AT_DEQUEUE, MARK_AT_ENQUEUE };
 enum { HEADROOM_PER_PRIORITY, HEADROOM_PER_PORT };
 enum { ACK_QUEUE_DATA, ACK_QUEUE_CNP };
+enum { ARBITRATION_PRIORITY, ARBITRATION_QUEUE_PAIR };
 enum { PACING_CURRENT, PACING_FIXED, PACING_NONE };
 enum { BDP_OF_PATH, BDP_LARGEST };
 enum { FEEDBACK_CNP, FEEDBACK_ACK };
+enum { WATCHDOG_DROP, WATCHDOG_FORWARD, WATCHDOG_ALERT };
+enum {
+    FAULT_NIC_STALL,
+    FAULT_SLOW_NIC,
+    FAULT_SLOW_GPU,
+    FAULT_LINK_DOWN,
+    FAULT_PACKET_LOSS,
+    FAULT_ROUTE
+};
 enum { CC_DCQCN, CC_DCQCN_PAPER, CC_NONE };
 enum {
     COLLECTIVE_ALL_REDUCE,
@@ -72,6 +82,7 @@ typedef struct TopologySettings {
 
 typedef struct Framing {
     Bytes header, ack, gap;
+    int64_t ttl;
 } Framing;
 
 typedef struct SwitchSettings {
@@ -79,15 +90,21 @@ typedef struct SwitchSettings {
     Time latency;
     double queue_alpha;
     Bytes queue_limit;
+    PriorityMask uncounted;
 } SwitchSettings;
 
 typedef struct NicSettings {
     Bytes mtu, payload, window;
-    Time latency, ack_timeout, reorder_timeout, cnp_delay;
+    Time latency, ack_timeout, reorder_timeout, cnp_delay, stall_timeout;
     int64_t ack_every, retries;
-    int ack_queue, pacing, window_bdp;
+    int ack_queue, arbitration, pacing, window_bdp;
     bool window_follows_rate;
 } NicSettings;
+
+typedef struct WatchdogSettings {
+    Time detect, restore;
+    int action;
+} WatchdogSettings;
 
 typedef struct PfcSettings {
     bool enabled, expires;
@@ -96,6 +113,7 @@ typedef struct PfcSettings {
     double alpha, headroom_bdp;
     Bytes xoff, xon, resume_offset, reserved, headroom;
     Time response_time;
+    WatchdogSettings watchdog;
 } PfcSettings;
 
 typedef struct EcnSettings {
@@ -166,7 +184,7 @@ typedef LIST(SizePoint) SizeDistribution;
 
 typedef struct FlowRow {
     uint32_t from, to, line;
-    int32_t dst_port; /* UNSET for the entry's */
+    int32_t priority, dst_port; /* UNSET for the entry's */
     Bytes size;
     Time start;
 } FlowRow;
@@ -188,6 +206,22 @@ typedef struct FlowSettings {
     SizeDistribution sizes;
     FlowTable table;
 } FlowSettings;
+
+typedef struct FaultSettings {
+    int kind;
+    NameList nodes, link;
+    int64_t count;
+    Time at, duration, reroute_after;
+    Rate rate;
+    double factor, probability;
+    GpuSet to;
+    const char *via;
+} FaultSettings;
+
+/* What it sets stays in the tree. */
+typedef struct ChangeSettings {
+    Time at;
+} ChangeSettings;
 
 typedef struct Span {
     Time from, to;
@@ -212,6 +246,8 @@ typedef struct Settings {
     CcSettings cc;
     LIST(JobSettings) jobs;
     LIST(FlowSettings) flows;
+    LIST(FaultSettings) faults;
     LIST(Override) overrides;
+    LIST(ChangeSettings) changes;
     TraceSettings trace;
 } Settings;

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_PATH = 16 };
+
 static void append(Value *parent, Value *child)
 {
     child->parent = parent;
@@ -104,6 +106,53 @@ void value_merge(Value *value, Value *over)
         else
             append(value, child);
     }
+}
+
+/* An entry with no name will be called after its list: `flow3` is entry 3 of `flows`. */
+static Value *find_child(const Value *parent, const char *step)
+{
+    Value *child = value_child(parent, step);
+    size_t stem =
+        parent->kind == VALUE_LIST && parent->key && *parent->key ? strlen(parent->key) - 1 : 0;
+    if (child || !stem || strncmp(step, parent->key, stem) != 0)
+        return child;
+    child = value_child(parent, step + stem);
+    return child && !value_child(child, "name") ? child : NULL;
+}
+
+/* Lays `value` at the dotted `path` below `parent`, which is made into a map if need be. */
+static bool place(Arena *arena, Value *parent, char *path, Value *value, int depth, Error *error)
+{
+    const char *step = strsep(&path, ".");
+    if (!*step || depth > LONGEST_PATH)
+        return fail_input(error, "the key is not a dotted path such as ecn.kmin");
+    Value *child = find_child(parent, step);
+    if (!child && parent->kind == VALUE_LIST)
+        return fail_input(
+            error, "the list has no entry '%.60s'; give an entry's name, or an index below %zu",
+            step, parent->count);
+    if (child && path)
+        return place(arena, child, path, value, depth + 1, error);
+    if (child) {
+        value_merge(child, value);
+        return true;
+    }
+    /* Built aside and merged last, so that a failure further down leaves no trace. */
+    Value *branch = value_add(arena, NULL, NULL, VALUE_MAP, value->origin);
+    child = branch ? value_add(arena, branch, step, VALUE_NULL, value->origin) : NULL;
+    if (!child)
+        return fail_memory(error);
+    if (!path)
+        value_merge(child, value);
+    else if (!place(arena, child, path, value, depth + 1, error))
+        return false;
+    value_merge(parent, branch);
+    return true;
+}
+
+bool value_place(Arena *arena, Value *root, char *path, Value *value, Error *error)
+{
+    return place(arena, root, path, value, 0, error);
 }
 
 static void prefix_path(const Value *value, Error *error)

@@ -47,6 +47,10 @@ const Value *value_nearest(const Value *root, const char *path);
 /* Lays `over` onto `value`: maps merge, and anything else replaces. It takes `over` apart. */
 void value_merge(Value *value, Value *over);
 
+/* Merges `value` in at a dotted path, which it takes apart. A failure names no place, and changes
+ * nothing. */
+bool value_place(Arena *arena, Value *root, char *path, Value *value, Error *error);
+
 /* Starts the message with where the value was written and, if `named`, with its dotted path. */
 void value_locate(const Value *value, bool named, Error *error);
 

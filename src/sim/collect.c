@@ -2,17 +2,11 @@
 
 #include "sim/traffic_rows.h"
 
-static const Switch *switch_of(const Network *network, uint32_t device)
-{
-    return device < network->fabric->gpus ? NULL
-                                          : &network->switches[device - network->fabric->gpus];
-}
-
 static NodeRow node_row(const Network *network, uint32_t index)
 {
     static const char *const tiers[] = {"gpu", "leaf", "spine", "core"};
     const Device *device = &network->fabric->devices[index];
-    const Switch *sw = switch_of(network, index);
+    const Switch *sw = network_switch_of(network, index);
     return (NodeRow){.name = device->name,
                      .tier = tiers[device_tier(device)],
                      .id = device->id,
@@ -26,7 +20,8 @@ static NodeRow node_row(const Network *network, uint32_t index)
 static PortRow port_row(const Network *network, uint32_t index, unsigned priority)
 {
     const FabricPort *port = &network->fabric->ports[index];
-    bool marks = switch_of(network, port->device) && port->settings->ecn.priorities >> priority & 1;
+    bool marks =
+        network_switch_of(network, port->device) && port->settings->ecn.priorities >> priority & 1;
     return (PortRow){.name = network_port_name(network, index, priority),
                      .peer_port = port->peer,
                      .rate_gbps = (double)port->rate / (double)GBPS,
@@ -57,7 +52,7 @@ bool collect_prepare(Results *results, const Network *network, const Workload *w
 /* NULL on a NIC. */
 static Gauge *gauge_of(const Network *network, PortName name)
 {
-    const Switch *sw = switch_of(network, network->fabric->ports[name.port].device);
+    const Switch *sw = network_switch_of(network, network->fabric->ports[name.port].device);
     return sw ? &sw->egress[name.priority][name.port - sw->ports.first].gauge : NULL;
 }
 
@@ -94,7 +89,7 @@ static void read_port(PortRow *row, const Network *network, Time end)
     const Ports *ports = network_ports(network, fabric_node_of(network->fabric, device));
     uint32_t port = (uint32_t)row->name.port - ports->first;
     row->counters = ports_read_counters(ports, port, (unsigned)row->name.priority, end);
-    const Switch *sw = switch_of(network, device);
+    const Switch *sw = network_switch_of(network, device);
     if (!sw)
         return;
     const Ingress *ingress = &sw->ingress[row->name.priority][port];

@@ -1,21 +1,30 @@
 /* Decides whether a run is over, and how it ended. */
 #pragma once
 
-#include "sim/network.h"
+#include "sim/deadlock.h"
+#include "sim/interventions.h"
 
-/* When to look next. The times are fixed, so the end is the same under any scheduler or trace
- * setting; they thin out, so an idle hour costs no more than a busy millisecond. */
-static inline Time ending_next_check(const Workload *workload, Time now)
-{
-    Time first = workload->first_start;
-    return max_i64(now, first) + max_i64(50 * MICROSECOND, (now - first) / 16);
-}
+typedef struct Ending {
+    const Network *network;
+    const Workload *workload;
+    const Interventions *interventions;
+    bool may_deadlock; /* false spares the proof, where routes can only go up and then down */
+    Time limit;
+    Time next_check;
+    Deadlocks deadlocks;
+    bool has_come;
+    Outcome outcome;
+    Time end;
+} Ending;
 
-/* Whether nothing but the renewal of pauses will ever happen again. */
-bool ending_is_at_rest(const Network *network);
+void ending_init(Ending *ending, const Network *network, const Workload *workload,
+                 const Interventions *interventions, const Settings *settings);
+void ending_free(Ending *ending);
 
-/* For a run that is at rest, or else at its time limit. */
-Outcome ending_outcome(const Network *network, const Workload *workload, bool is_at_rest);
+/* Looks whether the run is over, at `next_check` and before each intervention. False if memory ran
+ * out. */
+bool ending_check(Ending *ending, Time now);
 
-/* When a frame last arrived, or anything else moved traffic on. */
-Time ending_last_activity(const Network *network);
+/* Sets `next_check`. The times follow from the model alone, so the end is the same under any
+ * scheduler or trace setting. */
+void ending_plan_check(Ending *ending, Time now);

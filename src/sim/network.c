@@ -34,7 +34,7 @@ static bool build_hosts(Network *network, const Scenario *scenario, Workload *wo
     return true;
 }
 
-static bool build_switches(Network *network, const Scenario *scenario, const Routes *routes,
+static bool build_switches(Network *network, const Scenario *scenario, const Topology *topology,
                            Error *error)
 {
     Bytes largest_frame = buffer_largest_frame(network->fabric);
@@ -46,7 +46,7 @@ static bool build_switches(Network *network, const Scenario *scenario, const Rou
         if (!ports_init(&sw->ports, &network->hot, &network->arena, network->engine.workers,
                         &network->rules, node))
             return fail_memory(error);
-        if (!switch_init(sw, &network->hot, &network->arena, routes, &scenario->settings,
+        if (!switch_init(sw, &network->hot, &network->arena, topology, &scenario->settings,
                          largest_frame, error)) {
             value_locate(scenario_key(scenario, "switch.buffer"), true, error);
             return false;
@@ -59,7 +59,7 @@ bool network_build(Network *network, const Scenario *scenario, const Topology *t
                    Workload *workload, EngineOptions options, Error *error)
 {
     const Fabric *fabric = &topology->fabric;
-    *network = (Network){.fabric = fabric};
+    *network = (Network){.fabric = fabric, .routes = &topology->routes};
     const uint32_t *engine_node = node_order_make(&network->arena, fabric);
     link_rules_init(&network->rules, fabric, engine_node, &scenario->settings,
                     workload->transport.priorities);
@@ -70,7 +70,7 @@ bool network_build(Network *network, const Scenario *scenario, const Topology *t
                      options) ||
         !build_hosts(network, scenario, workload))
         return fail_memory(error);
-    return build_switches(network, scenario, &topology->routes, error);
+    return build_switches(network, scenario, topology, error);
 }
 
 void network_free(Network *network)

@@ -7,6 +7,7 @@
 
 typedef struct Network {
     const Fabric *fabric;
+    const Routes *routes; /* those in force */
     Engine engine;
     LinkRules rules;
     Host *hosts;
@@ -28,6 +29,13 @@ static inline Ports *network_ports(const Network *network, uint32_t node)
 {
     uint32_t servers = network->fabric->servers;
     return node < servers ? &network->hosts[node].ports : &network->switches[node - servers].ports;
+}
+
+/* NULL for a GPU. */
+static inline Switch *network_switch_of(const Network *network, uint32_t device)
+{
+    return device < network->fabric->gpus ? NULL
+                                          : &network->switches[device - network->fabric->gpus];
 }
 
 /* For a port as the fabric numbers it. The priority is UNSET for the port as a whole. */

@@ -1,7 +1,6 @@
 #include "sim/sim.h"
 
 #include "sim/collect.h"
-#include "sim/ending.h"
 #include "sim/pause_table.h"
 
 #include <stdlib.h>
@@ -17,6 +16,8 @@ static bool build(Sim *sim, EngineOptions options, Error *error)
            sampler_init(&sim->sampler, &sim->results, &sim->network, &sim->workload, scenario,
                         error) &&
            ((collect_prepare(&sim->results, &sim->network, &sim->workload) &&
+             interventions_plan(&sim->interventions, &sim->network, &sim->topology,
+                                scenario->settings.seed) &&
              workload_start(&sim->workload, sim->network.hosts)) ||
             fail_memory(error));
 }
@@ -33,7 +34,8 @@ Sim *sim_create(const Scenario *scenario, EngineOptions options, Error *error)
         sim_free(sim);
         return NULL;
     }
-    sim->next_check = ending_next_check(&sim->workload, 0);
+    ending_init(&sim->ending, &sim->network, &sim->workload, &sim->interventions,
+                &scenario->settings);
     return sim;
 }
 
@@ -42,15 +44,12 @@ void sim_free(Sim *sim)
     if (!sim)
         return;
     arena_free(&sim->results.arena);
+    ending_free(&sim->ending);
+    interventions_free(&sim->interventions);
     network_free(&sim->network);
     workload_free(&sim->workload);
     topology_free(&sim->topology);
     free(sim);
-}
-
-static Time time_limit(const Sim *sim)
-{
-    return sim->scenario->settings.stop == UNSET ? LAST_TIME : sim->scenario->settings.stop;
 }
 
 static Time next_span_edge(const Sim *sim)
@@ -70,38 +69,39 @@ static void cross_span_edge(Sim *sim)
                            sim->scenario->settings.measure.from, sim->now);
 }
 
-static void check_for_end(Sim *sim)
+/* False if memory ran out. */
+static bool check_and_intervene(Sim *sim)
 {
-    bool is_at_rest = ending_is_at_rest(&sim->network);
-    sim->next_check = ending_next_check(&sim->workload, sim->now);
-    sim->has_ended = is_at_rest || sim->now == time_limit(sim);
-    if (!sim->has_ended)
-        return;
-    Outcome outcome = sim->results.outcome =
-        ending_outcome(&sim->network, &sim->workload, is_at_rest);
-    /* In a deadlock the pauses go on, so their counters close now. */
-    sim->results.end =
-        is_at_rest && outcome != OUTCOME_DEADLOCK ? ending_last_activity(&sim->network) : sim->now;
+    bool has_intervention = sim->now == interventions_next_time(&sim->interventions);
+    if (sim->now != sim->ending.next_check && !has_intervention)
+        return true;
+    if (!ending_check(&sim->ending, sim->now) ||
+        (has_intervention && !sim->ending.has_come &&
+         !interventions_apply(&sim->interventions, &sim->network, &sim->workload.transport)))
+        return false;
+    ending_plan_check(&sim->ending, sim->now);
+    return true;
 }
 
 bool sim_advance(Sim *sim)
 {
     Timeline *timeline = &sim->results.timeline;
-    Time check = min_i64(sim->next_check, time_limit(sim));
-    Time until = min_i64(min_i64(check, timeline_next_edge(timeline)), next_span_edge(sim));
+    Time until =
+        min_i64(min_i64(sim->ending.next_check, interventions_next_time(&sim->interventions)),
+                min_i64(timeline_next_edge(timeline), next_span_edge(sim)));
     sim->now = engine_run(&sim->network.engine, until, EVENTS_PER_ADVANCE);
-    if (engine_is_out_of_memory(&sim->network.engine))
+    sim->is_out_of_memory =
+        engine_is_out_of_memory(&sim->network.engine) || !check_and_intervene(sim);
+    if (sim->is_out_of_memory)
         return false;
     pause_table_limit(&sim->network, sim->sampler.pause_rows);
     if (sim->now == next_span_edge(sim))
         cross_span_edge(sim);
-    if (sim->now == check)
-        check_for_end(sim);
-    if (sim->now == timeline_next_edge(timeline) && !sim->has_ended) {
+    if (sim->now == timeline_next_edge(timeline) && !sim->ending.has_come) {
         sampler_take(&sim->sampler, sim->now);
         timeline_advance(timeline);
     }
-    return !sim->has_ended;
+    return !sim->ending.has_come;
 }
 
 double sim_progress(const Sim *sim)
@@ -117,18 +117,16 @@ double sim_progress(const Sim *sim)
     double elapsed = (double)max_i64(sim->now - origin, 0);
     double share = fmin(acked / workload->planned_bytes,
                         elapsed / (double)max_i64(workload->least_end - origin, 0));
-    return fmax(fmin(share, 1), elapsed / (double)(time_limit(sim) - origin));
+    return fmax(fmin(share, 1), elapsed / (double)(sim->ending.limit - origin));
 }
 
 bool sim_finish(Sim *sim, Error *error)
 {
     Results *results = &sim->results;
-    if (engine_is_out_of_memory(&sim->network.engine))
+    if (sim->is_out_of_memory)
         return fail_memory(error);
-    if (!sim->has_ended) {
-        results->outcome = OUTCOME_INTERRUPTED;
-        results->end = sim->now;
-    }
+    results->outcome = sim->ending.has_come ? sim->ending.outcome : OUTCOME_INTERRUPTED;
+    results->end = sim->ending.has_come ? sim->ending.end : sim->now;
     if (sim->span == SPAN_OPEN)
         cross_span_edge(sim);
     sampler_take(&sim->sampler, sim->now);

@@ -1,6 +1,7 @@
 /* One run of a scenario, advanced a little at a time so that its caller stays in control. */
 #pragma once
 
+#include "sim/ending.h"
 #include "sim/sampler.h"
 
 typedef enum SpanState { SPAN_AHEAD, SPAN_OPEN, SPAN_CLOSED } SpanState;
@@ -10,12 +11,13 @@ typedef struct Sim {
     Topology topology;
     Workload workload;
     Network network;
+    Interventions interventions;
+    Ending ending;
     Sampler sampler;
     Results results;
     Time now; /* every event before this has been handled */
-    Time next_check;
     SpanState span;
-    bool has_ended;
+    bool is_out_of_memory;
 } Sim;
 
 /* Builds everything and finds any remaining mistake in the scenario, which must outlive the run.

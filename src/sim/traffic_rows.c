@@ -61,7 +61,7 @@ static bool finish_flow(Results *results, const Workload *workload, uint32_t ind
         .entry = flow->entry,
         .from = flow->from,
         .to = flow->to,
-        .priority = entry->priority,
+        .priority = flow->priority,
         .dst_port = flow->dst_port,
         .size = is_finished ? delivered : flow->size,
         .delivered = delivered,

@@ -46,6 +46,8 @@ static const Column port_columns[] = {
     COUNTER(rx_pause, "frames"),
     COUNTER(pauses, ""),
     {"rx_pause_duration_s", CELL_TIME, AT(counters.rx_pause_duration), "s"},
+    COUNTER(watchdog_trips, ""),
+    COUNTER(watchdog_restores, ""),
     COUNTER(peak_queue_bytes, "bytes"),
     {"queue_p99_bytes", CELL_REAL, AT(queue_p99), "bytes"},
     {"kmin_bytes", CELL_INTEGER, AT(kmin), "bytes"},

@@ -19,21 +19,26 @@ Bytes buffer_largest_frame(const Fabric *fabric)
     return data_frame_bytes(&fabric->framing, (uint32_t)mtu);
 }
 
-Bytes buffer_headroom(const Fabric *fabric, uint32_t port, Bytes largest_frame)
+Bytes buffer_headroom_needed(const Fabric *fabric, uint32_t port, Bytes largest_frame)
 {
     const FabricPort *own = &fabric->ports[port], *peer = &fabric->ports[own->peer];
-    if (own->settings->pfc.headroom != UNSET)
-        return own->settings->pfc.headroom;
-    if (own->settings->pfc.headroom_bdp >= 0)
-        return (Bytes)fmin(own->settings->pfc.headroom_bdp *
-                               (double)bytes_in(own->delay, own->rate),
-                           LARGEST_BUFFER);
     /* The peer sends while the pause goes out and is obeyed, and what it sent must come back and
      * through our own latency. Three frames add to that: the one that crossed the threshold, the
      * one that the pause waits behind, and the one that the peer has begun. */
     Time loop = 2 * own->delay + peer->settings->pfc.response_time + own->settings->sw.latency;
     return bytes_in(loop, own->rate) + 3 * (largest_frame + fabric->framing.gap) +
            (Bytes)PRIORITIES * (PAUSE_FRAME + fabric->framing.gap);
+}
+
+Bytes buffer_headroom(const Fabric *fabric, uint32_t port, Bytes largest_frame)
+{
+    const FabricPort *own = &fabric->ports[port];
+    const PfcSettings *pfc = &own->settings->pfc;
+    if (pfc->headroom_bdp >= 0)
+        return (Bytes)fmin(pfc->headroom_bdp * (double)bytes_in(own->delay, own->rate),
+                           LARGEST_BUFFER);
+    return pfc->headroom == UNSET ? buffer_headroom_needed(fabric, port, largest_frame)
+                                  : pfc->headroom;
 }
 
 bool buffer_plan(const Fabric *fabric, uint32_t device, Bytes largest_frame, BufferPlan *plan,
@@ -44,8 +49,9 @@ bool buffer_plan(const Fabric *fabric, uint32_t device, Bytes largest_frame, Buf
     *plan = (BufferPlan){.total = fabric->ports[sw->first_port].settings->sw.buffer};
     for (uint32_t port = sw->first_port; port < sw->first_port + sw->port_count; port++) {
         const PfcSettings *pfc = &fabric->ports[port].settings->pfc;
-        int copies = pfc->headroom_per == HEADROOM_PER_PORT ? pfc->priorities != 0
-                                                            : __builtin_popcount(pfc->priorities);
+        PriorityMask lossless = fabric->ports[port].ever_lossless;
+        int copies =
+            pfc->headroom_per == HEADROOM_PER_PORT ? lossless != 0 : __builtin_popcount(lossless);
         plan->headroom +=
             copies * buffer_headroom(fabric, port, largest_frame) + (copies ? pfc->reserved : 0);
         fastest = max_i64(fastest, fabric->ports[port].rate);

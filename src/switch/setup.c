@@ -1,60 +1,105 @@
 #include "base/random.h"
-#include "switch/switch.h"
+#include "switch/watchdog.h"
 
 #include <math.h>
 
-static Ingress make_ingress(const Fabric *fabric, uint32_t port, unsigned priority,
-                            Bytes largest_frame)
+/* Such a priority gets none of the pool, and headroom that is set aside nowhere. */
+static bool is_uncounted(const DeviceSettings *settings, unsigned priority)
 {
-    const PfcSettings *pfc = &fabric->ports[port].settings->pfc;
-    if (!(pfc->priorities >> priority & 1))
-        return (Ingress){0};
-    return (Ingress){
-        .threshold = {fmax(pfc->alpha, 0), pfc->xoff == UNSET ? pfc->reserved : pfc->xoff},
-        .headroom = (uint32_t)buffer_headroom(fabric, port, largest_frame),
-        .resume_margin = (uint32_t)(pfc->xon != UNSET             ? pfc->xoff - pfc->xon
-                                    : pfc->resume_offset != UNSET ? pfc->resume_offset
-                                                                  : 2 * largest_frame),
-        .is_lossless = true,
-    };
+    return settings->sw.uncounted >> priority & 1;
 }
 
-static Egress make_egress(const DeviceSettings *settings, unsigned priority)
+static void set_ingress(Ingress *ingress, const Switch *sw, uint32_t port, unsigned priority)
 {
-    Egress egress = {
-        .limit = {fmax(settings->sw.queue_alpha, 0), max_i64(settings->sw.queue_limit, 0)},
-        .mark_above = {UINT32_MAX, UINT32_MAX}};
+    const DeviceSettings *settings = ports_in_fabric(&sw->ports, port)->settings;
+    const PfcSettings *pfc = &settings->pfc;
+    ingress->is_lossless = pfc->priorities >> priority & 1;
+    ingress->threshold =
+        (Threshold){fmax(pfc->alpha, 0), pfc->xoff == UNSET ? pfc->reserved : pfc->xoff};
+    ingress->headroom = ingress->is_lossless
+                            ? (uint32_t)buffer_headroom(sw->ports.rules->fabric,
+                                                        sw->ports.first + port, sw->largest_frame)
+                        : is_uncounted(settings, priority) ? INT32_MAX / sw->ports.count
+                                                           : 0;
+    ingress->resume_margin = (uint32_t)(pfc->xon != UNSET             ? pfc->xoff - pfc->xon
+                                        : pfc->resume_offset != UNSET ? pfc->resume_offset
+                                                                      : 2 * sw->largest_frame);
+}
+
+static void set_egress(Egress *egress, const DeviceSettings *settings, unsigned priority)
+{
+    egress->limit =
+        (Threshold){fmax(settings->sw.queue_alpha, 0), max_i64(settings->sw.queue_limit, 0)};
+    if (is_uncounted(settings, priority))
+        egress->limit = (Threshold){0};
+    egress->mark_above[MARK_AT_DEQUEUE] = egress->mark_above[MARK_AT_ENQUEUE] = UINT32_MAX;
     if (settings->ecn.priorities >> priority & 1)
-        egress.mark_above[settings->ecn.mark_at] = (uint32_t)settings->ecn.kmin;
-    return egress;
+        egress->mark_above[settings->ecn.mark_at] = (uint32_t)settings->ecn.kmin;
 }
 
-bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Routes *routes,
+void switch_take_settings(Switch *sw, uint32_t port)
+{
+    FOR_EACH_BIT(priority, sw->ports.rules->in_use) {
+        set_ingress(&sw->ingress[priority][port], sw, port, priority);
+        set_egress(&sw->egress[priority][port], ports_in_fabric(&sw->ports, port)->settings,
+                   priority);
+    }
+}
+
+void switch_take_routes(Switch *sw, const Routes *routes)
+{
+    uint32_t device = ports_in_fabric(&sw->ports, 0)->device;
+    sw->forwarding = (Forwarding){routes_of_switch(routes, device), routes->ports.items,
+                                  routes->salts[device], sw->forwarding.sprays};
+}
+
+static bool has_watchdog(const Ports *ports, const Fabric *fabric)
+{
+    for (uint32_t port = ports->first; port < ports->first + ports->count; port++)
+        if (fabric->ports[port].settings->pfc.watchdog.detect != UNSET)
+            return true;
+    return false;
+}
+
+static void make_watches(Switch *sw, Arena *arena, const Topology *topology)
+{
+    sw->has_watchdog = has_watchdog(&sw->ports, &topology->fabric);
+    for (size_t i = 0; i < topology->stages.count; i++)
+        sw->has_watchdog |= has_watchdog(&sw->ports, &topology->stages.items[i].fabric);
+    FOR_EACH_BIT(priority, sw->has_watchdog ? sw->ports.rules->in_use : 0) {
+        sw->watches[priority] = arena_array(arena, Watch, sw->ports.count);
+        for (uint32_t port = 0; port < sw->ports.count && !arena->failed; port++)
+            sw->watches[priority][port] = (Watch){NEVER, NEVER};
+    }
+}
+
+bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Topology *topology,
                  const Settings *settings, Bytes largest_frame, Error *error)
 {
     Ports *ports = &sw->ports;
-    const Fabric *fabric = routes->fabric;
     uint32_t device = ports_in_fabric(ports, 0)->device;
-    if (!buffer_plan(fabric, device, largest_frame, &sw->plan, error))
+    if (!buffer_plan(&topology->fabric, device, largest_frame, &sw->plan, error))
         return false;
     Bytes shared = sw->plan.total - sw->plan.headroom;
     sw->pool = (Pool){shared, shared, shared};
-    sw->forwarding = (Forwarding){routes_of_switch(routes, device), routes->ports.items,
-                                  routes->salts[device], settings->routing == ROUTING_SPRAY};
-    for (uint32_t i = 0; i < ports->count; i++)
-        ports->is_wary |= ports->port[i].largest_frame < largest_frame;
+    sw->largest_frame = largest_frame;
+    sw->forwarding.sprays = settings->routing == ROUTING_SPRAY;
+    switch_take_routes(sw, &topology->routes);
+    sw->ttl = faults_include(&topology->faults, FAULT_ROUTE) ? (uint8_t)settings->framing.ttl : 0;
     sw->rng = random_stream(settings->seed, RANDOM_MARKS, device);
+    make_watches(sw, cold, topology);
     FOR_EACH_BIT(priority, ports->rules->in_use) {
         Arena *arena = ports->rules->traffic >> priority & 1 ? hot : cold;
         sw->ingress[priority] = arena_array(arena, Ingress, ports->count);
         sw->egress[priority] = arena_array(arena, Egress, ports->count);
-        for (uint32_t i = 0; i < ports->count && !arena->failed; i++) {
-            sw->ingress[priority][i] =
-                make_ingress(fabric, ports->first + i, priority, largest_frame);
-            sw->egress[priority][i] = make_egress(ports_in_fabric(ports, i)->settings, priority);
-        }
     }
-    return (sw->rng && !hot->failed && !cold->failed) || fail_memory(error);
+    if (!sw->rng || hot->failed || cold->failed)
+        return fail_memory(error);
+    for (uint32_t port = 0; port < ports->count; port++) {
+        ports->is_wary |= ports->port[port].largest_frame < largest_frame;
+        switch_take_settings(sw, port);
+    }
+    return true;
 }
 
 void switch_free(Switch *sw)

@@ -1,8 +1,9 @@
 #include "switch/switch.h"
 
-#include "link/pause.h"
 #include "link/scheduler.h"
+#include "switch/backpressure.h"
 #include "switch/ecn.h"
+#include "switch/watchdog.h"
 
 static void consider_marking(Switch *sw, uint32_t port, Packet *packet, uint32_t depth)
 {
@@ -13,68 +14,6 @@ static void consider_marking(Switch *sw, uint32_t port, Packet *packet, uint32_t
     }
 }
 
-static bool is_pausing(const Switch *sw, uint32_t port, unsigned priority)
-{
-    return sw->ports.port[port].pausing >> priority & 1;
-}
-
-static void watch_refresh(Switch *sw, uint32_t port, unsigned priority)
-{
-    Ingress *ingress = &sw->ingress[priority][port];
-    if (!ingress->refresh_is_set)
-        ports_set_timer(&sw->ports, ingress->refresh_at, TIMER_PAUSE_REFRESH,
-                        lane_index(port, priority));
-    ingress->refresh_is_set = true;
-}
-
-/* The pause is renewed when half of it has gone. */
-static void stop_peer(Switch *sw, uint32_t port, unsigned priority, Time now)
-{
-    Ingress *ingress = &sw->ingress[priority][port];
-    pause_stop_peer(&sw->ports, port, priority, sw->ports.first + ingress->cause, now);
-    if (!ports_in_fabric(&sw->ports, port)->settings->pfc.expires)
-        return;
-    ingress->refresh_at = now + pause_length(&sw->ports.port[port], LONGEST_PAUSE_QUANTA) / 2;
-    watch_refresh(sw, port, priority);
-}
-
-static bool holds_packet_from(const PacketQueue *queue, uint32_t in)
-{
-    for (uint32_t behind = queue->count; behind--;)
-        if (packet_queue_at(queue, behind)->port == in)
-            return true;
-    return false;
-}
-
-/* The queue that has filled an ingress: the one that its latest packet is for, unless that is too
- * short to have done so; and then the deepest that it feeds. */
-static uint32_t find_cause(const Switch *sw, uint32_t in, Exit latest)
-{
-    const Egress *queues = sw->egress[latest.priority];
-    uint32_t cause = latest.index;
-    if (queues[cause].gauge.depth >= ingress_bytes(&sw->ingress[latest.priority][in]) / 2)
-        return cause;
-    for (uint32_t port = 0; port < sw->ports.count; port++)
-        if (queues[port].gauge.depth > queues[cause].gauge.depth &&
-            holds_packet_from(&sw->ports.lanes[latest.priority][port].queue, in))
-            cause = port;
-    return cause;
-}
-
-static void refresh_pause(Switch *sw, uint32_t port, unsigned priority, Time now)
-{
-    Ingress *ingress = &sw->ingress[priority][port];
-    ingress->refresh_is_set = false;
-    if (!is_pausing(sw, port, priority))
-        return;
-    if (buffer_may_resume(&sw->pool, ingress))
-        pause_resume_peer(&sw->ports, port, priority, now);
-    else if (now >= ingress->refresh_at)
-        stop_peer(sw, port, priority, now);
-    else
-        watch_refresh(sw, port, priority);
-}
-
 static ALWAYS_INLINE void send_queued(Switch *sw, Port *port, uint32_t index, Time now)
 {
     Turn turn = scheduler_pick(&sw->ports, port, index);
@@ -82,16 +21,13 @@ static ALWAYS_INLINE void send_queued(Switch *sw, Port *port, uint32_t index, Ti
     Packet *packet = packet_queue_pop(&turn.exit.lane->queue);
     uint32_t bytes = packet->bytes, in = packet->port;
     Egress *egress = &sw->egress[priority][index];
-    Ingress *ingress = &sw->ingress[priority][in];
     port->backlog ^= (unsigned)!turn.exit.lane->queue.count << priority;
     gauge_remove(&egress->gauge, now, bytes);
     if (unlikely(egress->gauge.depth > egress->mark_above[MARK_AT_DEQUEUE]))
         consider_marking(sw, index, packet, egress->gauge.depth);
     scheduler_send(&sw->ports, turn, now, packet);
 
-    buffer_release(&sw->pool, ingress, bytes);
-    if (is_pausing(sw, in, priority) && buffer_may_resume(&sw->pool, ingress))
-        pause_resume_peer(&sw->ports, in, priority, now);
+    backpressure_release(sw, in, priority, bytes, now);
 }
 
 static ALWAYS_INLINE void serve(Switch *sw, uint32_t index, Time now)
@@ -121,16 +57,16 @@ static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, Exit exit, const Packet 
     uint32_t depth = egress->gauge.depth;
     Admission admission = buffer_admit(&sw->pool, ingress, depth, &egress->limit, bytes);
     if (unlikely(admission != ADMIT_SHARED)) {
-        if (ingress->is_lossless && !is_pausing(sw, in, priority)) {
-            ingress->cause = (uint16_t)find_cause(sw, in, exit);
-            stop_peer(sw, in, priority, now);
-        }
+        if (ingress->is_lossless && !switch_is_pausing(sw, in, priority))
+            backpressure_begin(sw, in, exit, now);
         if (admission == ADMIT_NONE) {
             ports_count_drop(&sw->ports, ingress->is_lossless ? in : exit.index, priority,
                              ingress->is_lossless ? DROP_HEADROOM_FULL : DROP_QUEUE_FULL, now);
             return;
         }
     }
+    if (unlikely(depth + bytes > egress->gauge.peak))
+        exit.lane->peak_at = now;
     if (!gauge_add(&egress->gauge, now, bytes, &sw->ports.worker->recycler)) {
         sw->ports.worker->out_of_memory = true;
         return;
@@ -144,20 +80,32 @@ static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, Exit exit, const Packet 
     ports_wake_when_free(&sw->ports, exit.port, exit.index);
 }
 
-/* Each counts the drop too. */
-static bool is_over_mtu(Switch *sw, uint32_t port, const Packet *packet, Time now)
+static bool drop(const Switch *sw, uint32_t port, const Event *mail, DropCause cause)
 {
-    bool is_over = packet->bytes > sw->ports.port[port].largest_frame;
-    if (is_over)
-        ports_count_drop(&sw->ports, port, packet->priority, DROP_MTU, now);
-    return is_over;
+    ports_count_drop(&sw->ports, port, mail_packet(mail)->priority, cause, mail->time);
+    return true;
 }
 
-static __attribute__((noinline)) bool must_drop(Switch *sw, const Event *mail)
+/* It counts the drop too. */
+static __attribute__((noinline)) bool must_drop(const Switch *sw, const Event *mail)
 {
+    const Ports *ports = &sw->ports;
     const Packet *packet = mail_packet(mail);
-    return ports_lose(&sw->ports, mail) || is_over_mtu(sw, mail_port(mail), packet, mail->time) ||
-           is_over_mtu(sw, packet->port, packet, mail->time);
+    uint32_t in = mail_port(mail), out = packet->port;
+    if (ports_lose(ports, mail))
+        return true;
+    if (packet->bytes > ports->port[in].largest_frame)
+        return drop(sw, in, mail, DROP_MTU);
+    if (out == NO_WAY)
+        return drop(sw, in, mail, DROP_NO_ROUTE);
+    if (sw->ttl && packet->switches >= sw->ttl)
+        return drop(sw, out, mail, DROP_TTL);
+    if (packet->bytes > ports->port[out].largest_frame)
+        return drop(sw, out, mail, DROP_MTU);
+    if (ports->health[out].is_down)
+        return drop(sw, out, mail, DROP_LINK_DOWN);
+    return sw->has_watchdog && sw->watches[packet->priority][out].discards &&
+           drop(sw, out, mail, DROP_WATCHDOG);
 }
 
 static inline uint32_t choose_port(const Forwarding *forwarding, const Packet *packet)
@@ -173,8 +121,10 @@ static inline uint32_t choose_port(const Forwarding *forwarding, const Packet *p
 static ALWAYS_INLINE void route(const void *forwarding, Event *mail)
 {
     Packet *packet = (Packet *)mail->payload;
-    if (likely(!mail_is_pause(mail)))
-        packet->port = (uint16_t)choose_port(forwarding, packet);
+    if (unlikely(mail_is_pause(mail)))
+        return;
+    packet->port = (uint16_t)choose_port(forwarding, packet);
+    packet->switches++;
 }
 
 static void preview(const void *state, Event *mail)
@@ -194,14 +144,15 @@ static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
     Switch *sw = state;
     uint32_t in = mail_port(mail);
     if (unlikely(mail_is_pause(mail))) {
-        if (pause_receive(&sw->ports, mail))
+        bool has_resumed = pause_receive(&sw->ports, mail);
+        if (watchdog_review(sw, in, mail_pause_priority(mail), mail->time) || has_resumed)
             resume(sw, in, mail->time);
         return;
     }
     const Packet *packet = ports_take_packet(&sw->ports, mail);
-    Exit exit = ports_exit(&sw->ports, packet->port, packet->priority);
     if (unlikely(sw->ports.is_wary) && must_drop(sw, mail))
         return;
+    Exit exit = ports_exit(&sw->ports, packet->port, packet->priority);
     if (exit_is_open(exit, mail->time))
         ports_transmit(&sw->ports, exit, mail->time, packet);
     else
@@ -215,8 +166,10 @@ static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
     if (likely(timer_kind(key) == TIMER_PORT_FREE))
         serve(sw, index, now);
     else if (timer_kind(key) == TIMER_PAUSE_REFRESH)
-        refresh_pause(sw, index / PRIORITIES, index % PRIORITIES, now);
-    else if (pause_expire(&sw->ports, index, now))
+        backpressure_refresh(sw, index / PRIORITIES, index % PRIORITIES, now);
+    else if (timer_kind(key) == TIMER_WATCHDOG
+                 ? watchdog_review(sw, index / PRIORITIES, index % PRIORITIES, now)
+                 : pause_expire(&sw->ports, index, now))
         resume(sw, index / PRIORITIES, now);
 }
 
@@ -257,20 +210,13 @@ static void run_window(void *state, Worker *worker)
 
 const NodeHandlers switch_handlers = {preview, on_mail, on_timer, list, run_window, warm};
 
-PriorityMask switch_held_priorities(const Switch *sw)
+void switch_review_port(Switch *sw, uint32_t port, Time now)
 {
-    PriorityMask held = 0;
-    for (uint32_t port = 0; port < sw->ports.count; port++)
-        held |= sw->ports.port[port].backlog;
-    return held;
-}
-
-bool switch_will_resume(const Switch *sw)
-{
-    for (uint32_t port = 0; port < sw->ports.count; port++)
-        FOR_EACH_BIT(priority, sw->ports.port[port].pausing)
-            if (sw->ingress[priority][port].refresh_is_set &&
-                buffer_may_resume(&sw->pool, &sw->ingress[priority][port]))
-                return true;
-    return false;
+    switch_take_settings(sw, port);
+    pause_end_void(&sw->ports, port, now);
+    FOR_EACH_BIT(priority, sw->ports.rules->in_use) {
+        watchdog_review(sw, port, priority, now);
+        backpressure_review(sw, port, priority, now);
+    }
+    resume(sw, port, now);
 }

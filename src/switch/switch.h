@@ -6,7 +6,7 @@
 #include "results/gauge.h"
 #include "switch/buffer.h"
 #include "switch/buffer_plan.h"
-#include "topology/routes.h"
+#include "topology/topology.h"
 
 #include <gsl/gsl_rng.h>
 
@@ -29,6 +29,10 @@ typedef struct Switch {
     Ingress *ingress[PRIORITIES]; /* each by port, like the lanes */
     Egress *egress[PRIORITIES];
     Forwarding forwarding;
+    uint8_t ttl;                       /* 0 where no route can loop */
+    bool has_watchdog;                 /* on some port, at some time */
+    struct Watch *watches[PRIORITIES]; /* NULL unless it has */
+    Bytes largest_frame;
     gsl_rng *rng;
     BufferPlan plan;
 } Switch;
@@ -36,12 +40,13 @@ typedef struct Switch {
 extern const NodeHandlers switch_handlers;
 
 /* Call with `ports` set up and the rest zeroed. Free the switch even if this fails. */
-bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Routes *routes,
+bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Topology *topology,
                  const Settings *settings, Bytes largest_frame, Error *error);
 void switch_free(Switch *sw);
 
-/* Those in which it holds packets. */
-PriorityMask switch_held_priorities(const Switch *sw);
+/* Each reads what is in force now: the rules' settings for a port, and these routes. */
+void switch_take_settings(Switch *sw, uint32_t port);
+void switch_take_routes(Switch *sw, const Routes *routes);
 
-/* Whether a threshold has risen so that the next refresh will let a peer go on. */
-bool switch_will_resume(const Switch *sw);
+/* Acts on a change in a port's settings or in the health of its link. */
+void switch_review_port(Switch *sw, uint32_t port, Time now);

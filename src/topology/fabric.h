@@ -23,6 +23,7 @@ typedef struct FabricPort {
     Time delay;
     double loss;
     const DeviceSettings *settings; /* after overrides, with the defaults for its rate */
+    PriorityMask ever_lossless;     /* now or after any change, so that it needs headroom */
 } FabricPort;
 
 typedef struct Fabric {

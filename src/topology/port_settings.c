@@ -17,6 +17,7 @@ typedef struct Assignment {
     Fabric *fabric;
     const Scenario *scenario;
     Choice *choices; /* one for each override */
+    Time auto_ack_timeout;
     DeviceMask on_every_switch_port, on_every_nic_port;
     Error *error;
 } Assignment;
@@ -72,8 +73,9 @@ static bool check_used(const Assignment *assignment, size_t index)
         lack = "no port";
     else if (!choice.has_nic_port && SETS(override, nic))
         lack = "no port of a NIC, which its nic keys are for";
-    else if (!choice.has_switch_port && (SETS(override, sw) || SETS(override, ecn) ||
-                                         SETS(override, pfc.alpha) || SETS(override, pfc.headroom)))
+    else if (!choice.has_switch_port &&
+             (SETS(override, sw) || SETS(override, ecn) || SETS(override, pfc.alpha) ||
+              SETS(override, pfc.headroom) || SETS(override, pfc.watchdog)))
         lack = "no port of a switch, which is where buffers, thresholds and marking are set";
     return !lack ||
            fail_at(scenario_key(assignment->scenario, "overrides.%zu", index), assignment->error,
@@ -129,6 +131,14 @@ static bool check_thresholds(const Assignment *assignment, const FabricPort *por
     if (pfc->xon != UNSET && pfc->xoff == UNSET)
         return fail_at(source_of(assignment, port, "pfc.xon"), assignment->error,
                        "it needs pfc.xoff beside it; add that, or use pfc.alpha alone");
+    const Value *watchdog =
+        pfc->watchdog.detect == UNSET ? scenario_key(assignment->scenario, "pfc.watchdog") : NULL;
+    if (watchdog && !assignment->scenario->settings.overrides.count &&
+        !value_child(watchdog, "detect")->origin.layer &&
+        (value_child(watchdog, "restore")->origin.layer ||
+         value_child(watchdog, "action")->origin.layer))
+        return fail_at(watchdog, assignment->error,
+                       "it is off without detect; add that, such as detect: 200ms");
     return check_order(assignment, port, "pfc.xon", pfc->xon, "pfc.xoff", pfc->xoff) &&
            check_order(assignment, port, "ecn.kmin", ecn->kmin, "ecn.kmax", ecn->kmax);
 }
@@ -157,8 +167,13 @@ static void work_out(Assignment *assignment, const FabricPort *port, DeviceSetti
         device->ecn.kmax = bytes_in(DEFAULT_KMAX_TIME, port->rate);
     if (device->pfc.response_time == UNSET)
         device->pfc.response_time = standard_response_time(port->rate);
+    if (device->nic.ack_timeout == UNSET)
+        device->nic.ack_timeout = assignment->auto_ack_timeout;
     if (device->nic.payload == UNSET)
         device->nic.payload = roce_mtu(device->nic.mtu);
+    WatchdogSettings *watchdog = &device->pfc.watchdog;
+    if (watchdog->restore == UNSET)
+        watchdog->restore = watchdog->detect;
     if (!device->ecn.enabled)
         device->ecn.priorities = 0;
     if (!device->pfc.enabled)
@@ -192,9 +207,27 @@ static bool assign_ports(Assignment *assignment)
     return true;
 }
 
+/* Short where it has losses to make good, and otherwise so long that only a stall can reach it. */
+static Time choose_ack_timeout(const Fabric *fabric, const Settings *settings)
+{
+    bool loses = false;
+    Time longest = 0;
+    for (uint32_t port = 0; port < fabric->port_count; port++) {
+        loses |= fabric->ports[port].loss > 0;
+        longest = max_i64(longest, fabric->ports[port].delay);
+    }
+    for (size_t i = 0; i < settings->faults.count; i++)
+        loses |= settings->faults.items[i].kind == FAULT_LINK_DOWN ||
+                 settings->faults.items[i].kind == FAULT_PACKET_LOSS;
+    return (loses ? 2 : 67) * MILLISECOND + 32 * longest;
+}
+
 bool port_settings_assign(Fabric *fabric, const Scenario *scenario, Error *error)
 {
-    Assignment assignment = {.fabric = fabric, .scenario = scenario, .error = error};
+    Assignment assignment = {.fabric = fabric,
+                             .scenario = scenario,
+                             .auto_ack_timeout = choose_ack_timeout(fabric, &scenario->settings),
+                             .error = error};
     memset(&assignment.on_every_switch_port, fabric->switches > 0, sizeof(DeviceMask));
     memset(&assignment.on_every_nic_port, true, sizeof(DeviceMask));
     if (!find_named_nodes(&assignment) || !assign_ports(&assignment))

@@ -15,6 +15,7 @@ typedef struct Search {
     uint32_t *peer_of_port; /* the device */
     uint16_t *distance;     /* by device */
     uint32_t *queue;
+    bool *shares_group;    /* by GPU */
     RouteEntry *shareable; /* by device: its latest entry with several ports */
 } Search;
 
@@ -26,13 +27,20 @@ static bool has_only_a_leaf(const Fabric *fabric, uint32_t gpu)
 }
 
 /* Lists a GPU of each group in `members`. */
-static void group_destinations(Routes *routes, uint32_t *group_of_leaf, uint32_t *members)
+static void group_destinations(const Search *search, const Faults *faults, uint32_t *members)
 {
+    Routes *routes = search->routes;
+    uint32_t *group_of_leaf = search->queue;
     const Fabric *fabric = routes->fabric;
+    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++)
+        search->shares_group[gpu] = has_only_a_leaf(fabric, gpu);
+    for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++)
+        for (size_t i = 0; i < fault->settings->to.count; i++)
+            search->shares_group[fault->settings->to.items[i]] = false;
     memset(group_of_leaf, 0xff, fabric_device_count(fabric) * sizeof *group_of_leaf);
     for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
         uint32_t home = gpu;
-        if (has_only_a_leaf(fabric, gpu)) {
+        if (search->shares_group[gpu]) {
             uint32_t far_end = fabric->ports[fabric->devices[gpu].first_port].peer;
             home = fabric->ports[far_end].device;
             routes->addresses[gpu].last_port =
@@ -69,7 +77,7 @@ static bool route_group(Search *search, uint32_t group, uint32_t gpu)
     const Fabric *fabric = routes->fabric;
     uint16_t *distance = search->distance;
     memset(distance + fabric->gpus, 0, fabric->switches * sizeof *distance);
-    bool is_shared = has_only_a_leaf(fabric, gpu);
+    bool is_shared = search->shares_group[gpu];
     uint32_t queued = 1;
     search->queue[0] = gpu;
     for (uint32_t i = 0; i < queued; i++) {
@@ -98,49 +106,106 @@ static bool route_group(Search *search, uint32_t group, uint32_t gpu)
     return true;
 }
 
-static bool fill_tables(Routes *routes, Arena *scratch, Error *error)
+/* A link that is down leads nowhere. One GPU stands for its group, so its own link is not judged.
+ */
+static void find_peers(const Search *search, const Faults *faults, Time time)
+{
+    const Fabric *fabric = search->routes->fabric;
+    for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++)
+        for (size_t i = 0; fault->settings->kind == FAULT_LINK_DOWN && i < fault->ports.count; i++)
+            search->routes->is_down[fault->ports.items[i]] |= span_holds(fault->routed, time);
+    for (uint32_t port = 0; port < fabric->port_count; port++) {
+        uint32_t device = fabric->ports[port].device;
+        bool is_cut = search->routes->is_down[port] &&
+                      !(device < fabric->gpus && search->shares_group[device]);
+        search->peer_of_port[port] = is_cut ? device : fabric_peer_device(fabric, port);
+    }
+}
+
+/* Its ports go switch by switch. */
+static bool add_static_route(Routes *routes, const Fault *fault)
+{
+    const Fabric *fabric = routes->fabric;
+    for (size_t i = 0; i < fault->ports.count;) {
+        uint32_t device = fabric->ports[fault->ports.items[i]].device;
+        RouteEntry entry = {(uint32_t)routes->ports.count};
+        for (; i < fault->ports.count && fabric->ports[fault->ports.items[i]].device == device;
+             i++, entry.count++)
+            if (!array_push(&routes->ports,
+                            (uint16_t)(fault->ports.items[i] - fabric->devices[device].first_port)))
+                return false;
+        for (size_t n = 0; n < fault->settings->to.count; n++) {
+            RouteEntry *old =
+                &routes->entries[(size_t)(device - fabric->gpus) * routes->group_count +
+                                 routes->addresses[fault->settings->to.items[n]].group];
+            *old = (RouteEntry){entry.first, entry.count, old->distance ? old->distance : 1};
+        }
+    }
+    return true;
+}
+
+static bool fill_tables(Routes *routes, const Faults *faults, Time time, Arena *scratch,
+                        Error *error)
 {
     const Fabric *fabric = routes->fabric;
     uint32_t devices = fabric_device_count(fabric);
     uint32_t *members = arena_array(scratch, uint32_t, fabric->gpus);
-    Search search = {routes, arena_array(scratch, uint32_t, fabric->port_count),
+    Search search = {routes,
+                     arena_array(scratch, uint32_t, fabric->port_count),
                      arena_array(scratch, uint16_t, devices),
                      arena_array(scratch, uint32_t, devices),
+                     arena_array(scratch, bool, fabric->gpus),
                      arena_array(scratch, RouteEntry, devices)};
     if (scratch->failed)
         return fail_memory(error);
-    group_destinations(routes, search.queue, members);
+    group_destinations(&search, faults, members);
     size_t entry_count = (size_t)fabric->switches * routes->group_count;
     if (entry_count > MOST_ENTRIES || routes->group_count > MOST_GROUPS)
         return fail_input(
             error, "%u switches with %u leaves need too many routes; use fewer, larger switches",
             fabric->switches, routes->group_count);
     routes->entries = arena_array(&routes->arena, RouteEntry, entry_count);
-    if (!routes->entries || !array_reserve(&routes->ports, UINT16_MAX))
+    if (!routes->entries || !array_reserve(&routes->ports, NO_WAY + 1))
         return fail_memory(error);
-    for (; routes->ports.count < UINT16_MAX; routes->ports.count++)
+    for (; routes->ports.count <= NO_WAY; routes->ports.count++)
         routes->ports.items[routes->ports.count] = (uint16_t)routes->ports.count;
-    for (uint32_t port = 0; port < fabric->port_count; port++)
-        search.peer_of_port[port] = fabric_peer_device(fabric, port);
+    for (size_t i = 0; i < entry_count; i++)
+        routes->entries[i] = (RouteEntry){NO_WAY, 1, 0};
+    find_peers(&search, faults, time);
     for (uint32_t group = 0; group < routes->group_count; group++)
         if (!route_group(&search, group, members[group]))
+            return fail_memory(error);
+    for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++)
+        if (fault->settings->kind == FAULT_ROUTE && span_holds(fault->routed, time) &&
+            !add_static_route(routes, fault))
             return fail_memory(error);
     return true;
 }
 
-bool routes_build(Routes *routes, const Fabric *fabric, int64_t seed, Error *error)
+bool routes_build(Routes *routes, const Fabric *fabric, int64_t seed, const Faults *faults,
+                  Time time, Error *error)
 {
     *routes = (Routes){.fabric = fabric};
     routes->addresses = arena_array(&routes->arena, Address, fabric->gpus);
     routes->salts = arena_array(&routes->arena, uint64_t, fabric_device_count(fabric));
+    routes->is_down = arena_array(&routes->arena, bool, fabric->port_count);
     if (routes->arena.failed)
         return fail_memory(error);
     for (uint32_t device = 0; device < fabric_device_count(fabric); device++)
         routes->salts[device] = random_seed(seed, RANDOM_PATHS, device);
     Arena scratch = {0};
-    bool filled = fill_tables(routes, &scratch, error);
+    bool filled = fill_tables(routes, faults, time, &scratch, error);
     arena_free(&scratch);
     return filled;
+}
+
+bool routes_change_at(const Faults *faults, Time time)
+{
+    for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++)
+        if (fault->routed.from < fault->routed.to &&
+            (fault->routed.from == time || fault->routed.to == time))
+            return true;
+    return false;
 }
 
 void routes_free(Routes *routes)
@@ -153,6 +218,8 @@ void routes_free(Routes *routes)
 static uint32_t distance_by(const Routes *routes, uint32_t port, uint32_t to)
 {
     uint32_t peer = fabric_peer_device(routes->fabric, port);
+    if (routes->is_down[port])
+        return UINT32_MAX;
     if (peer < routes->fabric->gpus)
         return peer == to ? 1 : UINT32_MAX;
     uint32_t beyond = routes_of_switch(routes, peer)[routes->addresses[to].group].distance;
@@ -182,7 +249,6 @@ uint32_t routes_next_port(const Routes *routes, uint32_t port, uint32_t to, uint
     uint32_t device = fabric_peer_device(routes->fabric, port);
     if (device < routes->fabric->gpus)
         return NO_PORT;
-    NextHops hops = routes_from(routes, device, to);
-    return routes->fabric->devices[device].first_port +
-           routes_hash(hops, routes->salts[device], label);
+    uint32_t way = routes_hash(routes_from(routes, device, to), routes->salts[device], label);
+    return way == NO_WAY ? NO_PORT : routes->fabric->devices[device].first_port + way;
 }

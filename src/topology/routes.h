@@ -2,7 +2,10 @@
 #pragma once
 
 #include "base/hash.h"
-#include "topology/fabric.h"
+#include "topology/faults.h"
+
+/* In place of a port, where faults have left a switch no route. */
+enum { NO_WAY = UINT16_MAX };
 
 /* A switch's ports that lead equally well to a destination, numbered within the switch. */
 typedef struct NextHops {
@@ -18,7 +21,7 @@ typedef struct RouteEntry {
 
 /* What a switch needs to know of a GPU to reach it. Packets carry this in place of its number. */
 typedef struct Address {
-    uint16_t group;     /* its leaf's, or one of its own unless it has just one link, to a switch */
+    uint16_t group;     /* its leaf's; its own if it has other links or a static route */
     uint16_t last_port; /* on that leaf */
 } Address;
 
@@ -29,11 +32,17 @@ typedef struct Routes {
     RouteEntry *entries;   /* by switch, then by group */
     ARRAY(uint16_t) ports; /* it starts with every port number in order, for `last_port` */
     uint64_t *salts;       /* by device, so that no two hash alike */
+    bool *is_down;         /* by port: the links that these routes avoid */
     Arena arena;
 } Routes;
 
-/* Free the routes even if this fails. */
-bool routes_build(Routes *routes, const Fabric *fabric, int64_t seed, Error *error);
+/* The routes as the faults have them at `time`, which is UNSET for none. Addresses are the same at
+ * any time. Free the routes even if this fails. */
+bool routes_build(Routes *routes, const Fabric *fabric, int64_t seed, const Faults *faults,
+                  Time time, Error *error);
+
+bool routes_change_at(const Faults *faults, Time time);
+
 void routes_free(Routes *routes);
 
 static inline const RouteEntry *routes_of_switch(const Routes *routes, uint32_t device)
@@ -41,7 +50,7 @@ static inline const RouteEntry *routes_of_switch(const Routes *routes, uint32_t 
     return &routes->entries[(size_t)(device - routes->fabric->gpus) * routes->group_count];
 }
 
-/* `table` is a switch's, and `ports` the routes'. There must be a way from the switch. */
+/* `table` is a switch's, and `ports` the routes'. */
 static inline NextHops routes_next_hops(const RouteEntry *table, const uint16_t *ports, Address to)
 {
     RouteEntry entry = table[to.group];
@@ -74,5 +83,6 @@ static inline uint32_t routes_spray(NextHops hops, uint64_t salt, uint32_t label
 /* The port by which GPU `from` sends to GPU `to`, or NO_PORT if there is no way. */
 uint32_t routes_first_port(const Routes *routes, uint32_t from, uint32_t to, uint32_t label);
 
-/* The port after `port` on the hashed path to `to`, or NO_PORT at its end. */
+/* The port after `port` on the hashed path to `to`, or NO_PORT at its end. Static routes
+ * can make a path endless. */
 uint32_t routes_next_port(const Routes *routes, uint32_t port, uint32_t to, uint32_t label);

@@ -44,9 +44,17 @@ bool topology_build(Topology *topology, const Scenario *scenario, Error *error)
         fabric->devices[fabric->gpus + i].height = TIER_LEAF;
     if (!wired || !node_ids_assign(fabric, scenario, error) ||
         !port_settings_assign(fabric, scenario, error) ||
+        !stages_build(&topology->stages, fabric, scenario, error) ||
+        !faults_resolve(&topology->faults, fabric, scenario, error) ||
         !cuts_find(&topology->cuts, fabric, error))
         return false;
-    if (routes_build(&topology->routes, fabric, scenario->settings.seed, error))
+    topology->bisection = cuts_bisection(&topology->cuts, fabric);
+    /* Any halving of a ring cuts it twice. */
+    if (wiring.settings->kind == TOPOLOGY_RING)
+        topology->bisection =
+            fmin(topology->bisection, 2 * (double)uplink_rate_of(wiring.settings));
+    if (routes_build(&topology->routes, fabric, scenario->settings.seed, &topology->faults, UNSET,
+                     error))
         return true;
     value_locate(scenario_key(scenario, "topology"), true, error);
     return false;
@@ -56,4 +64,11 @@ void topology_free(Topology *topology)
 {
     routes_free(&topology->routes);
     fabric_free(&topology->fabric);
+}
+
+bool topology_may_cycle(const Topology *topology, const TopologySettings *settings)
+{
+    return settings->kind == TOPOLOGY_RING || settings->kind == TOPOLOGY_CUSTOM ||
+           faults_include(&topology->faults, FAULT_LINK_DOWN) ||
+           faults_include(&topology->faults, FAULT_ROUTE);
 }

@@ -4,13 +4,20 @@
 #include "scenario/scenario.h"
 #include "topology/cuts.h"
 #include "topology/routes.h"
+#include "topology/stages.h"
 
 typedef struct Topology {
     Fabric fabric;
-    Routes routes;
+    Faults faults;
+    Stages stages;
+    Routes routes; /* with no fault */
     Cuts cuts;
+    double bisection; /* bits a second */
 } Topology;
 
 /* The topology must then stay where it is. Free it even if this fails. */
 bool topology_build(Topology *topology, const Scenario *scenario, Error *error);
 void topology_free(Topology *topology);
+
+/* False if its routes can only ever go up and then down, which rules out a cycle of buffers. */
+bool topology_may_cycle(const Topology *topology, const TopologySettings *settings);

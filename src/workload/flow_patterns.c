@@ -34,7 +34,8 @@ static bool add_flow(const Expansion *expansion, uint32_t from, uint32_t to, Byt
                  from,
                  to,
                  NO_INDEX,
-                 (uint32_t)expansion->entry->dst_port,
+                 (uint16_t)expansion->entry->priority,
+                 (uint16_t)expansion->entry->dst_port,
                  size,
                  expansion->entry->start + after,
                  NEVER};
@@ -150,9 +151,9 @@ static bool expand_table(const Expansion *expansion)
         }
         if (!add_flow(expansion, row->from, row->to, row->size, row->start))
             return false;
-        if (row->dst_port != UNSET)
-            expansion->flows->list.items[expansion->flows->list.count - 1].dst_port =
-                (uint32_t)row->dst_port;
+        Flow *flow = &expansion->flows->list.items[expansion->flows->list.count - 1];
+        flow->priority = row->priority == UNSET ? flow->priority : (uint16_t)row->priority;
+        flow->dst_port = row->dst_port == UNSET ? flow->dst_port : (uint16_t)row->dst_port;
     }
     return true;
 }

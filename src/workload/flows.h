@@ -9,7 +9,7 @@ typedef struct Flow {
     uint32_t entry; /* in the scenario's `flows` */
     uint32_t from, to;
     uint32_t next; /* the next to start on the same server, or NO_INDEX */
-    uint32_t dst_port;
+    uint16_t priority, dst_port;
     Bytes size; /* UNSET if it runs for its entry's duration */
     Time start, finish;
 } Flow;

@@ -107,7 +107,8 @@ bool jobs_connect(Jobs *jobs, Arena *arena, const Scenario *scenario, Transport 
     if (arena->failed)
         return fail_memory(error);
     for (uint32_t i = 0; i < jobs->jobs.count; i++) {
-        const Job *job = &jobs->jobs.items[i];
+        Job *job = &jobs->jobs.items[i];
+        job->first_queue_pair = transport->count;
         uint32_t channels = job->collective.channels;
         for (uint32_t n = 0; n < job->collective.ranks * channels; n++)
             jobs->runners.items[job->first_runner + n] =
@@ -117,6 +118,7 @@ bool jobs_connect(Jobs *jobs, Arena *arena, const Scenario *scenario, Transport 
                 value_locate(scenario_key(scenario, "jobs.%u", i), true, error);
                 return false;
             }
+        job->end_queue_pair = transport->count;
     }
     return true;
 }

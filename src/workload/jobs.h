@@ -33,6 +33,8 @@ typedef struct Runner {
 
 typedef struct Rank {
     int64_t iteration;
+    Time overran,
+        first_overrun; /* how much longer its compute took than it should, and from when */
     uint32_t runners_left;
 } Rank;
 
@@ -43,6 +45,7 @@ typedef struct Job {
     Bytes slice_bytes;
     int64_t slots;                     /* slices that a receiver's buffer holds */
     uint32_t first_pipe, first_runner; /* runners go rank by rank */
+    uint32_t first_queue_pair, end_queue_pair;
     Rank *ranks;
     /* By iteration, the latest end so far. Ranks on any server raise it, in any order. */
     _Atomic Time *ends;
@@ -53,6 +56,7 @@ typedef struct Jobs {
     LIST(Pipe) pipes;
     LIST(Runner) runners;
     Transport *transport;
+    const Faults *faults;
 } Jobs;
 
 /* Places the jobs, and adds the queue pairs that they will need to `queue_pairs`. */

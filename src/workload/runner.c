@@ -79,10 +79,14 @@ static bool work_on_step(const Context *context, Runner *runner)
     return !step->send_bytes && !step->receive_bytes;
 }
 
-static void compute(const Job *job, Host *host, uint32_t rank, Time now)
+static void compute(const Jobs *jobs, const Job *job, Host *host, uint32_t rank, Time now)
 {
-    host_set_timer(host, now + job->settings->compute, TIMER_COMPUTE,
-                   job->first_runner + rank * job->collective.channels);
+    Time end = faults_compute_end(jobs->faults, jobs->transport->routes->fabric,
+                                  job->collective.places[rank].gpu, now, job->settings->compute);
+    Rank *own = &job->ranks[rank];
+    own->first_overrun = own->overran ? own->first_overrun : now;
+    own->overran += end - now - job->settings->compute;
+    host_set_timer(host, end, TIMER_COMPUTE, job->first_runner + rank * job->collective.channels);
 }
 
 static void end_iteration(const Context *context, uint32_t rank_index)
@@ -94,7 +98,7 @@ static void end_iteration(const Context *context, uint32_t rank_index)
     while (latest < context->now && !atomic_compare_exchange_weak(end, &latest, context->now))
         continue;
     if (rank->iteration < job->settings->iterations)
-        compute(job, context->host, rank_index, context->now);
+        compute(context->jobs, job, context->host, rank_index, context->now);
 }
 
 static void advance(Jobs *jobs, Host *host, uint32_t index, Time now)
@@ -138,8 +142,8 @@ void runners_start(Jobs *jobs, Host *hosts)
     const Fabric *fabric = jobs->transport->routes->fabric;
     for (const Job *job = jobs->jobs.items; job < jobs->jobs.items + jobs->jobs.count; job++)
         for (uint32_t rank = 0; rank < job->collective.ranks; rank++)
-            compute(job, &hosts[fabric_server_of(fabric, job->collective.places[rank].gpu)], rank,
-                    job->settings->start);
+            compute(jobs, job, &hosts[fabric_server_of(fabric, job->collective.places[rank].gpu)],
+                    rank, job->settings->start);
 }
 
 void runners_on_received(Jobs *jobs, Host *host, uint32_t queue_pair, Time now)

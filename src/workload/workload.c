@@ -46,7 +46,7 @@ static bool estimate(Workload *workload, const Scenario *scenario, const Topolog
 bool workload_build(Workload *workload, const Scenario *scenario, const Topology *topology,
                     Error *error)
 {
-    *workload = (Workload){0};
+    *workload = (Workload){.jobs.faults = &topology->faults};
     Arena *arena = &workload->arena;
     if (!flow_patterns_expand(&workload->flows, scenario, &topology->fabric, error))
         return false;

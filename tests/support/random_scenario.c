@@ -1,37 +1,8 @@
 #include "support/random_scenario.h"
 
-#include "base/random.h"
-#include "support/check.h"
+#include "support/maker.h"
 
-typedef struct Maker {
-    gsl_rng *rng;
-    const char *yaml;
-    int gpus;
-    bool rails_apart, may_deadlock;
-} Maker;
-
-static int between(Maker *maker, int low, int high)
-{
-    return low + (int)gsl_rng_uniform_int(maker->rng, (unsigned long)high - low + 1);
-}
-
-/* Adds a pattern in which "<a|b|c>" stands for one of the three. Drawing from left to right keeps
- * a seed's scenario the same under every compiler. */
-static void add(Maker *maker, const char *pattern)
-{
-    for (const char *open; (open = strchr(pattern, '<'));) {
-        const char *close = strchr(open, '>'), *choice = open + 1;
-        int choices = 1;
-        for (const char *letter = open; letter < close; letter++)
-            choices += *letter == '|';
-        for (int skip = between(maker, 0, choices - 1); skip; skip--)
-            choice = strchr(choice, '|') + 1;
-        maker->yaml = textf("%s%.*s%.*s", maker->yaml, (int)(open - pattern), pattern,
-                            (int)strcspn(choice, "|>"), choice);
-        pattern = close + 1;
-    }
-    maker->yaml = textf("%s%s", maker->yaml, pattern);
-}
+#include <stdlib.h>
 
 static void add_custom_links(Maker *maker)
 {
@@ -113,4 +84,10 @@ RandomScenario random_scenario(int seed)
         add_flows(&maker);
     gsl_rng_free(maker.rng);
     return (RandomScenario){maker.yaml, maker.may_deadlock};
+}
+
+int seeds_to_try(int usual)
+{
+    const char *wanted = getenv("ROCESIM_TEST_SEEDS");
+    return wanted ? (int)strtol(wanted, NULL, 10) : usual;
 }

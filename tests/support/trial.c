@@ -35,8 +35,7 @@ Trial *trial_run(Trial *trial)
     while (sim_advance(trial->sim))
         continue;
     require(sim_finish(trial->sim, &trial->error));
-    trial->summary =
-        summary_build(&trial->scenario, &trial->sim->topology.fabric, &trial->sim->results, 0);
+    trial->summary = summary_build(trial->sim, 0);
     require(trial->summary);
     return trial;
 }
@@ -100,4 +99,12 @@ Oracle *fresh_oracle(void)
     *oracle = oracle_make();
     scratch_defer(release_oracle, oracle);
     return oracle;
+}
+
+const json_t *finding_among(const json_t *findings, const char *kind)
+{
+    for (size_t i = 0; i < json_array_size(findings); i++)
+        if (!strcmp(json_string_value(json_object_get(json_array_get(findings, i), "kind")), kind))
+            return json_array_get(findings, i);
+    return NULL;
 }

@@ -47,3 +47,7 @@ int64_t trial_sum(const Trial *trial, size_t offset);
 
 /* An oracle that is freed when the test ends. */
 Oracle *fresh_oracle(void);
+
+/* The first of that kind, or NULL. */
+const json_t *finding_among(const json_t *findings, const char *kind);
+#define finding_of(trial, kind) finding_among(json_object_get((trial)->summary, "findings"), kind)

@@ -1,16 +1,10 @@
-/* The flow file: a count, and then a row for each flow. Each priority becomes one entry. */
+/* The flow file: a count, and then a row for each flow. */
 #include "interop/ns3/importer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { FROM, TO, PRIORITY, PORT, SIZE, START, FLOW_FIELDS };
-
-typedef struct Table {
-    FILE *stream; /* NULL until the priority has a flow */
-    char *text;
-    size_t length;
-} Table;
 
 static bool find_host(const Importer *importer, const Words *words, const char *word,
                       Ns3Node **host)
@@ -31,7 +25,7 @@ static bool parse_within(const Words *words, const char *word, const char *what,
                          most));
 }
 
-static bool read_flow(const Importer *importer, Words *words, const char *what, Table *tables)
+static bool read_flow(const Importer *importer, Words *words, const char *what, FILE *csv)
 {
     const char *row[FLOW_FIELDS];
     Ns3Node *from, *to;
@@ -48,33 +42,8 @@ static bool read_flow(const Importer *importer, Words *words, const char *what, 
         return false;
     if (from == to)
         return fail_on_line(words, "node %s sends to itself; change one end", row[FROM]);
-    Table *table = &tables[(int)priority];
-    if (!table->stream && (table->stream = open_memstream(&table->text, &table->length)))
-        fputs("from,to,size_bytes,start_s,dst_port\n", table->stream);
-    return (table->stream && fprintf(table->stream, "%u,%u,%.0f,%s,%.0f\n", from->gpu, to->gpu,
-                                     size, row[START], port) > 0) ||
-           fail_memory(importer->error);
-}
-
-/* Closes the tables, whether or not they are whole. */
-static bool write_entries(Importer *importer, Table *tables, Origin origin)
-{
-    bool is_whole = true;
-    for (int priority = 0; priority < PRIORITIES; priority++) {
-        if (!tables[priority].stream)
-            continue;
-        is_whole &= fclose(tables[priority].stream) == 0;
-        Value *entry = importer_add_entry(importer, "flows", origin);
-        importer_put(importer, entry, "name", arena_printf(importer->arena, "priority%d", priority),
-                     origin);
-        importer_put(importer, entry, "priority", arena_printf(importer->arena, "%d", priority),
-                     origin);
-        if (is_whole)
-            importer_put(importer, entry, "csv",
-                         arena_printf(importer->arena, "%s", tables[priority].text), origin);
-        free(tables[priority].text);
-    }
-    return is_whole || fail_memory(importer->error);
+    fprintf(csv, "%u,%u,%.0f,%s,%.0f,%.0f\n", from->gpu, to->gpu, size, row[START], priority, port);
+    return true;
 }
 
 bool ns3_read_flows(Importer *importer, Words *words)
@@ -85,13 +54,24 @@ bool ns3_read_flows(Importer *importer, Words *words)
         !parse_within(words, word, "the count of flows", DIMENSION_COUNT, 1, UINT32_MAX, &count))
         return false;
     Origin origin = importer_origin(words);
-    Table tables[PRIORITIES] = {0};
+    char *text = NULL;
+    size_t length;
+    FILE *csv = open_memstream(&text, &length);
+    if (!csv)
+        return fail_memory(importer->error);
+    fputs("from,to,size_bytes,start_s,priority,dst_port\n", csv);
     bool read = true;
     for (size_t i = 1; read && i <= (size_t)count; i++) {
         char what[64];
         snprintf(what, sizeof what, "flow %zu of %zu", i, (size_t)count);
-        read = read_flow(importer, words, what, tables);
+        read = read_flow(importer, words, what, csv);
     }
     importer_note_surplus(importer, words, (size_t)count, count == 1 ? "flow" : "flows");
-    return write_entries(importer, tables, origin) && read;
+    bool is_whole = !ferror(csv) & (fclose(csv) == 0);
+    Value *entry = importer_add_entry(importer, "flows", origin);
+    importer_put(importer, entry, "name", "all", origin);
+    importer_put(importer, entry, "csv",
+                 is_whole ? arena_printf(importer->arena, "%s", text) : NULL, origin);
+    free(text);
+    return read && (is_whole || fail_memory(importer->error));
 }

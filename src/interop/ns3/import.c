@@ -84,7 +84,8 @@ static Given value_at_rate(const Importer *importer, int setting, Rate rate)
     for (size_t i = importer->maps[setting].count; i--;)
         if (importer->maps[setting].items[i].rate == rate)
             return importer->maps[setting].items[i].value;
-    return (Given){NULL, importer->origin};
+    return (Given){NULL, importer->maps[setting].count ? importer->maps[setting].items->value.origin
+                                                       : importer->origin};
 }
 
 static bool differs_by_rate(const Importer *importer, int setting)
@@ -155,29 +156,13 @@ static bool write_link_down(Importer *importer)
     importer_put(importer, fault, "at",
                  arena_printf(importer->arena, "%.15gus", CUSTOMARY_START_US + after), origin);
     importer_put(importer, fault, "reroute_after", "0s", origin);
-    importer->loses_packets = true;
     return true;
-}
-
-/* ns-3 repeats a NAK every 500 us, where real NICs wait for their timer. */
-static void shorten_timeout(Importer *importer)
-{
-    Value *nic = value_child(importer->draft->root, "nic");
-    importer_put(importer, nic, "ack_timeout", "2ms", importer->origin);
-    importer_put(importer, nic, "retries", "255", importer->origin);
-    draft_note(importer->draft,
-               arena_printf(importer->arena,
-                            "%s: packets can be lost, and ns-3 has no retransmission timer; "
-                            "here nic.ack_timeout is 2ms",
-                            importer->origin.source));
 }
 
 static bool start_from_profile(Importer *importer, const char *path)
 {
     Value *root = importer->draft->root;
-    static const char *const of_example[] = {"description", "topology", "flows"};
-    for (size_t i = 0; i < COUNT_OF(of_example); i++)
-        value_remove(value_child(root, of_example[i]));
+    value_remove(value_child(root, "description"));
     root->origin = importer->origin;
     importer_put(importer, root, "name", text_as_ascii(arena_printf(importer->arena, "%s", path)),
                  importer->origin);
@@ -198,14 +183,12 @@ static bool read_files(Importer *importer, const char *path)
         !ns3_read_topology(importer, &words) || !write_link_down(importer))
         return false;
     write_rate_settings(importer);
-    if (importer->loses_packets)
-        shorten_timeout(importer);
     return open_named(importer, importer->flow_file, &words) && ns3_read_flows(importer, &words);
 }
 
 bool ns3_import(Draft *draft, const char *path, Error *error)
 {
-    if (!draft_start_from_bundled(draft, PROFILE, error))
+    if (!draft_start_from_profile(draft, PROFILE, error))
         return false;
     Importer importer = {.draft = draft, .arena = &draft->arena, .error = error};
     const char *kept = arena_printf(&draft->arena, "%s", path);

@@ -39,7 +39,6 @@ typedef struct Importer {
     LIST(Ns3Node) nodes;      /* by id */
     ARRAY(Rate) switch_rates; /* each once */
     Rate first_host_rate;
-    bool loses_packets;
 } Importer;
 
 Origin importer_origin(const Words *words);

@@ -113,7 +113,6 @@ static bool read_link(Reading *reading, size_t index, size_t count)
         importer_put(importer, link, "delay", time_text(importer, delay), origin);
     if (loss > 0)
         importer_put(importer, link, "loss", row[LOSS], origin);
-    importer->loses_packets |= loss > 0 || importer->link_loss > 0;
     return note_end(reading, a, (Rate)rate) && note_end(reading, b, (Rate)rate);
 }
 

@@ -1,19 +1,15 @@
-name: Two senders as ns-3 models them
-description: |
-  The behaviour of HPCC's ns-3 simulator, as settings; `rocesim import` starts from it
-  Extend it with a topology and flows of your own. docs/ns3.md gives each setting's
-  value on real hardware.
-topology: {kind: star, servers: 3, link_rate: 100Gbps, link_delay: 1us}
-flows:
-  - {name: incast, from: 1-2, to: 0, size: 20MB}
+# `rocesim import` starts from this. docs/ns3.md gives each setting's value on real hardware.
+description: How HPCC's ns-3 simulator behaves
 framing: {header: 48B, ack: 60B, gap: 0B}
-switch: {buffer: 16MiB, latency: 0s, mtu: 65535, queue_alpha: 1024}
+switch: {buffer: 16MiB, latency: 0s, mtu: 65535, uncounted: [0]}
 nic:
   payload: 1000B
   latency: 0s
   ack_every: 1
   ack_queue: data
-  ack_timeout: 67ms   # it has no such timer, and a flow whose last packet is lost never ends
+  arbitration: queue-pair
+  ack_timeout: auto   # it has no such timer, and a flow whose last packet is lost never ends
+  retries: 255
   pacing: fixed
   window_bdp: largest
   window_follows_rate: false

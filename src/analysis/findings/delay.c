@@ -1,0 +1,244 @@
+/* Why each job, and the slowest flow of each entry, took longer than it would alone. */
+#include "analysis/findings/contention.h"
+#include "host/slow_nic.h"
+
+#include <stdlib.h>
+
+enum { MOST_FLOWS_EXPLAINED = 16 };
+
+/* Flows that come and go at random always meet now and then, so they must be slowed by more. */
+#define NOTABLE_OPEN_LOOP_SLOWDOWN 2
+
+/* What a subject's own NICs and lanes recorded; each the most of any one. Times are in seconds. */
+typedef struct Evidence {
+    double nic_wait;
+    uint32_t slow_port;
+    double stopped; /* by pauses that began off its own paths, or at a stalled NIC */
+    double resending;
+    double throttled; /* no more than this, going by the lowest rate */
+    uint32_t throttled_port;
+} Evidence;
+
+static void read_nic(const Inquiry *inquiry, const Subject *subject, uint32_t port,
+                     Evidence *evidence)
+{
+    const Nic *nic = inquiry_site(inquiry, port).nic;
+    if (!nic->slow || nic->slow->delays.first >= subject->span.to)
+        return;
+    double wait = seconds_of(max_i64(nic->slow->delays.intake_wait, nic->slow->delays.fetch_wait));
+    if (wait > evidence->nic_wait) {
+        evidence->nic_wait = wait;
+        evidence->slow_port = port;
+    }
+}
+
+static void read_sender(const Inquiry *inquiry, uint32_t port, const PortLoad *load,
+                        Evidence *evidence)
+{
+    const Nic *nic = inquiry_site(inquiry, port).nic;
+    FOR_EACH_BIT(priority, load->own_priorities) {
+        Counters counters = inquiry_counters(inquiry, port, priority);
+        double resent = (double)counters.retransmitted_packets * (double)nic->settings->payload;
+        evidence->resending = fmax(
+            evidence->resending,
+            seconds_at(resent, min_i64(nic->lowest_rate,
+                                       inquiry->transport->senders[load->own - 1].cc.ceiling)) +
+                (double)counters.local_ack_timeout_err * seconds_of(nic->settings->ack_timeout));
+        double throttled = load->seconds * ((double)nic->rate / (double)nic->lowest_rate - 1);
+        if (counters.rp_cnp_handled && throttled > evidence->throttled) {
+            evidence->throttled = throttled;
+            evidence->throttled_port = port;
+        }
+    }
+}
+
+static void read_pauses(const Inquiry *inquiry, const Subject *subject, const PortLoad *loads,
+                        uint32_t port, Evidence *evidence)
+{
+    FOR_EACH_BIT(priority, loads[port].own_priorities) {
+        PauseHistory history = inquiry_pauses(inquiry, port, priority);
+        if (!history.last_end)
+            continue;
+        double share =
+            overlap_seconds((Span){history.first_start, history.last_end}, subject->span) /
+            seconds_of(max_i64(history.last_end - history.first_start, 1));
+        const Nic *nic = inquiry_site(inquiry, history.main_root).nic;
+        if (nic ? nic->slow && nic->slow->delays.first_stall != NEVER
+                : !loads[history.main_root].own)
+            evidence->stopped = fmax(
+                evidence->stopped,
+                share * seconds_of(inquiry_counters(inquiry, port, priority).rx_pause_duration));
+    }
+}
+
+static Evidence gather(const Inquiry *inquiry, const Subject *subject, const PortLoad *loads)
+{
+    const Fabric *fabric = inquiry->fabric;
+    Evidence evidence = {.stopped = seconds_of(inquiry->sim->ending.deadlocks.lasted)};
+    for (uint32_t port = 0; port < fabric->port_count; port++) {
+        if (!loads[port].own)
+            continue;
+        read_pauses(inquiry, subject, loads, port, &evidence);
+        if (fabric_peer_device(fabric, port) < fabric->gpus)
+            read_nic(inquiry, subject, fabric->ports[port].peer, &evidence);
+        if (fabric->ports[port].device < fabric->gpus) {
+            read_nic(inquiry, subject, port, &evidence);
+            read_sender(inquiry, port, &loads[port], &evidence);
+        }
+    }
+    return evidence;
+}
+
+static void report_slow_nic(const Inquiry *inquiry, const Subject *subject, uint32_t port,
+                            double cost)
+{
+    Findings *findings = inquiry->findings;
+    const Nic *nic = inquiry_site(inquiry, port).nic;
+    NicDelays delays = nic->slow->delays;
+    uint32_t gpu = inquiry->fabric->ports[port].device;
+    double seconds = seconds_at((double)delays.slowed_bytes, nic->rate) +
+                     seconds_of(delays.intake_wait + delays.fetch_wait);
+    int64_t pauses = 0;
+    FOR_EACH_BIT(priority, inquiry->network->rules.in_use)
+        pauses += inquiry_counters(inquiry, port, priority).tx_pause;
+    json_t *json = findings_add(
+        findings, (Finding){FINDING_STRAGGLER, gpu, cost, delays.first},
+        findings_text(
+            findings,
+            "The fabric is not at fault: gpu%u's NIC moved data at %s on a link of %s, and sent "
+            "%s. That cost %s about %s "
+            "of its %s. Check that NIC, its PCIe slot and its host, or leave the server out.",
+            gpu, RATE(8 * (double)delays.slowed_bytes / seconds), RATE(nic->rate),
+            findings_count(findings, (double)pauses, "pause frame"),
+            inquiry_subject_name(inquiry, subject), SECONDS(cost), SECONDS(subject->took)));
+    findings_add_place(findings, json, gpu);
+}
+
+/* Returns what the slowest GPU cost. */
+static double look_for_slow_gpu(const Inquiry *inquiry, const Subject *subject)
+{
+    const Job *job = subject->job;
+    uint32_t slowest = 0;
+    for (uint32_t rank = 0; rank < job->collective.ranks; rank++)
+        slowest = job->ranks[rank].overran > job->ranks[slowest].overran ? rank : slowest;
+    const Rank *rank = &job->ranks[slowest];
+    double cost = fmin(seconds_of(rank->overran), subject_delay(subject));
+    if (cost > NOTABLE_SHARE * subject->took) {
+        Findings *findings = inquiry->findings;
+        uint32_t gpu = job->collective.places[slowest].gpu;
+        json_t *json = findings_add(
+            findings, (Finding){FINDING_STRAGGLER, gpu + MOST_GPUS, cost, rank->first_overrun},
+            findings_text(findings,
+                          "The fabric is not at fault: gpu%u computed for %s longer than the %s "
+                          "that %s should need, and the other ranks "
+                          "waited for it. Check that GPU's clocks and cooling, or leave it out.",
+                          gpu, TIME(rank->overran), SECONDS(subject->compute),
+                          inquiry_subject_name(inquiry, subject)));
+        findings_add_place(findings, json, gpu);
+    }
+    return fmax(cost, 0);
+}
+
+static void report_throttling(const Inquiry *inquiry, const Subject *subject,
+                              const Contention *contention, uint32_t port, double cost)
+{
+    Findings *findings = inquiry->findings;
+    const Nic *nic = inquiry_site(inquiry, port).nic;
+    int64_t cnps = 0;
+    FOR_EACH_BIT(priority, contention->loads[port].own_priorities)
+        cnps += inquiry_counters(inquiry, port, priority).rp_cnp_handled;
+    uint32_t gpu = inquiry->fabric->ports[port].device;
+    json_t *json =
+        findings_add(findings, (Finding){FINDING_OVER_THROTTLED, 0, cost, nic->lowest_rate_at},
+                     findings_text(findings,
+                                   "DCQCN held senders back while links stood idle: %s took %s, "
+                                   "but its busiest link needed only %s. gpu%u had %s, "
+                                   "and was cut as low as %s of %s. Raise ecn.kmin and ecn.kmax, "
+                                   "or speed the recovery with a shorter "
+                                   "cc.increase_period or a larger cc.additive_step.",
+                                   inquiry_subject_name(inquiry, subject),
+                                   SECONDS(subject->took - subject->compute),
+                                   SECONDS(contention_busiest(contention)), gpu,
+                                   findings_count(findings, (double)cnps, "CNP"),
+                                   RATE(nic->lowest_rate), RATE(nic->rate)));
+    findings_add_place(findings, json, gpu);
+}
+
+/* What is left once links, stragglers and pauses have had their part goes to resending, and then
+ * to DCQCN, each as far as its own evidence reaches. */
+static void explain(Inquiry *inquiry, const Subject *subject, PortLoad *loads)
+{
+    Contention contention = contention_measure(inquiry, subject, loads);
+    Evidence evidence = gather(inquiry, subject, loads);
+    double notable = NOTABLE_SHARE * subject->took;
+    double slow_nic = fmin(evidence.nic_wait, subject_delay(subject));
+    if (slow_nic > notable)
+        report_slow_nic(inquiry, subject, evidence.slow_port, slow_nic);
+    double left = subject->took -
+                  fmax(subject->alone, subject->compute + contention_busiest(&contention)) -
+                  slow_nic - (subject->job ? look_for_slow_gpu(inquiry, subject) : 0);
+    double resending = fmin(evidence.resending, left - evidence.stopped);
+    inquiry->lost_to_resends = fmax(inquiry->lost_to_resends, resending);
+    double throttling = fmin(evidence.throttled, left - evidence.stopped - fmax(resending, 0));
+    /* How traffic had shared the links says nothing of why it then stopped for good. */
+    Outcome outcome = inquiry->sim->results.outcome;
+    if (!subject->is_finished && outcome != OUTCOME_TIME_LIMIT && outcome != OUTCOME_INTERRUPTED)
+        return;
+    contention_report(inquiry, subject, &contention, fmax(throttling, 0));
+    if (throttling > 2 * notable)
+        report_throttling(inquiry, subject, &contention, evidence.throttled_port, throttling);
+}
+
+static bool is_late(const Subject *subject)
+{
+    return subject_delay(subject) > NOTABLE_SHARE * subject->took;
+}
+
+/* The most delayed of the flows from `first` on that share an entry, or NULL if they did well. */
+static const Subject *worst_of_entry(const Inquiry *inquiry, size_t *first)
+{
+    const FlowRecord *flows = inquiry->sim->results.flows.items;
+    const Subject *subjects = inquiry->subjects.items, *worst = &subjects[*first];
+    double took = 0, alone = 0;
+    bool is_open_loop = false, has_trouble = false;
+    for (size_t start = *first;
+         *first < inquiry->sim->results.flows.count && flows[*first].entry == flows[start].entry;
+         ++*first) {
+        const Subject *subject = &subjects[*first];
+        worst = subject_delay(subject) > subject_delay(worst) ? subject : worst;
+        took += subject->took;
+        alone += subject->alone;
+        is_open_loop |= flows[*first].start != flows[start].start;
+        has_trouble |= inquiry->transport->senders[*first].has_resent;
+    }
+    return is_late(worst) &&
+                   (!is_open_loop || has_trouble || took > NOTABLE_OPEN_LOOP_SLOWDOWN * alone)
+               ? worst
+               : NULL;
+}
+
+static int by_delay(const void *a, const void *b)
+{
+    const Subject *one = *(const Subject *const *)a, *other = *(const Subject *const *)b;
+    double difference = subject_delay(other) - subject_delay(one);
+    return difference != 0 ? (difference > 0) - (difference < 0) : (one > other) - (one < other);
+}
+
+void find_causes_of_delay(Inquiry *inquiry)
+{
+    Arena *arena = &inquiry->findings->arena;
+    size_t flows = inquiry->sim->results.flows.count, count = 0;
+    PortLoad *loads = arena_array(arena, PortLoad, inquiry->fabric->port_count);
+    const Subject **worst =
+        arena_array(arena, const Subject *, inquiry->sim->scenario->settings.flows.count);
+    if (!loads || !worst)
+        return;
+    for (size_t first = 0; first < flows;)
+        count += (worst[count] = worst_of_entry(inquiry, &first)) != NULL;
+    qsort(worst, count, sizeof(const Subject *), by_delay);
+    for (size_t i = 0; i < count && i < MOST_FLOWS_EXPLAINED; i++)
+        explain(inquiry, worst[i], loads);
+    for (size_t i = flows; i < inquiry->subjects.count; i++)
+        if (is_late(&inquiry->subjects.items[i]))
+            explain(inquiry, &inquiry->subjects.items[i], loads);
+}

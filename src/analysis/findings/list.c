@@ -1,0 +1,150 @@
+#include "analysis/findings/list.h"
+
+#include "analysis/json.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OF_A_KIND = 5, MOST_NAMES = 64, NAMES_IN_TEXT = 4 };
+
+static const char *const kind_names[] = {
+    [FINDING_DEADLOCK] = "deadlock",
+    [FINDING_PAUSE_STORM] = "pause-storm",
+    [FINDING_MTU_MISMATCH] = "mtu-mismatch",
+    [FINDING_BUFFER_CYCLE] = "buffer-cycle",
+    [FINDING_HEADROOM] = "headroom",
+    [FINDING_PFC_WITHOUT_ECN] = "pfc-without-ecn",
+    [FINDING_ECN_ABOVE_PFC] = "ecn-above-pfc",
+    [FINDING_STRAGGLER] = "straggler",
+    [FINDING_OVERSUBSCRIBED] = "oversubscribed",
+    [FINDING_ECMP_COLLISION] = "ecmp-collision",
+    [FINDING_INCAST] = "incast",
+    [FINDING_PACKET_LOSS] = "packet-loss",
+    [FINDING_HEAD_OF_LINE_BLOCKING] = "head-of-line-blocking",
+    [FINDING_OVER_THROTTLED] = "over-throttled",
+    [FINDING_MICROBURST] = "microburst",
+};
+
+json_t *findings_add(Findings *findings, Finding finding, const char *text)
+{
+    finding.order = findings->list.count;
+    finding.json = json_pack("{ss s[] so so ss}", "kind", kind_names[finding.kind], "where", "at_s",
+                             real_or_null(finding.at == NEVER ? NAN : seconds_of(finding.at)),
+                             "cost_s", real_or_null(finding.cost), "text", text);
+    if (finding.json && array_push(&findings->list, finding))
+        return finding.json;
+    json_decref(finding.json);
+    findings->failed = true;
+    return NULL;
+}
+
+void findings_add_name(Findings *findings, json_t *names, const char *name)
+{
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (i + 1 == MOST_NAMES || !strcmp(json_string_value(json_array_get(names, i)), name))
+            return;
+    findings->failed |= json_array_append_new(names, json_string(name)) != 0;
+}
+
+void findings_add_place(Findings *findings, json_t *finding, uint32_t device)
+{
+    findings_add_name(findings, json_object_get(finding, "where"),
+                      findings->fabric->devices[device].name);
+}
+
+void findings_add_link(Findings *findings, json_t *finding, uint32_t port)
+{
+    findings_add_place(findings, finding, findings->fabric->ports[port].device);
+    findings_add_place(findings, finding, fabric_peer_device(findings->fabric, port));
+}
+
+void findings_set(Findings *findings, json_t *object, const char *key, json_t *value)
+{
+    findings->failed |= json_object_set_new(object, key, value) != 0;
+}
+
+json_t *findings_add_port(Findings *findings, json_t *finding, uint32_t port, unsigned priority)
+{
+    const Fabric *fabric = findings->fabric;
+    if (!json_object_get(finding, "ports"))
+        findings_set(findings, finding, "ports", json_array());
+    json_t *object = json_pack("{sI ss ss si}", "port", (json_int_t)port, "node",
+                               fabric->devices[fabric->ports[port].device].name, "peer",
+                               fabric->devices[fabric_peer_device(fabric, port)].name, "priority",
+                               (int)priority);
+    bool is_added = json_array_append_new(json_object_get(finding, "ports"), object) == 0;
+    findings->failed |= !is_added;
+    return is_added ? object : NULL;
+}
+
+static int compare_findings(const void *a, const void *b)
+{
+    const Finding *one = a, *other = b;
+    if (one->cost > other->cost || one->cost < other->cost)
+        return one->cost > other->cost ? -1 : 1;
+    return one->kind != other->kind ? (int)one->kind - (int)other->kind
+                                    : (one->order > other->order) - (one->order < other->order);
+}
+
+static bool is_worth_keeping(const Finding *kept, size_t count, const Finding *finding)
+{
+    size_t of_kind = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept[i].kind == finding->kind &&
+            (kept[i].place == finding->place || ++of_kind == MOST_OF_A_KIND))
+            return false;
+    return true;
+}
+
+json_t *findings_finish(Findings *findings)
+{
+    Finding *items = findings->list.items;
+    if (items)
+        qsort(items, findings->list.count, sizeof *items, compare_findings);
+    json_t *list = findings->failed || findings->arena.failed ? NULL : json_array();
+    for (size_t i = 0, kept = 0; items && i < findings->list.count; i++) {
+        if (is_worth_keeping(items, kept, &items[i]))
+            list = append_or_fail(list, (items[kept++] = items[i]).json);
+        else
+            json_decref(items[i].json);
+    }
+    free(items);
+    arena_free(&findings->arena);
+    return list;
+}
+
+const char *findings_text(Findings *findings, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(&findings->arena, format, arguments);
+    va_end(arguments);
+    return text ? text : "";
+}
+
+const char *findings_link_name(Findings *findings, uint32_t port)
+{
+    const Fabric *fabric = findings->fabric;
+    return findings_text(findings, "%s to %s", fabric->devices[fabric->ports[port].device].name,
+                         fabric->devices[fabric_peer_device(fabric, port)].name);
+}
+
+const char *findings_count(Findings *findings, double count, const char *noun)
+{
+    return findings_text(findings, "%.0f %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *findings_name_list(Findings *findings, const json_t *names)
+{
+    size_t count = json_array_size(names),
+           shown = count > NAMES_IN_TEXT ? NAMES_IN_TEXT - 1 : count;
+    const char *text = "";
+    for (size_t i = 0; i < shown; i++)
+        text = findings_text(findings, "%s%s%s", text,
+                             !i               ? ""
+                             : i + 1 == count ? " and "
+                                              : ", ",
+                             json_string_value(json_array_get(names, i)));
+    return shown < count ? findings_text(findings, "%s and others", text) : text;
+}

@@ -1,0 +1,81 @@
+#include "analysis/sizing.h"
+
+#include "analysis/findings/findings.h"
+#include "analysis/json.h"
+#include "analysis/traffic_summary.h"
+
+json_t *fabric_json(const Topology *topology)
+{
+    const Fabric *fabric = &topology->fabric;
+    int in_tier[TIER_CORE + 1] = {0};
+    for (uint32_t i = 0; i < fabric_device_count(fabric); i++)
+        in_tier[device_tier(&fabric->devices[i])]++;
+    // clang-format off
+    return json_pack("{si si si si si si si si si so so sf}",
+                     "gpus", in_tier[TIER_GPU],
+                     "servers", (int)fabric->servers,
+                     "host_ports", (int)fabric_first_port_of_node(fabric, fabric->servers),
+                     "leaves", in_tier[TIER_LEAF],
+                     "spines", in_tier[TIER_SPINE],
+                     "cores", in_tier[TIER_CORE],
+                     "switches", (int)fabric->switches,
+                     "links", (int)fabric->port_count / 2,
+                     "optics", (int)fabric->port_count,
+                     "oversubscription", real_or_null(fabric->oversubscription),
+                     "core_oversubscription", real_or_null(fabric->core_oversubscription),
+                     "bisection_Gbps", topology->bisection / (double)GBPS);
+    // clang-format on
+}
+
+/* The switch that has the least left for its shared pool. */
+static json_t *buffer_json(const Sim *sim, int tier)
+{
+    const Fabric *fabric = &sim->topology.fabric;
+    const Switch *tightest = NULL;
+    for (uint32_t device = fabric->gpus; device < fabric_device_count(fabric); device++) {
+        const Switch *sw = network_switch_of(&sim->network, device);
+        if (device_tier(&fabric->devices[device]) == tier &&
+            (!tightest || sw->pool.size < tightest->pool.size))
+            tightest = sw;
+    }
+    if (!tightest)
+        return json_null();
+    const FabricPort *port = ports_in_fabric(&tightest->ports, 0);
+    PriorityMask lossless = port->settings->pfc.priorities & sim->network.rules.traffic;
+    Threshold threshold =
+        tightest->ingress[__builtin_ctz(lossless ? lossless : sim->network.rules.in_use)]
+            ->threshold;
+    double alone = (double)threshold_at(threshold, tightest->pool.size) / (1 + threshold.alpha),
+           crowded = (double)threshold_at(threshold, tightest->pool.size) /
+                     (1 + tightest->ports.count * threshold.alpha);
+    // clang-format off
+    return json_pack("{ss si sI sI sI so so so so}",
+                     "name", fabric->devices[port->device].name,
+                     "ports", (int)tightest->ports.count,
+                     "buffer_bytes", (json_int_t)tightest->plan.total,
+                     "headroom_bytes", (json_int_t)tightest->plan.headroom,
+                     "shared_bytes", (json_int_t)tightest->pool.size,
+                     "pause_alone_bytes", integer_or_null(lossless ? (int64_t)alone : UNSET),
+                     "pause_crowded_bytes", integer_or_null(lossless ? (int64_t)crowded : UNSET),
+                     "kmin_bytes", integer_or_null(port->settings->ecn.priorities ? port->settings->ecn.kmin : UNSET),
+                     "kmax_bytes", integer_or_null(port->settings->ecn.priorities ? port->settings->ecn.kmax : UNSET));
+    // clang-format on
+}
+
+json_t *check_build(const Sim *sim)
+{
+    const Settings *settings = &sim->scenario->settings;
+    json_t *jobs = json_array(), *buffers = json_array();
+    for (size_t i = 0; i < settings->jobs.count; i++)
+        jobs =
+            append_or_fail(jobs, job_bounds_json(&settings->jobs.items[i],
+                                                 sim->workload.jobs.jobs.items[i].collective.ranks,
+                                                 sim->workload.bounds[i]));
+    for (int tier = TIER_LEAF; tier <= TIER_CORE; tier++) {
+        json_t *buffer = buffer_json(sim, tier);
+        buffers = json_is_null(buffer) ? buffers : append_or_fail(buffers, buffer);
+    }
+    return json_pack("{ss so so so so}", "name", settings->name, "fabric",
+                     fabric_json(&sim->topology), "jobs", jobs, "buffers", buffers, "findings",
+                     findings_of_design(sim));
+}

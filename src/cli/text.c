@@ -1,0 +1,91 @@
+#include "cli/text.h"
+
+#include "analysis/summary.h"
+
+#include <string.h>
+
+enum { HEADING_WIDTH = 14, TEXT_WIDTH = 84 };
+
+double number_at(const json_t *object, const char *path)
+{
+    const json_t *value = summary_find(object, path);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+Printable text_at(const json_t *object, const char *path)
+{
+    const char *value = json_string_value(summary_find(object, path));
+    Printable printable;
+    snprintf(printable.text, sizeof printable.text, "%s", value ? value : "");
+    for (char *letter = printable.text; *letter; letter++)
+        *letter = harmless(*letter);
+    return printable;
+}
+
+bool says(const json_t *object, const char *path, const char *word)
+{
+    return !strcmp(text_at(object, path).text, word);
+}
+
+void print_heading(const char *word)
+{
+    printf("\n  %-*s", HEADING_WIDTH, word);
+}
+
+void print_count(const char *before, double count, const char *one, const char *many)
+{
+    printf("%s%.0f %s", before, count, count == 1 ? one : many);
+}
+
+void print_fabric(const json_t *fabric)
+{
+    print_heading("Fabric");
+    print_count("", number_at(fabric, "gpus"), "GPU", "GPUs");
+    print_count(" in ", number_at(fabric, "servers"), "server", "servers");
+    if (number_at(fabric, "spines") > 0) {
+        print_count(", ", number_at(fabric, "leaves"), "leaf", "leaves");
+        print_count(", ", number_at(fabric, "spines"), "spine", "spines");
+    } else {
+        print_count(", ", number_at(fabric, "switches"), "switch", "switches");
+    }
+    if (number_at(fabric, "cores") > 0)
+        print_count(", ", number_at(fabric, "cores"), "core", "cores");
+    if (!isnan(number_at(fabric, "oversubscription")))
+        printf(", %.3g:1 at the leaves", number_at(fabric, "oversubscription"));
+    if (!isnan(number_at(fabric, "core_oversubscription")))
+        printf(" and %.3g:1 at the spines", number_at(fabric, "core_oversubscription"));
+}
+
+static void print_wrapped(const char *text)
+{
+    for (size_t column = TEXT_WIDTH; *text; text += strspn(text, " ")) {
+        size_t length = strcspn(text, " ");
+        if (column + length >= TEXT_WIDTH) {
+            print_heading("");
+            column = 0;
+        }
+        column += (size_t)printf("%s", column ? " " : "") + length;
+        for (; length--; text++)
+            putchar(harmless(*text));
+    }
+}
+
+void print_findings(const json_t *findings, const char *heading, const char *if_none)
+{
+    if (json_is_array(findings) && !json_array_size(findings)) {
+        print_heading(heading);
+        fputs(if_none, stdout);
+    }
+    size_t i;
+    const json_t *finding;
+    json_array_foreach(findings, i, finding) {
+        print_heading(heading);
+        printf("%s at %s", text_at(finding, "kind").text, text_at(finding, "where.0").text);
+        if (!isnan(number_at(finding, "at_s")))
+            printf(", %s into the run", SECONDS_AT(finding, "at_s"));
+        if (number_at(finding, "cost_s") > 0)
+            printf("; it cost about %s", SECONDS_AT(finding, "cost_s"));
+        const char *text = json_string_value(json_object_get(finding, "text"));
+        print_wrapped(text ? text : "");
+    }
+}

@@ -1,0 +1,190 @@
+#include "host/slow_nic.h"
+
+#include "link/pause.h"
+
+/* The buffer is an estimate, in units of `xon`, which covers the time that a resume takes. */
+enum { XOFF = 2, LOSSLESS_LIMIT = 6, LOSSY_LIMIT = 2 };
+#define LEAST_XON (64 * KIB)
+
+static PriorityMask lossless_priorities(const Host *host, uint32_t port)
+{
+    return ports_in_fabric(&host->ports, port)->settings->pfc.priorities &
+           host->ports.rules->in_use;
+}
+
+static bool wants_pause(const Host *host, uint32_t port, unsigned priority)
+{
+    const SlowNic *nic = host->nics[port].slow;
+    bool is_pausing = host->ports.port[port].pausing >> priority & 1;
+    return lossless_priorities(host, port) >> priority & 1 && !nic->has_given_up &&
+           (nic->is_stalled || nic->held[priority] > (is_pausing ? 1 : XOFF) * nic->xon);
+}
+
+static void tell_switch(Host *host, uint32_t port, unsigned priority, bool repeats, Time now)
+{
+    Ports *ports = &host->ports;
+    SlowNic *nic = host->nics[port].slow;
+    bool is_pausing = ports->port[port].pausing >> priority & 1,
+         wants = wants_pause(host, port, priority);
+    if (!wants && is_pausing)
+        pause_resume_peer(ports, port, priority, now);
+    if (!wants || (is_pausing && !repeats))
+        return;
+    pause_stop_peer(ports, port, priority, (PauseCause){ports->first + port, ports->first + port},
+                    now);
+    Time renewal = pause_renewal_time(ports, port, now);
+    if (!nic->refresh_is_set && renewal != NEVER) {
+        ports_set_timer(ports, renewal, TIMER_PAUSE_REFRESH, port);
+        nic->refresh_is_set = true;
+    }
+}
+
+void slow_nic_review(Host *host, uint32_t port, Time now)
+{
+    FOR_EACH_BIT(priority, host->ports.rules->in_use)
+        tell_switch(host, port, priority, true, now);
+}
+
+static void await(Host *host, bool *is_set, Time time, TimerKind kind, uint32_t port)
+{
+    if (!*is_set)
+        host_set_timer(host, time, kind, port);
+    *is_set = true;
+}
+
+static void await_intake(Host *host, uint32_t port, Time now)
+{
+    SlowNic *nic = host->nics[port].slow;
+    if (nic->queue.count && !nic->is_stalled)
+        await(host, &nic->intake_is_set, max_i64(nic->intake_at, now), TIMER_INTAKE, port);
+}
+
+static SlowNic *make(Host *host, uint32_t port)
+{
+    SlowNic *nic = arena_array(&host->ports.worker->recycler.arena, SlowNic, 1);
+    if (!nic) {
+        host->ports.worker->out_of_memory = true;
+        return NULL;
+    }
+    const FabricPort *link = ports_in_fabric(&host->ports, port);
+    const DeviceSettings *far = host->ports.rules->fabric->ports[link->peer].settings;
+    Time loop = 2 * link->delay + far->pfc.response_time + link->settings->nic.latency;
+    nic->xon = max_i64(LEAST_XON, bytes_in(loop, link->rate));
+    nic->delays = (NicDelays){.first = NEVER, .first_stall = NEVER, .gave_up_at = NEVER};
+    host->ports.is_wary = true;
+    return host->nics[port].slow = nic;
+}
+
+NicDelays slow_nic_delays(const SlowNic *nic, Time now)
+{
+    NicDelays delays = nic->delays;
+    delays.stalled += nic->is_stalled ? max_i64(now - delays.stalled_since, 0) : 0;
+    return delays;
+}
+
+void slow_nic_set(Host *host, uint32_t port, bool is_stalled, Rate rate, Time now)
+{
+    SlowNic *nic = host->nics[port].slow;
+    if (!nic && (!(is_stalled || rate) || !(nic = make(host, port))))
+        return;
+    nic->byte_time = rate && rate < host->nics[port].rate ? wire_byte_time(rate) : 0;
+    if (is_stalled == nic->is_stalled)
+        return;
+    nic->delays = slow_nic_delays(nic, now);
+    nic->is_stalled = is_stalled;
+    nic->has_given_up = false;
+    if (is_stalled) {
+        nic->delays.stalled_since = now;
+        nic->delays.first_stall = min_i64(nic->delays.first_stall, now);
+        Time timeout = host->nics[port].settings->stall_timeout;
+        if (timeout != UNSET)
+            ports_set_timer(&host->ports, now + timeout, TIMER_STALL, port);
+    }
+    await_intake(host, port, now);
+}
+
+/* How long the host takes over a packet, with the excess over the wire's time added to `wait`. */
+static Time host_time(const Host *host, uint32_t port, Bytes frame_bytes, Time *wait, Time now)
+{
+    SlowNic *nic = host->nics[port].slow;
+    Bytes bytes = frame_bytes + host->ports.port[port].gap;
+    Time on_wire = wire_time(host->ports.port[port].byte_time, bytes);
+    if (!nic->byte_time)
+        return on_wire;
+    Time time = wire_time(nic->byte_time, bytes);
+    *wait += time - on_wire;
+    nic->delays.slowed_bytes += bytes;
+    nic->delays.first = min_i64(nic->delays.first, now);
+    return time;
+}
+
+bool slow_nic_holds(Host *host, uint32_t port, const Packet *packet, Time now)
+{
+    SlowNic *nic = host->nics[port].slow;
+    if (!nic->is_stalled && !nic->byte_time && !nic->queue.count)
+        return false;
+    bool is_lossless = lossless_priorities(host, port) >> packet->priority & 1;
+    if (nic->has_given_up ||
+        nic->held[packet->priority] > (is_lossless ? LOSSLESS_LIMIT : LOSSY_LIMIT) * nic->xon) {
+        ports_count_drop(&host->ports, port, packet->priority, DROP_NIC_FULL, now);
+        return true;
+    }
+    if (packet_queue_is_full(&nic->queue) &&
+        !packet_queue_grow(&nic->queue, &host->ports.worker->recycler)) {
+        host->ports.worker->out_of_memory = true;
+        return true;
+    }
+    *packet_queue_push(&nic->queue) = *packet;
+    nic->held[packet->priority] += packet->bytes;
+    tell_switch(host, port, packet->priority, false, now);
+    await_intake(host, port, now);
+    return true;
+}
+
+bool slow_nic_take(Host *host, uint32_t port, Time now, Packet *packet)
+{
+    SlowNic *nic = host->nics[port].slow;
+    nic->intake_is_set = false;
+    if (nic->is_stalled)
+        return false;
+    *packet = *packet_queue_pop(&nic->queue);
+    nic->held[packet->priority] -= packet->bytes;
+    nic->intake_at = now + host_time(host, port, packet->bytes, &nic->delays.intake_wait, now);
+    tell_switch(host, port, packet->priority, false, now);
+    await_intake(host, port, now);
+    return true;
+}
+
+bool slow_nic_defers(Host *host, uint32_t port, Time now)
+{
+    SlowNic *nic = host->nics[port].slow;
+    if (now < nic->fetch_at)
+        await(host, &nic->fetch_is_set, nic->fetch_at, TIMER_FETCH, port);
+    return now < nic->fetch_at;
+}
+
+void slow_nic_on_sent(Host *host, uint32_t port, Bytes frame_bytes, Time now)
+{
+    SlowNic *nic = host->nics[port].slow;
+    nic->fetch_at = now + host_time(host, port, frame_bytes, &nic->delays.fetch_wait, now);
+}
+
+void slow_nic_on_timer(Host *host, TimerKind kind, uint32_t port, Time now)
+{
+    SlowNic *nic = host->nics[port].slow;
+    if (kind == TIMER_FETCH) {
+        nic->fetch_is_set = false;
+        FOR_EACH_BIT(priority, host->ports.rules->traffic)
+            host->ports.port[port].backlog |=
+                (unsigned)(host->nics[port].ready[priority].first != NO_INDEX) << priority;
+        return;
+    }
+    if (kind == TIMER_PAUSE_REFRESH) {
+        nic->refresh_is_set = false;
+    } else if (nic->is_stalled &&
+               now == nic->delays.stalled_since + host->nics[port].settings->stall_timeout) {
+        nic->has_given_up = true;
+        nic->delays.gave_up_at = min_i64(nic->delays.gave_up_at, now);
+    }
+    slow_nic_review(host, port, now);
+}

@@ -1,0 +1,82 @@
+#include "scenario/changes.h"
+
+#include "scenario/bind.h"
+#include "scenario/overrides.h"
+
+#include <string.h>
+
+/* These keys of `pfc`, and those that start so, decide how the buffer is laid out, or how long a
+ * frame takes. */
+static const char *const fixed[] = {"headroom", "reserved", "expires", "response_time"};
+
+static uint32_t top_layer(const Value *value)
+{
+    uint32_t top = value->origin.layer;
+    for (const Value *child = value->first; child; child = child->next)
+        top = (uint32_t)max_i64(top, top_layer(child));
+    return top;
+}
+
+static void raise_to_layer(Value *value, uint32_t layer)
+{
+    value->origin.layer = layer;
+    for (Value *child = value->first; child; child = child->next)
+        raise_to_layer(child, layer);
+}
+
+static bool may_change(const char *path)
+{
+    if (!strncmp(path, "overrides.", strlen("overrides."))) {
+        path = strchr(path + strlen("overrides."), '.');
+        return path && may_change(path + 1);
+    }
+    if (strncmp(path, "pfc.", strlen("pfc.")) != 0)
+        return !strncmp(path, "ecn.", strlen("ecn."));
+    /* An unknown key is left for the binding, which can suggest the right one. */
+    for (size_t i = 0; i < COUNT_OF(fixed); i++)
+        if (!strncmp(path + strlen("pfc."), fixed[i], strlen(fixed[i])))
+            return false;
+    return true;
+}
+
+/* Keys may be dotted, nested, or both. */
+static bool apply(Scenario *after, const Value *map, const char *prefix, uint32_t layer,
+                  Error *error)
+{
+    for (const Value *value = map->first; value; value = value->next) {
+        char *path = arena_printf(&after->arena, "%s%s%s", prefix, *prefix ? "." : "", value->key);
+        Value *copy = value_add_copy(&after->arena, NULL, NULL, value);
+        if (!path || !copy)
+            return fail_memory(error);
+        if (value->kind == VALUE_MAP && !may_change(path)) {
+            if (!apply(after, value, path, layer, error))
+                return false;
+            continue;
+        }
+        if (!may_change(path))
+            return fail_at(
+                value, error,
+                "it cannot change during a run; those that can are the keys of ecn, and pfc's "
+                "enabled, priorities, alpha, xoff, xon, resume_offset and watchdog");
+        raise_to_layer(copy, layer);
+        if (!value_place(&after->arena, after->tree, path, copy, error)) {
+            value_locate(value, true, error);
+            return false;
+        }
+    }
+    return true;
+}
+
+bool change_apply(Scenario *after, const Scenario *before, const Value *change, Error *error)
+{
+    *after = (Scenario){0};
+    after->tree = value_add(&after->arena, NULL, NULL, VALUE_MAP, change->origin);
+    for (const Value *value = before->tree->first; after->tree && value; value = value->next)
+        if (key_find(&port_keys, value->key))
+            value_add_copy(&after->arena, after->tree, value->key, value);
+    if (after->arena.failed)
+        return fail_memory(error);
+    return apply(after, value_child(change, "set"), "", top_layer(after->tree) + 1, error) &&
+           bind_map(&after->arena, &port_keys, after->tree, &after->settings, error) &&
+           overrides_prepare(after->tree, &after->settings, error);
+}

@@ -1,0 +1,98 @@
+#include "switch/backpressure.h"
+
+static bool holds_packet_from(const PacketQueue *queue, uint32_t in)
+{
+    for (uint32_t behind = queue->count; behind--;)
+        if (packet_queue_at(queue, behind)->port == in)
+            return true;
+    return false;
+}
+
+/* The queue that has filled an ingress: the likely one, unless that is too short to have done so;
+ * and then the deepest that it feeds. */
+static uint32_t find_cause(const Switch *sw, uint32_t in, unsigned priority, uint32_t likely)
+{
+    const Egress *queues = sw->egress[priority];
+    uint32_t cause = likely;
+    if (queues[cause].gauge.depth >= ingress_bytes(&sw->ingress[priority][in]) / 2)
+        return cause;
+    for (uint32_t port = 0; port < sw->ports.count; port++)
+        if (queues[port].gauge.depth > queues[cause].gauge.depth &&
+            holds_packet_from(&sw->ports.lanes[priority][port].queue, in))
+            cause = port;
+    return cause;
+}
+
+/* A queue is its own root, unless it was paused while some of what it holds was arriving. */
+static uint32_t find_root(const Switch *sw, uint32_t queue, unsigned priority, Time now)
+{
+    const Port *port = &sw->ports.port[queue];
+    const LaneDetail *detail = &sw->ports.details[priority][queue];
+    Time backlog = wire_time(port->byte_time, sw->egress[priority][queue].gauge.depth);
+    bool was_paused = port->paused >> priority & 1 ||
+                      (detail->history.last_end && now - detail->history.last_end < backlog);
+    return was_paused ? detail->cause_received.root : sw->ports.first + queue;
+}
+
+static void watch_refresh(Switch *sw, uint32_t port, unsigned priority)
+{
+    Ingress *ingress = &sw->ingress[priority][port];
+    if (ingress->refresh_is_set || ingress->refresh_at == NEVER)
+        return;
+    ports_set_timer(&sw->ports, ingress->refresh_at, TIMER_PAUSE_REFRESH,
+                    lane_index(port, priority));
+    ingress->refresh_is_set = true;
+}
+
+static void stop_peer(Switch *sw, uint32_t port, unsigned priority, uint32_t likely_cause, Time now)
+{
+    Ingress *ingress = &sw->ingress[priority][port];
+    ingress->cause = (uint16_t)find_cause(sw, port, priority, likely_cause);
+    pause_stop_peer(&sw->ports, port, priority,
+                    (PauseCause){sw->ports.first + ingress->cause,
+                                 find_root(sw, ingress->cause, priority, now)},
+                    now);
+    ingress->refresh_at = pause_renewal_time(&sw->ports, port, now);
+    watch_refresh(sw, port, priority);
+}
+
+void backpressure_begin(Switch *sw, uint32_t in, Exit exit, Time now)
+{
+    /* With nothing held and no renewal, nothing would ever end the pause. */
+    if (ingress_bytes(&sw->ingress[exit.priority][in]) ||
+        ports_in_fabric(&sw->ports, in)->settings->pfc.expires)
+        stop_peer(sw, in, exit.priority, exit.index, now);
+}
+
+void backpressure_refresh(Switch *sw, uint32_t port, unsigned priority, Time now)
+{
+    Ingress *ingress = &sw->ingress[priority][port];
+    ingress->refresh_is_set = false;
+    if (!switch_is_pausing(sw, port, priority))
+        return;
+    if (now >= ingress->refresh_at || buffer_may_resume(&sw->pool, ingress))
+        backpressure_review(sw, port, priority, now);
+    else
+        watch_refresh(sw, port, priority);
+}
+
+void backpressure_review(Switch *sw, uint32_t port, unsigned priority, Time now)
+{
+    const Ingress *ingress = &sw->ingress[priority][port];
+    bool is_pausing = switch_is_pausing(sw, port, priority);
+    if (ingress->is_lossless &&
+        (is_pausing ? !buffer_may_resume(&sw->pool, ingress) : ingress->in_headroom))
+        stop_peer(sw, port, priority, ingress->cause, now);
+    else if (is_pausing)
+        pause_resume_peer(&sw->ports, port, priority, now);
+}
+
+bool backpressure_will_ease(const Switch *sw)
+{
+    for (uint32_t port = 0; port < sw->ports.count; port++)
+        FOR_EACH_BIT(priority, sw->ports.port[port].pausing)
+            if (sw->ingress[priority][port].refresh_is_set &&
+                buffer_may_resume(&sw->pool, &sw->ingress[priority][port]))
+                return true;
+    return false;
+}

@@ -1,0 +1,32 @@
+/* When a switch pauses the peer of an ingress port, and when it lets it go on. */
+#pragma once
+
+#include "link/pause.h"
+#include "switch/switch.h"
+
+static inline bool switch_is_pausing(const Switch *sw, uint32_t port, unsigned priority)
+{
+    return sw->ports.port[port].pausing >> priority & 1;
+}
+
+/* For a packet from `in` that found no room in the shared pool. */
+void backpressure_begin(Switch *sw, uint32_t in, Exit exit, Time now);
+
+/* For TIMER_PAUSE_REFRESH. */
+void backpressure_refresh(Switch *sw, uint32_t port, unsigned priority, Time now);
+
+/* Tells the peer afresh where it stands, after the link or the settings have changed. */
+void backpressure_review(Switch *sw, uint32_t port, unsigned priority, Time now);
+
+/* Frees the bytes of a packet that came in by `in`. */
+static ALWAYS_INLINE void backpressure_release(Switch *sw, uint32_t in, unsigned priority,
+                                               uint32_t bytes, Time now)
+{
+    Ingress *ingress = &sw->ingress[priority][in];
+    buffer_release(&sw->pool, ingress, bytes);
+    if (switch_is_pausing(sw, in, priority) && buffer_may_resume(&sw->pool, ingress))
+        pause_resume_peer(&sw->ports, in, priority, now);
+}
+
+/* Whether a threshold has risen so that the next refresh will let a peer go on. */
+bool backpressure_will_ease(const Switch *sw);

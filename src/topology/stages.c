@@ -1,0 +1,62 @@
+#include "topology/stages.h"
+
+#include "scenario/changes.h"
+#include "topology/port_settings.h"
+
+#include <stdlib.h>
+
+typedef struct Step {
+    Time at;
+    size_t index;
+    const Value *entry;
+    Scenario after;
+} Step;
+
+static int compare_steps(const void *a, const void *b)
+{
+    const Step *one = a, *other = b;
+    return one->at != other->at ? (one->at > other->at) - (one->at < other->at)
+                                : (one->index > other->index) - (one->index < other->index);
+}
+
+static void note_lossless(Fabric *fabric, const Fabric *stage)
+{
+    for (uint32_t port = 0; port < fabric->port_count; port++)
+        fabric->ports[port].ever_lossless |= stage->ports[port].settings->pfc.priorities;
+}
+
+/* The copy borrows the arena while it is filled in. */
+static bool make_stage(Stage *stage, Fabric *fabric, const Step *step, Error *error)
+{
+    *stage = (Stage){step->at, *fabric};
+    Fabric *copy = &stage->fabric;
+    copy->ports = arena_copy(&copy->arena, fabric->ports, fabric->port_count, sizeof *copy->ports);
+    bool made = copy->ports ? port_settings_assign(copy, &step->after, error) : fail_memory(error);
+    fabric->arena = copy->arena;
+    copy->arena = (Arena){0};
+    if (made)
+        note_lossless(fabric, copy);
+    return made;
+}
+
+bool stages_build(Stages *stages, Fabric *fabric, const Scenario *scenario, Error *error)
+{
+    note_lossless(fabric, fabric);
+    size_t count = scenario->settings.changes.count;
+    Step *steps = arena_array(&fabric->arena, Step, count);
+    *stages = (Stages){arena_array(&fabric->arena, Stage, count), count};
+    if (fabric->arena.failed)
+        return fail_memory(error);
+    const Value *entry = scenario_key(scenario, "changes.0");
+    for (size_t i = 0; i < count; i++, entry = entry->next)
+        steps[i] = (Step){scenario->settings.changes.items[i].at, i, entry};
+    qsort(steps, count, sizeof *steps, compare_steps);
+    bool made = true;
+    for (size_t i = 0; made && i < count; i++)
+        made = change_apply(&steps[i].after, i ? &steps[i - 1].after : scenario, steps[i].entry,
+                            error) &&
+               make_stage(&stages->items[i], fabric, &steps[i], error);
+    for (size_t i = 0; i < count; i++)
+        scenario_free(&steps[i].after);
+    return made;
+}

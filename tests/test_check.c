@@ -1,0 +1,98 @@
+#include "analysis/sizing.h"
+#include "support/program.h"
+#include "support/scenarios.h"
+#include "support/trial.h"
+
+static const Trial *checked(Trial *trial)
+{
+    trial->summary = check_build(trial->sim);
+    require(trial->summary);
+    return trial;
+}
+
+#define check(...) checked(build(__VA_ARGS__))
+#define warns(kind, ...) (finding_of(check(__VA_ARGS__), kind) != NULL)
+#define CLUSTER "extends: cluster-512"
+#define CLOS "topology={kind: leaf-spine, servers: 8, leaf_downlinks: 2}"
+
+TEST(the_512_port_cluster_adds_up)
+{
+    const Trial *trial = check(CLUSTER, "jobs.0={collective: all-to-all, size: 512MiB}");
+    assert_near(figure(trial, "fabric.host_ports"), 512, 0);
+    assert_near(figure(trial, "fabric.links"), 512 + 8 * 16, 0);
+    assert_near(figure(trial, "fabric.optics"), 2 * 640, 0);
+    assert_near(figure(trial, "fabric.bisection_Gbps"), 4 * 16 * 400, 0);
+    assert_near(figure(trial, "jobs.0.ideal_s"), 4 * 448 * wire_seconds(0x1p20, 400, 4096), 1e-12);
+    assert_contains(word(trial, "findings.0.text"), "oversubscribed 4:1");
+    assert_near(figure(check(CLUSTER, "topology.leaf_uplinks=128"), "fabric.bisection_Gbps"),
+                256 * 400, 0);
+    assert_near(figure(check(DEADLOCK), "fabric.bisection_Gbps"), 2 * 100, 0);
+}
+
+TEST(the_buffer_budget_follows_the_dynamic_threshold)
+{
+    const Trial *trial = check(INCAST, "switch.buffer=10MB", "pfc={headroom: 100KB, alpha: 1}");
+    assert_near(figure(trial, "buffers.sw0.shared_bytes"), 9.1e6, 0);
+    assert_near(figure(trial, "buffers.sw0.pause_alone_bytes"), 9.1e6 / 2, 1);
+    assert_near(figure(trial, "buffers.sw0.pause_crowded_bytes"), 9.1e6 / 10, 1);
+}
+
+TEST(the_defaults_are_sound_at_any_rate)
+{
+    static const char *const rates[] = {"1G", "25G", "400G", "1.6T"};
+    for (size_t i = 0; i < COUNT_OF(rates); i++)
+        assert_int_equal(
+            json_array_size(summary_find(
+                check(ONE_FLOW, CLOS, textf("topology.link_rate=%s", rates[i]))->summary,
+                "findings")),
+            0);
+}
+
+TEST(each_warning_has_its_threshold)
+{
+    assert_true(warns("pfc-without-ecn", INCAST, "cc.algorithm=none"));
+    assert_true(warns("pfc-without-ecn", INCAST, "ecn.priorities=[4]"));
+    assert_false(warns("pfc-without-ecn", INCAST, NO_ECN, NO_PFC));
+    /* Two ports at 100 KB each make a queue of 200 KB. */
+    assert_true(warns("ecn-above-pfc", INCAST, "pfc.xoff=100KB", "ecn.kmin=201KB"));
+    assert_false(warns("ecn-above-pfc", INCAST, "pfc.xoff=100KB", "ecn.kmin=199KB"));
+    assert_true(warns("mtu-mismatch", INCAST, "switch.mtu=4139"));
+    assert_false(warns("mtu-mismatch", INCAST, "switch.mtu=4140"));
+    assert_true(warns("mtu-mismatch", INCAST, "overrides=[{node: gpu3, nic: {mtu: 1500}}]"));
+    assert_false(warns("headroom", INCAST, "pfc.headroom=100KB"));
+    assert_true(warns("headroom", INCAST, "pfc.headroom=100KB", "topology.cable=2km"));
+    assert_true(warns("oversubscribed", ONE_FLOW, CLOS,
+                      "topology={tiers: 3, leaves_per_pod: 2, core_oversubscription: 2}"));
+}
+
+TEST(buffer_cycles_are_found_in_the_routes)
+{
+    assert_int_equal(
+        json_array_size(json_object_get(finding_of(check(DEADLOCK), "buffer-cycle"), "ports")), 5);
+    assert_false(warns("buffer-cycle", DEADLOCK, "topology.switches=3"));
+    assert_false(warns("buffer-cycle", DEADLOCK, NO_PFC));
+    /* One failed link leaves spine0 a way round to leaf0, but nothing takes it. */
+    assert_false(
+        warns("buffer-cycle", ONE_FLOW, CLOS, "faults=[{kind: link-down, link: leaf0-spine0}]"));
+    assert_true(warns("buffer-cycle", ONE_FLOW, CLOS,
+                      "faults=[{kind: link-down, link: leaf0-spine0}, {kind: link-down, link: "
+                      "leaf1-spine1, at: 5ms}]"));
+    assert_true(warns("buffer-cycle", "extends: deadlock-loop"));
+    assert_false(warns("buffer-cycle", "extends: paper-victim"));
+}
+
+TEST(run_prints_the_warnings_that_check_does)
+{
+    assert_int_equal(rocesim("check", "deadlock"), 0);
+    assert_contains(read_file("out"), "buffer-cycle at sw0");
+    assert_contains(read_file("out"), "30 optics");
+    assert_int_equal(rocesim("run", "deadlock", "-o", "run.h5"), 3);
+    assert_contains(read_file("err"), "warning: buffer-cycle: ");
+    assert_contains(read_file("out"), "A cycle of 5 paused queues");
+    assert_int_equal(rocesim("check", "deadlock", "--set", "ecn.kmin=1"), 2);
+}
+
+RUN_TESTS(CASE(the_512_port_cluster_adds_up), CASE(the_buffer_budget_follows_the_dynamic_threshold),
+          CASE(the_defaults_are_sound_at_any_rate), CASE(each_warning_has_its_threshold),
+          CASE(buffer_cycles_are_found_in_the_routes),
+          CASE(run_prints_the_warnings_that_check_does))
