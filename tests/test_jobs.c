@@ -9,67 +9,6 @@
     "jobs: [{name: job, collective: all-reduce, size: 16MiB}]\n"
 #define MEBI 1048576.0
 
-enum { MOST_RANKS = 12 };
-
-static Collective collective_of(int kind, Bytes size, uint32_t servers, uint32_t per_server)
-{
-    RankPlace *places = arena_array(scratch_arena(), RankPlace, MOST_RANKS);
-    for (uint32_t rank = 0; rank < servers * per_server; rank++)
-        places[rank] = (RankPlace){rank, rank / per_server * per_server, per_server};
-    Collective collective = {kind, size, servers * per_server, 0, places};
-    collective.channels = schedule_for(kind)->channels(&collective, UNSET);
-    return collective;
-}
-
-TEST(both_ends_of_every_pipe_agree_with_its_plan)
-{
-    static const Bytes sizes[] = {1, 7, 1000003, 300000007};
-    for (int n = 0; n < 4 * 4 * 3; n++) {
-        Collective collective = collective_of(n % 4, sizes[n / 4 % 4], 3, 1 + n / 16);
-        const Schedule *schedule = schedule_for(collective.kind);
-        size_t pipes = schedule->pipe_count(&collective);
-        Bytes *sent = arena_array(scratch_arena(), Bytes, 2 * pipes), *received = sent + pipes,
-              total = 0;
-        Step step;
-        for (uint32_t rank = 0; rank < collective.ranks; rank++)
-            for (uint32_t channel = 0; channel < collective.channels; channel++)
-                for (int64_t i = 0; schedule->step(&collective, rank, channel, i, &step); i++) {
-                    PipePlan out = schedule->pipe(&collective, step.send_pipe),
-                             in = schedule->pipe(&collective, step.receive_pipe);
-                    assert_true(out.from == rank && in.to == rank && out.channel == channel &&
-                                in.channel == channel);
-                    sent[step.send_pipe] += step.send_bytes;
-                    received[step.receive_pipe] += step.receive_bytes;
-                }
-        for (uint32_t pipe = 0; pipe < pipes; pipe++) {
-            assert_int_equal(sent[pipe], schedule->pipe(&collective, pipe).bytes);
-            assert_int_equal(received[pipe], sent[pipe]);
-            total += sent[pipe];
-        }
-        assert_int_equal(total, (Bytes)(collective.kind == COLLECTIVE_ALL_REDUCE ? 2 : 1) *
-                                    (collective.ranks - 1) * collective.size);
-    }
-}
-
-TEST(a_ring_brings_every_rank_the_data_of_all)
-{
-    Collective collective = collective_of(COLLECTIVE_REDUCE_SCATTER, MIB, 3, 4);
-    for (uint32_t channel = 0; channel < collective.channels; channel++) {
-        unsigned in_pipe[8 * MOST_RANKS] = {0}, next[8 * MOST_RANKS] = {0},
-                             everyone = (1U << collective.ranks) - 1;
-        Step step;
-        for (int64_t i = 0; ring_schedule.step(&collective, 0, channel, i, &step); i++) {
-            for (uint32_t rank = 0; rank < collective.ranks; rank++) {
-                ring_schedule.step(&collective, rank, channel, i, &step);
-                unsigned sum = 1U << rank | (step.receive_bytes ? in_pipe[step.receive_pipe] : 0);
-                next[step.send_pipe] = sum;
-                assert_int_equal(sum == everyone, !step.send_bytes);
-            }
-            memcpy(in_pipe, next, sizeof next);
-        }
-    }
-}
-
 TEST(tiny_collectives_finish_and_their_bytes_add_up)
 {
     static const int sizes[] = {4, 7, 1000003};
@@ -170,7 +109,7 @@ TEST(random_placement_follows_the_seed)
     const RankPlace *orders[3];
     for (int i = 0; i < 3; i++)
         orders[i] = build(LEAF_SPINE, "jobs.0.placement=random", i < 2 ? "seed=1" : "seed=2")
-                        ->sim->workload.jobs.jobs.items[0]
+                        ->sim->workload.jobs.operations.items[0]
                         .collective.places;
     assert_memory_equal(orders[0], orders[1], 16 * sizeof(RankPlace));
     assert_memory_not_equal(orders[0], orders[2], 16 * sizeof(RankPlace));
@@ -201,7 +140,7 @@ TEST(two_jobs_share_the_nics_that_they_both_use)
 TEST(jobs_that_cannot_run_are_refused)
 {
     assert_contains(refusal(STAR, "jobs.0={collective: all-to-all, algorithm: ring}"),
-                    "does not apply where collective is all-to-all");
+                    "does not apply to all-to-all");
     assert_contains(refusal(STAR, "jobs.0.gpus=4"), "at least two GPUs");
     assert_contains(refusal(STAR, "jobs.0.gpus=[0-3, 2]"), "named twice");
     assert_contains(refusal(STAR, "jobs.0.gpus=0-8"), "no GPU 8");
@@ -209,9 +148,7 @@ TEST(jobs_that_cannot_run_are_refused)
                     "limit of 33554432 connections");
 }
 
-RUN_TESTS(CASE(both_ends_of_every_pipe_agree_with_its_plan),
-          CASE(a_ring_brings_every_rank_the_data_of_all),
-          CASE(tiny_collectives_finish_and_their_bytes_add_up),
+RUN_TESTS(CASE(tiny_collectives_finish_and_their_bytes_add_up),
           CASE(bus_bandwidth_comes_near_the_wire_and_never_above),
           CASE(the_buffer_bounds_what_a_long_link_carries), CASE(one_server_uses_only_nvlink),
           CASE(rings_spread_over_the_nics_and_keep_to_their_rails),

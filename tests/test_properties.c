@@ -22,9 +22,9 @@ static void check_bytes_are_conserved(const Trial *trial)
     int64_t balance = 0;
     for (const PortRow *row = results->ports.items;
          row < results->ports.items + results->ports.count; row++) {
-        int64_t sent = row->counters.tx_packets - row->counters.tx_pause;
+        int64_t sent = row->counters.tx_packets - row->counters.tx_pause - row->counters.tx_credit;
         balance += (strncmp(row->name.peer, "gpu", 3) != 0) * sent -
-                   (strncmp(row->name.node, "gpu", 3) != 0) * sent - row->counters.drops;
+                   (strncmp(row->name.node, "gpu", 3) != 0) * (sent + row->counters.drops);
     }
     holds(balance == 0);
 }

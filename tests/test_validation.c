@@ -42,6 +42,11 @@ TEST(loops_deadlock_as_published)
     assert_int_equal(rows_of(against_deadlock_study), 7);
 }
 
+TEST(collectives_take_the_published_times)
+{
+    assert_int_equal(rows_of(against_nccl_tests), 8);
+}
+
 TEST(the_fluid_model_finds_its_fixed_point)
 {
     FluidModel model = {.flows = 4,
@@ -73,4 +78,5 @@ RUN_TESTS(cmocka_unit_test(runs_agree_with_arithmetic), cmocka_unit_test(runs_ag
           cmocka_unit_test(two_flows_converge_as_in_the_paper),
           cmocka_unit_test(the_steady_state_is_the_fluid_models),
           cmocka_unit_test(loops_deadlock_as_published),
+          cmocka_unit_test(collectives_take_the_published_times),
           cmocka_unit_test(the_fluid_model_finds_its_fixed_point))

@@ -15,17 +15,17 @@ static bool deadlocks(Experiment *run)
 /* The least rate that deadlocks a loop of two or three 40G switches, in Gb/s. */
 static double loop_threshold(int switches, int ttl)
 {
+    const char
+        *triangle = "topology.links=[{a: gpu0, b: A}, {a: A, b: B}, {a: B, b: C}, {a: C, b: A}, "
+                    "{a: B, b: gpu1}]",
+        *loop =
+            "faults=[{kind: route, node: B, to: 1, via: C}, {kind: route, node: C, to: 1, via: A}]";
     double low = 1, high = 20;
     for (int step = 0; step < 9; step++) {
         double rate = (low + high) / 2;
-        Experiment *run =
-            experiment("deadlock-loop", phrase("flows.0={rate: %.4fG, size: 100MB}", rate),
-                       phrase("framing.ttl=%d", ttl), "stop=25ms",
-                       switches == 2 ? NULL
-                                     : "topology.links=[{a: gpu0, b: A}, {a: A, b: B}, {a: B, b: "
-                                       "C}, {a: C, b: A}, {a: B, b: gpu1}]",
-                       "faults=[{kind: route, node: B, to: 1, via: C}, {kind: route, node: C, to: "
-                       "1, via: A}]");
+        Experiment *run = experiment(
+            "deadlock-loop", phrase("flows.0={rate: %.4fG, size: 100MB}", rate),
+            phrase("framing.ttl=%d", ttl), "stop=25ms", switches == 2 ? NULL : triangle, loop);
         *(deadlocks(run) ? &high : &low) = rate;
     }
     return (low + high) / 2;

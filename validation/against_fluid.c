@@ -11,10 +11,11 @@
 /* Of the queue to gpu0, which is the first. */
 static double mean_queue(const Timeline *timeline)
 {
-    double sum = 0, rows = 0, interval = seconds_of(timeline->interval);
+    size_t rows = 0;
+    double sum = 0, interval = seconds_of(timeline->interval);
     for (size_t row = (size_t)ceil(FROM / interval); row < (size_t)(END / interval); row++, rows++)
         sum += timeline->values[QUEUE_DEPTH_MEAN][row * timeline->columns[GROUP_QUEUES]];
-    return sum / rows;
+    return sum / (double)rows;
 }
 
 static void compare_steady_state(const Validation *validation, int flows, bool has_step)

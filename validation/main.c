@@ -13,11 +13,9 @@ static const struct {
     const char *line;
     void (*run)(const Validation *validation);
 } tables[] = {
-    {"{arithmetic}", against_arithmetic},
-    {"{ns-3}", against_ns3},
-    {"{paper}", against_paper},
-    {"{fluid model}", against_fluid_model},
-    {"{deadlock}", against_deadlock_study},
+    {"{arithmetic}", against_arithmetic}, {"{ns-3}", against_ns3},
+    {"{paper}", against_paper},           {"{fluid model}", against_fluid_model},
+    {"{nccl-tests}", against_nccl_tests}, {"{deadlock}", against_deadlock_study},
 };
 
 static Phrase rounded(double value)

@@ -12,3 +12,4 @@ arbitration: priority
 pacing: current
 window_follows_rate: false
 stall_timeout: none       # ConnectX has 8 s by default, and 100 ms on "auto"
+port_rate: none

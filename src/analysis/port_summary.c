@@ -5,7 +5,7 @@
 json_t *totals_json(const Results *results)
 {
     Counters sum = {0};
-    double paused = 0, queue_p99 = NAN;
+    double paused = 0, credit_wait = 0, queue_p99 = NAN;
     for (size_t i = 0; i < results->ports.count; i++) {
         const Counters *port = &results->ports.items[i].counters;
         sum.tx_packets += port->tx_packets;
@@ -19,10 +19,11 @@ json_t *totals_json(const Results *results)
         sum.tx_pause += port->tx_pause;
         sum.peak_queue_bytes = max_i64(sum.peak_queue_bytes, port->peak_queue_bytes);
         paused += seconds_of(port->rx_pause_duration);
+        credit_wait += seconds_of(port->credit_wait);
         queue_p99 = fmax(queue_p99, results->ports.items[i].queue_p99);
     }
     // clang-format off
-    return json_pack("{sI sI sI sI sI sI sI sI sf sI sI so sI sI}",
+    return json_pack("{sI sI sI sI sI sI sI sI sf sf sI sI so sI sI}",
                      "packet_hops", (json_int_t)sum.tx_packets,
                      "drops", (json_int_t)sum.drops,
                      "retransmitted_packets", (json_int_t)sum.retransmitted_packets,
@@ -32,6 +33,7 @@ json_t *totals_json(const Results *results)
                      "pauses", (json_int_t)sum.pauses,
                      "pause_frames", (json_int_t)sum.tx_pause,
                      "paused_s", paused,
+                     "credit_wait_s", credit_wait,
                      "watchdog_trips", (json_int_t)sum.watchdog_trips,
                      "peak_queue_bytes", (json_int_t)sum.peak_queue_bytes,
                      "queue_p99_bytes", integer_or_null(isnan(queue_p99) ? UNSET : llround(queue_p99)),

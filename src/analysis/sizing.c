@@ -1,8 +1,8 @@
 #include "analysis/sizing.h"
 
 #include "analysis/findings/findings.h"
+#include "analysis/job_summary.h"
 #include "analysis/json.h"
-#include "analysis/traffic_summary.h"
 
 json_t *fabric_json(const Topology *topology)
 {
@@ -67,10 +67,9 @@ json_t *check_build(const Sim *sim)
     const Settings *settings = &sim->scenario->settings;
     json_t *jobs = json_array(), *buffers = json_array();
     for (size_t i = 0; i < settings->jobs.count; i++)
-        jobs =
-            append_or_fail(jobs, job_bounds_json(&settings->jobs.items[i],
-                                                 sim->workload.jobs.jobs.items[i].collective.ranks,
-                                                 sim->workload.bounds[i]));
+        jobs = append_or_fail(jobs, job_bounds_json(&settings->jobs.items[i],
+                                                    sim->workload.jobs.jobs.items[i].rank_count,
+                                                    sim->workload.bounds[i]));
     for (int tier = TIER_LEAF; tier <= TIER_CORE; tier++) {
         json_t *buffer = buffer_json(sim, tier);
         buffers = json_is_null(buffer) ? buffers : append_or_fail(buffers, buffer);

@@ -1,6 +1,7 @@
 #include "analysis/summary.h"
 
 #include "analysis/findings/findings.h"
+#include "analysis/job_summary.h"
 #include "analysis/json.h"
 #include "analysis/port_summary.h"
 #include "analysis/sizing.h"

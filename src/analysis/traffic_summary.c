@@ -7,59 +7,6 @@
 
 enum { LISTED_PER_ENTRY = 20 };
 
-/* Uplinks that exactly keep up, as at 1:1, are not what limits a job. */
-static const char *limit_of(Bounds bounds)
-{
-    if (bounds.uplinks > 1.001 * fmax(bounds.nic, bounds.nvlink))
-        return "uplinks";
-    return bounds.nic >= bounds.nvlink ? "nic" : "nvlink";
-}
-
-json_t *job_bounds_json(const JobSettings *job, int64_t ranks, Bounds bounds)
-{
-    double iterations = (double)job->iterations, compute = seconds_of(job->compute);
-    // clang-format off
-    return json_pack("{ss sI sI sf sf ss sf}",
-                     "name", job->name,
-                     "gpus", (json_int_t)ranks,
-                     "iterations", (json_int_t)job->iterations,
-                     "ideal_s", iterations * (compute + bounds_highest(bounds)),
-                     "nonblocking_s", iterations * (compute + fmax(bounds.nic, bounds.nvlink)),
-                     "limit", limit_of(bounds),
-                     "uplink_demand", bounds.uplinks / fmax(bounds.nic, bounds.nvlink));
-    // clang-format on
-}
-
-static json_t *job_json(const JobSettings *job, const JobRecord *record)
-{
-    double elapsed = seconds_of(record->end - job->start);
-    double iteration = record->finished ? elapsed / (double)record->finished : NAN;
-    double algbw = (double)job->size / (iteration - seconds_of(job->compute)) / 1e9;
-    // clang-format off
-    json_t *measured = json_pack("{sI so so so so sI sI}",
-                                 "finished", (json_int_t)record->finished,
-                                 "jct_s", real_or_null(record->finished == job->iterations ? elapsed : NAN),
-                                 "iteration_s", real_or_null(iteration),
-                                 "algbw_GBps", real_or_null(algbw),
-                                 "busbw_GBps", real_or_null(algbw * record->bus_factor),
-                                 "network_bytes", (json_int_t)record->network_bytes,
-                                 "spine_bytes", (json_int_t)record->spine_bytes);
-    // clang-format on
-    json_t *json = job_bounds_json(job, record->ranks, record->bounds);
-    if (json_object_update_new(json, measured) == 0)
-        return json;
-    json_decref(json);
-    return NULL;
-}
-
-json_t *jobs_json(const Settings *settings, const Results *results)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; list && i < results->jobs.count; i++)
-        list = append_or_fail(list, job_json(&settings->jobs.items[i], &results->jobs.items[i]));
-    return list;
-}
-
 /* How many flows from `first` on belong to `entry`. */
 static size_t count_in_entry(const Results *results, size_t first, size_t entry)
 {

@@ -24,9 +24,13 @@ static void print_bound(const json_t *job)
            number_at(job, "gpus"));
     if (says(job, "limit", "uplinks"))
         printf("set by the uplinks; %s if they never blocked", SECONDS_AT(job, "nonblocking_s"));
+    else if (isnan(number_at(job, "uplink_demand")))
+        fputs("all of it compute", stdout);
     else
         printf("set by %s; it needs %.0f%% of the uplinks",
-               says(job, "limit", "nic") ? "the NICs" : "NVLink",
+               says(job, "limit", "nic")    ? "the NICs"
+               : says(job, "limit", "pcie") ? "PCIe"
+                                            : "NVLink",
                100 * number_at(job, "uplink_demand"));
 }
 

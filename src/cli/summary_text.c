@@ -8,6 +8,7 @@
 enum { MOST_ENTRIES = 12, MOST_UNFINISHED = 10 };
 
 #define CLEARLY_BUSIER 1.05
+#define CLEARLY_SLOWER 1.25
 
 static void print_outcome(const json_t *summary)
 {
@@ -38,7 +39,10 @@ static void print_limit(const json_t *job, const json_t *summary)
                SECONDS_AT(job, "nonblocking_s"));
         return;
     }
-    fputs(says(job, "limit", "nic") ? "the NICs set the bound" : "NVLink sets the bound", stdout);
+    fputs(says(job, "limit", "nic")    ? "the NICs set the bound"
+          : says(job, "limit", "pcie") ? "PCIe sets the bound"
+                                       : "NVLink sets the bound",
+          stdout);
     /* The bound takes the job alone and evenly spread, so the links must bear it out. */
     double over_nics = number_at(summary, "busiest_link.over_nics");
     if (demand > 0 && over_nics > CLEARLY_BUSIER) {
@@ -54,6 +58,33 @@ static void print_limit(const json_t *job, const json_t *summary)
     }
 }
 
+static void print_step(const json_t *step)
+{
+    print_heading("");
+    printf("  %s of %s", text_at(step, "collective").text, BYTES_AT(step, "size_bytes"));
+    printf(" among %.0f (%s): %s", number_at(step, "ranks"), text_at(step, "group").text,
+           SECONDS_AT(step, "time_s"));
+    if (number_at(step, "repeat") > 1)
+        printf(", %.0f times", number_at(step, "repeat"));
+    printf("; %s exposed", SECONDS_AT(step, "exposed_s"));
+}
+
+static void print_steps(const json_t *job)
+{
+    const json_t *steps = summary_find(job, "steps");
+    if (isnan(number_at(job, "iteration_s")) ||
+        (!number_at(job, "compute_s") && !isnan(number_at(job, "busbw_GBps"))))
+        return;
+    print_heading("");
+    printf("a step takes %s: %s of compute and %s of exposed communication",
+           SECONDS_AT(job, "iteration_s"), SECONDS_AT(job, "compute_s"),
+           SECONDS_AT(job, "exposed_communication_s"));
+    for (size_t i = 0;
+         isnan(number_at(job, "busbw_GBps")) && i < json_array_size(steps) && i < MOST_ENTRIES; i++)
+        if (!isnan(number_at(json_array_get(steps, i), "time_s")))
+            print_step(json_array_get(steps, i));
+}
+
 static void print_job(const json_t *job, const json_t *summary)
 {
     double time = number_at(job, "jct_s");
@@ -67,7 +98,16 @@ static void print_job(const json_t *job, const json_t *summary)
                time / number_at(job, "ideal_s"), SECONDS_AT(job, "ideal_s"));
     if (!isnan(number_at(job, "busbw_GBps")))
         printf("; bus bandwidth %.4g GB/s", number_at(job, "busbw_GBps"));
-    print_limit(job, summary);
+    print_steps(job);
+    if (!isnan(number_at(job, "uplink_demand")))
+        print_limit(job, summary);
+    if (time > CLEARLY_SLOWER * number_at(job, "ideal_s") &&
+        !json_array_size(summary_find(summary, "findings"))) {
+        print_heading("");
+        fputs("the bound leaves out the latency of its steps; a larger size or another algorithm "
+              "may hide that",
+              stdout);
+    }
 }
 
 static void print_flows(const json_t *flows)
@@ -185,9 +225,10 @@ static void print_buffers(const json_t *summary)
         fputs("none of the traffic is under PFC", stdout);
         return;
     }
-    printf("%s at %s from %s; the pause threshold was %s", BYTES_AT(ingress, "bytes"),
-           text_at(ingress, "node").text, text_at(ingress, "peer").text,
-           BYTES_AT(ingress, "threshold_bytes"));
+    printf("%s at %s from %s", BYTES_AT(ingress, "bytes"), text_at(ingress, "node").text,
+           text_at(ingress, "peer").text);
+    if (number_at(ingress, "threshold_bytes") > 0)
+        printf("; the pause threshold was %s", BYTES_AT(ingress, "threshold_bytes"));
     if (!isnan(number_at(ingress, "window_bytes"))) {
         print_heading("");
         printf("a sender's window lets each queue pair have %s in flight",
@@ -201,6 +242,8 @@ static void print_totals(const json_t *totals)
     print_count("", number_at(totals, "pauses"), "pause", "pauses");
     if (number_at(totals, "pauses") > 0)
         printf(" (%s over all ports)", SECONDS_AT(totals, "paused_s"));
+    if (number_at(totals, "credit_wait_s") > 0)
+        printf(", %s of waiting for credits over all ports", SECONDS_AT(totals, "credit_wait_s"));
     print_count(", ", number_at(totals, "ecn_marks"), "ECN mark", "ECN marks");
     print_count(", ", number_at(totals, "cnps"), "CNP", "CNPs");
     print_count(", ", number_at(totals, "drops"), "drop", "drops");
@@ -209,8 +252,7 @@ static void print_totals(const json_t *totals)
     if (number_at(totals, "watchdog_trips") > 0)
         print_count(", ", number_at(totals, "watchdog_trips"), "watchdog trip", "watchdog trips");
     if (number_at(totals, "ack_timeouts") > 0)
-        print_count(", ", number_at(totals, "ack_timeouts"), "wait of nic.ack_timeout",
-                    "waits of nic.ack_timeout");
+        print_count(", ", number_at(totals, "ack_timeouts"), "timeout", "timeouts");
 }
 
 void summary_print(const RocesimSummary *handle, bool as_json, const char *path)

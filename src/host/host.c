@@ -4,7 +4,7 @@
 #include "host/receiver.h"
 #include "host/sender.h"
 #include "host/slow_nic.h"
-#include "link/pause.h"
+#include "link/credit.h"
 
 #include <stdlib.h>
 
@@ -17,7 +17,7 @@ bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
     host->spare_message = NO_INDEX;
     host->timeout_check_at = NEVER;
     host->nvlink = (Nvlink){arena_array(arena, NvlinkGpu, gpus), server * gpus,
-                            wire_byte_time(settings->nvlink), settings->nvlink_latency};
+                            wire_byte_time(server_inner_rate(settings)), settings->nvlink_latency};
     host->client = client;
     for (uint32_t i = 0; i < host->ports.count && !arena->failed; i++) {
         const FabricPort *port = ports_in_fabric(&host->ports, i);
@@ -25,8 +25,9 @@ bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
             (Nic){.settings = &port->settings->nic, .rate = port->rate, .lowest_rate = port->rate};
         for (int priority = 0; priority < PRIORITIES; priority++)
             host->nics[i].ready[priority].first = NO_INDEX;
+        slow_nic_set(host, i, false, 0, 0);
     }
-    return !arena->failed;
+    return !arena->failed && !host->ports.worker->out_of_memory;
 }
 
 void host_free(Host *host)
@@ -54,21 +55,9 @@ void host_end_write(Host *host, uint32_t queue_pair)
     sender_end_message(host, queue_pair);
 }
 
-/* The end of a timed flow starts nothing. */
-static bool is_awaited(TimerKind kind)
-{
-    return kind != TIMER_FLOW_END;
-}
-
-void host_set_timer(Host *host, Time time, TimerKind kind, uint32_t index)
-{
-    host->awaited_timers += is_awaited(kind);
-    ports_set_timer(&host->ports, time, kind, index);
-}
-
 static void on_ack(Host *host, const Packet *packet, Time now)
 {
-    if (unlikely(packet->flags & PACKET_MARKED))
+    if (unlikely((packet->flags & (PACKET_MARKED | PACKET_TCP)) == PACKET_MARKED))
         sender_on_cnp(host, packet->queue_pair, now);
     uint32_t messages = sender_on_ack(host, packet, now);
     const Sender *sender = &host->transport->senders[packet->queue_pair];
@@ -91,8 +80,12 @@ static ALWAYS_INLINE void on_packet(Host *host, const Packet *packet, Time now)
 static bool is_kept_back(Host *host, const Event *mail)
 {
     uint32_t port = mail_port(mail);
-    return ports_lose(&host->ports, mail) ||
-           (host->nics[port].slow && slow_nic_holds(host, port, mail_packet(mail), mail->time));
+    bool is_lost = ports_lose(&host->ports, mail);
+    if (!is_lost && host->nics[port].slow &&
+        slow_nic_holds(host, port, mail_packet(mail), mail->time))
+        return true;
+    credit_return(&host->ports, port, mail_packet(mail), mail->time);
+    return is_lost;
 }
 
 static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
@@ -172,8 +165,8 @@ static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
         on_slow_nic_timer(host, timer_kind(key), index, now);
         break;
     default:
-        host->awaited_timers -= is_awaited(timer_kind(key));
-        if (is_awaited(timer_kind(key)))
+        host->awaited_timers -= timer_is_awaited(timer_kind(key));
+        if (timer_is_awaited(timer_kind(key)))
             host->ports.last_activity = now;
         host->client.on_timer(host->client.state, host, key, now);
     }
@@ -238,7 +231,7 @@ static void warm_for(const Host *host, const Agenda *agenda)
     }
     if (host->messages.count <= MESSAGES_PER_EVENT * agenda->mail.count)
         prefetch_items(host->messages.items, host->messages.count);
-    if (upcoming.queue_pair_count || upcoming.timer_count)
+    if (host->client.warm && (upcoming.queue_pair_count || upcoming.timer_count))
         host->client.warm(host->client.state, &upcoming);
 }
 

@@ -1,67 +1,7 @@
-/* A server: its NICs, its ends of the queue pairs, and its NVLink. */
+/* A server as a node of the engine, and what a workload may ask of it. */
 #pragma once
 
-#include "host/nvlink.h"
-#include "host/transport.h"
-#include "link/ports.h"
-
-typedef struct Host Host;
-typedef struct SlowNic SlowNic;
-
-enum { MOST_UPCOMING = 128 };
-
-/* Some of what the workload is about to be told of. */
-typedef struct Upcoming {
-    uint32_t queue_pairs[MOST_UPCOMING], queue_pair_count; /* on which a message may end */
-    uint32_t timers[MOST_UPCOMING], timer_count;           /* keys of TIMER_NVLINK */
-} Upcoming;
-
-/* The workload above. Each call is made on the server where the thing happened. */
-typedef struct HostClient {
-    void *state;
-    /* The receiver's count of whole messages has risen. */
-    void (*on_received)(void *state, Host *host, uint32_t queue_pair, Time now);
-    void (*on_acked)(void *state, Host *host, uint32_t queue_pair, uint32_t messages, Time now);
-    void (*on_timer)(void *state, Host *host, uint32_t key, Time now);
-    void (*warm)(void *state, const Upcoming *upcoming); /* or NULL */
-} HostClient;
-
-/* A write that is not yet acknowledged. */
-typedef struct Message {
-    int64_t first_psn, end_psn;
-    Bytes first_byte, bytes;
-    Time ready_at;
-    uint32_t next;
-} Message;
-
-/* The queue pairs that are ready in one lane, served in turn. */
-typedef struct RoundRobin {
-    uint32_t first, last;
-} RoundRobin;
-
-typedef struct Nic {
-    const NicSettings *settings;
-    Rate rate;
-    Bytes acked_bytes; /* for traces and progress */
-    SlowNic *slow;     /* NULL until it has been slow or stalled */
-    Rate lowest_rate;  /* that congestion control has allowed any of its queue pairs */
-    Time lowest_rate_at;
-    RoundRobin ready[PRIORITIES];
-} Nic;
-
-struct Host {
-    Ports ports;
-    Nic *nics; /* by port */
-    Transport *transport;
-    ARRAY(Message) messages;
-    uint32_t spare_message;
-    ARRAY(uint32_t) busy;  /* senders that have messages */
-    Time timeout_check_at; /* one timer serves all their deadlines */
-    Reorder *spare_reorders;
-    int64_t awaited_timers; /* those that will start new traffic */
-    Nvlink nvlink;
-    HostClient client;
-};
+#include "host/server.h"
 
 extern const NodeHandlers host_handlers;
 
@@ -76,9 +16,6 @@ void host_post(Host *host, uint32_t queue_pair, Bytes bytes, Time ready_at, Time
 /* A write that goes on until host_end_write, after which one more byte closes it. */
 #define ENDLESS_WRITE ((Bytes)1 << 62)
 void host_end_write(Host *host, uint32_t queue_pair);
-
-/* Sets a timer that keeps the run from ending, for the client or a slow NIC. */
-void host_set_timer(Host *host, Time time, TimerKind kind, uint32_t index);
 
 /* Acts on a change in a port's settings, or in the health of its NIC or its link. */
 void host_review_port(Host *host, uint32_t port, Time now);

@@ -1,5 +1,6 @@
 /* Transfers between the GPUs of one server, through a switch that never blocks. Each GPU sends one
- * transfer at a time and receives one at a time. */
+ * transfer at a time and receives one at a time. A server with no NVLink uses PCIe in the same way.
+ */
 #pragma once
 
 #include "link/wire.h"
@@ -26,4 +27,13 @@ static inline Time nvlink_transfer(Nvlink *nvlink, uint32_t from, uint32_t to, B
     source->sends_until = start + length;
     sink->receives_until = max_i64(start, sink->receives_until) + length;
     return sink->receives_until + nvlink->latency;
+}
+
+/* Books a GPU's PCIe link for bytes that a NIC will read, and returns when it can start on them. */
+static inline Time nvlink_share(Nvlink *nvlink, uint32_t from, Bytes bytes, Time now)
+{
+    NvlinkGpu *source = &nvlink->gpus[from - nvlink->first_gpu];
+    Time start = max_i64(now, source->sends_until);
+    source->sends_until = start + wire_time(nvlink->byte_time, bytes) + 1;
+    return start;
 }

@@ -94,12 +94,12 @@ static bool gap_means_loss(const Host *host, const Receiver *receiver, Time now)
     return !(settings->pfc.priorities >> receiver->priority & 1) && age >= LOSSY_REORDER_TIMEOUT;
 }
 
-static void place_early(Host *host, const Packet *packet, int64_t psn, Time now)
+static bool remember_early(Host *host, const Packet *packet, int64_t psn, Time now)
 {
     Receiver *receiver = &host->transport->receivers[packet->queue_pair];
     if (!reorder_reach(&receiver->reorder, &host->spare_reorders, receiver->expected_psn, psn)) {
         host->ports.worker->out_of_memory = true;
-        return;
+        return false;
     }
     Reorder *reorder = receiver->reorder;
     ReorderSlot *slot = reorder_at(reorder, psn);
@@ -109,8 +109,7 @@ static void place_early(Host *host, const Packet *packet, int64_t psn, Time now)
         counters_of(host, receiver)->duplicate_request++;
     reorder->held += !*slot;
     *slot |= reorder_slot_of(&host->transport->framing, packet);
-    if (gap_means_loss(host, receiver, now))
-        nak_once(host, packet->queue_pair, now);
+    return true;
 }
 
 static inline unsigned deliver(Receiver *receiver, uint32_t payload, unsigned flags)
@@ -137,10 +136,39 @@ static unsigned deliver_early(Host *host, Receiver *receiver, Time now)
     return flags;
 }
 
+/* TCP answers every segment, and echoes its mark. */
+static __attribute__((noinline)) void on_segment(Host *host, Receiver *receiver,
+                                                 const Packet *segment, Time now)
+{
+    int64_t psn = psn_widen(segment->psn, receiver->expected_psn);
+    bool is_early = psn > receiver->expected_psn;
+    if (is_early) {
+        remember_early(host, segment, psn, now);
+    } else if (psn < receiver->expected_psn) {
+        counters_of(host, receiver)->duplicate_request++;
+    } else {
+        deliver(receiver, packet_payload(&host->transport->framing, segment), segment->flags);
+        if (receiver->reorder)
+            deliver_early(host, receiver, now);
+    }
+    Packet ack = {.queue_pair = segment->queue_pair,
+                  .psn = (uint32_t)(is_early ? psn : receiver->expected_psn),
+                  .to = receiver->address,
+                  .bytes = (uint16_t)host->transport->framing.ack,
+                  .type = is_early ? PACKET_NAK : PACKET_ACK,
+                  .flags = segment->flags & (PACKET_TCP | PACKET_MARKED),
+                  .priority = receiver->priority};
+    nic_send_reply(host, receiver->port, ack.priority, &ack, now);
+}
+
 void receiver_on_data(Host *host, const Packet *packet, Time now)
 {
     uint32_t queue_pair = packet->queue_pair;
     Receiver *receiver = &host->transport->receivers[queue_pair];
+    if (unlikely(packet->flags & PACKET_TCP)) {
+        on_segment(host, receiver, packet, now);
+        return;
+    }
     if (packet->flags & PACKET_MARKED)
         on_mark(host, queue_pair, now);
 
@@ -159,7 +187,8 @@ void receiver_on_data(Host *host, const Packet *packet, Time now)
         counters_of(host, receiver)->duplicate_request++;
         reply(host, queue_pair, PACKET_ACK, now);
     } else if (host->transport->sprays) {
-        place_early(host, packet, psn, now);
+        if (remember_early(host, packet, psn, now) && gap_means_loss(host, receiver, now))
+            nak_once(host, queue_pair, now);
     } else {
         counters_of(host, receiver)->out_of_sequence++;
         nak_once(host, queue_pair, now);

@@ -1,5 +1,5 @@
-/* What a receiver remembers of packets that arrived early under spraying. Their payload is already
- * in place in memory, so each needs only its length and flags. */
+/* What a receiver remembers of packets that arrived early, by several paths or in TCP. Their
+ * payload is already in place in memory, so each needs only its length and flags. */
 #pragma once
 
 #include "link/packet.h"

@@ -10,6 +10,11 @@ static Counters *counters_of(const Host *host, const Sender *sender)
     return ports_counters(&host->ports, sender->port, sender->priority);
 }
 
+static Tcp *tcp_of(const Host *host, const Sender *sender)
+{
+    return &host->transport->tcp[sender - host->transport->senders];
+}
+
 /* The payload before `psn`, which lies in the message or just past it. */
 static inline Bytes bytes_before(const Sender *sender, const Message *message, int64_t psn)
 {
@@ -81,8 +86,11 @@ static inline bool window_is_full(const Host *host, const Sender *sender)
 /* A window that has shrunk lets one more packet go if that is needed to ask for an ACK. */
 static inline bool has_sendable(const Host *host, const Sender *sender)
 {
-    return sender->sending != NO_INDEX &&
-           !(window_is_full(host, sender) && sender->requested_psn > sender->acked_psn);
+    if (sender->sending == NO_INDEX || likely(!sender->window))
+        return sender->sending != NO_INDEX;
+    return sender->is_tcp
+               ? tcp_may_send(tcp_of(host, sender), host->messages.items[sender->sending].end_psn)
+               : !(window_is_full(host, sender) && sender->requested_psn > sender->acked_psn);
 }
 
 static inline void join_round_robin(Host *host, Sender *sender, uint32_t queue_pair)
@@ -179,39 +187,67 @@ static void request_ack(Host *host, Sender *sender, Time now)
     }
 }
 
-static inline void cut_packet(Host *host, Sender *sender, uint32_t queue_pair, Time now,
-                              Packet *packet)
+static inline Packet data_packet(const Host *host, Sender *sender, uint32_t queue_pair,
+                                 const Message *message, int64_t psn)
 {
-    const Message *message = &host->messages.items[sender->sending];
-    int64_t psn = sender->next_psn++;
-    bool is_last = sender->next_psn == message->end_psn;
+    bool is_last = psn + 1 == message->end_psn;
     uint32_t payload = is_last
                            ? (uint32_t)(message->bytes - (psn - message->first_psn) * sender->mtu)
                            : sender->mtu;
-    if (is_last)
-        sender->sending = message->next;
     if (psn < sender->fresh_psn) {
         counters_of(host, sender)->retransmitted_packets++;
         sender->has_resent = true;
     } else {
         sender->fresh_psn = psn + 1;
     }
-
-    bool wants_ack = ++sender->unrequested >= host->nics[sender->port].settings->ack_every ||
-                     is_last || window_is_full(host, sender);
-    if (wants_ack)
-        request_ack(host, sender, now);
     uint32_t bytes = data_frame_bytes(&host->transport->framing, payload);
-    *packet =
-        (Packet){.queue_pair = queue_pair,
-                 .psn = (uint32_t)psn,
-                 .to = sender->address,
-                 .bytes = (uint16_t)bytes,
-                 .type = PACKET_DATA,
-                 .flags = (is_last ? PACKET_LAST : 0) | (wants_ack ? PACKET_ACK_REQUEST : 0) |
-                          (bytes > host->transport->framing.header + payload ? PACKET_PADDED : 0),
-                 .priority = sender->priority,
-                 .attempt = sender->attempt};
+    return (Packet){.queue_pair = queue_pair,
+                    .psn = (uint32_t)psn,
+                    .to = sender->address,
+                    .bytes = (uint16_t)bytes,
+                    .type = PACKET_DATA,
+                    .flags =
+                        (is_last ? PACKET_LAST : 0) |
+                        (bytes > host->transport->framing.header + payload ? PACKET_PADDED : 0),
+                    .priority = sender->priority,
+                    .attempt = sender->attempt};
+}
+
+static inline Packet cut_packet(Host *host, Sender *sender, uint32_t queue_pair, Time now)
+{
+    const Message *message = &host->messages.items[sender->sending];
+    Packet packet = data_packet(host, sender, queue_pair, message, sender->next_psn++);
+    bool is_last = packet.flags & PACKET_LAST;
+    if (is_last)
+        sender->sending = message->next;
+    if (++sender->unrequested >= host->nics[sender->port].settings->ack_every || is_last ||
+        window_is_full(host, sender)) {
+        request_ack(host, sender, now);
+        packet.flags |= PACKET_ACK_REQUEST;
+    }
+    return packet;
+}
+
+static void restart_tcp_timer(Host *host, Sender *sender, Time now)
+{
+    sender->deadline =
+        sender->acked_psn < sender->fresh_psn ? now + tcp_timeout(tcp_of(host, sender)) : NEVER;
+    sender_watch_deadline(host, sender->deadline);
+}
+
+/* A TCP connection has one message, which stays `sending` until all of it is acknowledged. */
+static __attribute__((noinline)) Packet cut_segment(Host *host, Sender *sender, uint32_t queue_pair,
+                                                    Time now)
+{
+    int64_t segment = tcp_send(tcp_of(host, sender), now);
+    host->ports.worker->out_of_memory |= segment == UNSET;
+    Packet packet = data_packet(host, sender, queue_pair, &host->messages.items[sender->sending],
+                                max_i64(segment, 0));
+    packet.flags |= PACKET_TCP;
+    sender->next_psn = sender->fresh_psn;
+    if (sender->deadline == NEVER)
+        restart_tcp_timer(host, sender, now);
+    return packet;
 }
 
 bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packet)
@@ -228,7 +264,8 @@ bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packe
         wait_until(host, sender, queue_pair, due);
         return false;
     }
-    cut_packet(host, sender, queue_pair, now, packet);
+    *packet = unlikely(sender->is_tcp) ? cut_segment(host, sender, queue_pair, now)
+                                       : cut_packet(host, sender, queue_pair, now);
     note_send(host, sender, packet->bytes, due, now);
     if (sender->cc.rate < sender->cc.ceiling) {
         Nic *nic = &host->nics[sender->port];
@@ -297,12 +334,29 @@ static uint32_t acknowledge(Host *host, Sender *sender, int64_t psn, Time now)
     return completed;
 }
 
+static __attribute__((noinline)) uint32_t on_tcp_ack(Host *host, Sender *sender,
+                                                     const Packet *packet, int64_t psn, Time now)
+{
+    bool is_marked = packet->flags & PACKET_MARKED;
+    if (packet->type == PACKET_NAK)
+        tcp_on_sack(tcp_of(host, sender), psn, is_marked, now);
+    if (packet->type == PACKET_NAK || psn == sender->acked_psn)
+        return 0;
+    tcp_on_ack(tcp_of(host, sender), psn, is_marked, now);
+    uint32_t completed = acknowledge(host, sender, psn, now);
+    sender->sending = sender->oldest;
+    restart_tcp_timer(host, sender, now);
+    return completed;
+}
+
 uint32_t sender_on_ack(Host *host, const Packet *packet, Time now)
 {
     Sender *sender = sender_of(host, packet->queue_pair);
     int64_t psn = psn_widen(packet->psn, sender->acked_psn);
     if (psn < sender->acked_psn || sender->state == SENDER_FAILED)
         return 0;
+    if (unlikely(sender->is_tcp))
+        return on_tcp_ack(host, sender, packet, psn, now);
     if (unlikely(sender->window))
         catch_up(host, sender, now);
     uint32_t completed = psn > sender->acked_psn ? acknowledge(host, sender, psn, now) : 0;
@@ -330,7 +384,11 @@ void sender_on_timeout(Host *host, uint32_t queue_pair, Time now)
     Sender *sender = sender_of(host, queue_pair);
     counters_of(host, sender)->local_ack_timeout_err++;
     host->ports.last_activity = now;
-    if (sender->timeouts++ == host->nics[sender->port].settings->retries) {
+    int64_t retries = sender->is_tcp ? host->transport->tcp_settings->retries
+                                     : host->nics[sender->port].settings->retries;
+    if (sender->is_tcp)
+        tcp_on_timeout(tcp_of(host, sender));
+    if (sender->timeouts++ == retries) {
         sender->state = SENDER_FAILED;
         while (sender->oldest != NO_INDEX)
             drop_oldest(host, sender);

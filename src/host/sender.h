@@ -1,7 +1,8 @@
-/* The sending end of a reliable connection: packets from messages, pacing, and go-back-N. */
+/* The sending end of a reliable connection: packets from messages, pacing, and go-back-N,
+ * or for TCP what its own window and loss recovery say. */
 #pragma once
 
-#include "host/host.h"
+#include "host/server.h"
 
 /* False if the message was not taken. */
 bool sender_add_message(Host *host, uint32_t queue_pair, Bytes bytes, Time ready_at);

@@ -1,22 +1,22 @@
 #include "host/slow_nic.h"
 
-#include "link/pause.h"
+#include "link/credit.h"
 
 /* The buffer is an estimate, in units of `xon`, which covers the time that a resume takes. */
 enum { XOFF = 2, LOSSLESS_LIMIT = 6, LOSSY_LIMIT = 2 };
 #define LEAST_XON (64 * KIB)
 
-static PriorityMask lossless_priorities(const Host *host, uint32_t port)
+static PriorityMask pausable_priorities(const Host *host, uint32_t port)
 {
     return ports_in_fabric(&host->ports, port)->settings->pfc.priorities &
-           host->ports.rules->in_use;
+           host->ports.rules->in_use & ~host->ports.port[port].metered;
 }
 
 static bool wants_pause(const Host *host, uint32_t port, unsigned priority)
 {
     const SlowNic *nic = host->nics[port].slow;
     bool is_pausing = host->ports.port[port].pausing >> priority & 1;
-    return lossless_priorities(host, port) >> priority & 1 && !nic->has_given_up &&
+    return pausable_priorities(host, port) >> priority & 1 && !nic->has_given_up &&
            (nic->is_stalled || nic->held[priority] > (is_pausing ? 1 : XOFF) * nic->xon);
 }
 
@@ -69,6 +69,7 @@ static SlowNic *make(Host *host, uint32_t port)
     const FabricPort *link = ports_in_fabric(&host->ports, port);
     const DeviceSettings *far = host->ports.rules->fabric->ports[link->peer].settings;
     Time loop = 2 * link->delay + far->pfc.response_time + link->settings->nic.latency;
+    nic->usual = wire_byte_time(link->host_rate);
     nic->xon = max_i64(LEAST_XON, bytes_in(loop, link->rate));
     nic->delays = (NicDelays){.first = NEVER, .first_stall = NEVER, .gave_up_at = NEVER};
     host->ports.is_wary = true;
@@ -85,15 +86,18 @@ NicDelays slow_nic_delays(const SlowNic *nic, Time now)
 void slow_nic_set(Host *host, uint32_t port, bool is_stalled, Rate rate, Time now)
 {
     SlowNic *nic = host->nics[port].slow;
-    if (!nic && (!(is_stalled || rate) || !(nic = make(host, port))))
+    const FabricPort *link = ports_in_fabric(&host->ports, port);
+    rate = rate ? min_i64(rate, link->host_rate) : link->host_rate;
+    if (!nic && (!(is_stalled || rate < link->rate) || !(nic = make(host, port))))
         return;
-    nic->byte_time = rate && rate < host->nics[port].rate ? wire_byte_time(rate) : 0;
+    nic->byte_time = rate < link->rate ? wire_byte_time(rate) : 0;
     if (is_stalled == nic->is_stalled)
         return;
     nic->delays = slow_nic_delays(nic, now);
     nic->is_stalled = is_stalled;
     nic->has_given_up = false;
     if (is_stalled) {
+        nic->delays.stalls++;
         nic->delays.stalled_since = now;
         nic->delays.first_stall = min_i64(nic->delays.first_stall, now);
         Time timeout = host->nics[port].settings->stall_timeout;
@@ -103,16 +107,16 @@ void slow_nic_set(Host *host, uint32_t port, bool is_stalled, Rate rate, Time no
     await_intake(host, port, now);
 }
 
-/* How long the host takes over a packet, with the excess over the wire's time added to `wait`. */
+/* How long the host takes over a packet, with the excess over the usual added to `wait`. */
 static Time host_time(const Host *host, uint32_t port, Bytes frame_bytes, Time *wait, Time now)
 {
     SlowNic *nic = host->nics[port].slow;
     Bytes bytes = frame_bytes + host->ports.port[port].gap;
-    Time on_wire = wire_time(host->ports.port[port].byte_time, bytes);
-    if (!nic->byte_time)
-        return on_wire;
+    Time usual = wire_time(nic->usual, bytes);
+    if (nic->byte_time <= nic->usual)
+        return usual;
     Time time = wire_time(nic->byte_time, bytes);
-    *wait += time - on_wire;
+    *wait += time - usual;
     nic->delays.slowed_bytes += bytes;
     nic->delays.first = min_i64(nic->delays.first, now);
     return time;
@@ -123,10 +127,13 @@ bool slow_nic_holds(Host *host, uint32_t port, const Packet *packet, Time now)
     SlowNic *nic = host->nics[port].slow;
     if (!nic->is_stalled && !nic->byte_time && !nic->queue.count)
         return false;
-    bool is_lossless = lossless_priorities(host, port) >> packet->priority & 1;
-    if (nic->has_given_up ||
-        nic->held[packet->priority] > (is_lossless ? LOSSLESS_LIMIT : LOSSY_LIMIT) * nic->xon) {
+    bool is_lossless = pausable_priorities(host, port) >> packet->priority & 1;
+    bool is_full =
+        !credit_meters(&host->ports, port, packet->priority) &&
+        nic->held[packet->priority] > (is_lossless ? LOSSLESS_LIMIT : LOSSY_LIMIT) * nic->xon;
+    if (nic->has_given_up || is_full) {
         ports_count_drop(&host->ports, port, packet->priority, DROP_NIC_FULL, now);
+        credit_return(&host->ports, port, packet, now);
         return true;
     }
     if (packet_queue_is_full(&nic->queue) &&
@@ -149,6 +156,7 @@ bool slow_nic_take(Host *host, uint32_t port, Time now, Packet *packet)
         return false;
     *packet = *packet_queue_pop(&nic->queue);
     nic->held[packet->priority] -= packet->bytes;
+    credit_return(&host->ports, port, packet, now);
     nic->intake_at = now + host_time(host, port, packet->bytes, &nic->delays.intake_wait, now);
     tell_switch(host, port, packet->priority, false, now);
     await_intake(host, port, now);

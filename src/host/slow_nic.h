@@ -2,19 +2,21 @@
  * waits in its own buffer, and it pauses the switch when that fills. */
 #pragma once
 
-#include "host/host.h"
+#include "host/server.h"
 
 /* What it has measured of itself, as real NICs count their stalls. */
 typedef struct NicDelays {
     Time first;                  /* of any of these; NEVER if there has been none */
     Time stalled, stalled_since; /* taking nothing in; `since` is the latest start */
+    int64_t stalls;
     Time first_stall, gave_up_at;
-    Time intake_wait, fetch_wait; /* beyond the time on the wire, for packets in and out */
+    Time intake_wait, fetch_wait; /* beyond the usual time, for packets in and out */
     Bytes slowed_bytes;           /* on the wire, of the packets that had to wait so */
 } NicDelays;
 
 struct SlowNic {
-    ByteTime byte_time; /* 0 while it is not slow */
+    ByteTime byte_time; /* 0 while it keeps up with its link */
+    ByteTime usual;     /* as its server is built; only waits beyond this are delays */
     bool is_stalled, has_given_up;
     bool intake_is_set, fetch_is_set, refresh_is_set;
     PacketQueue queue;
@@ -23,7 +25,7 @@ struct SlowNic {
     NicDelays delays;
 };
 
-/* Sets how the NIC is from now on; `rate` is 0 for full speed. Then review the port. */
+/* Sets how the NIC is from now on; `rate` is 0 for its usual speed. Then review the port. */
 void slow_nic_set(Host *host, uint32_t port, bool is_stalled, Rate rate, Time now);
 
 /* Tells the switch afresh which priorities are paused. */

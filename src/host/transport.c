@@ -9,20 +9,25 @@ static_assert(MOST_QUEUE_PAIRS <= 1 << TIMER_INDEX_BITS, "a timer's key must hol
 bool transport_init(Transport *transport, Arena *arena, const Routes *routes,
                     const Settings *settings, size_t capacity)
 {
-    *transport = (Transport){.senders = arena_array(arena, Sender, capacity),
-                             .receivers = arena_array(arena, Receiver, capacity),
-                             .routes = routes,
-                             .cc = cc_ops(settings->cc.algorithm),
-                             .cc_settings = &settings->cc,
-                             .framing = settings->framing,
-                             .sprays = settings->routing == ROUTING_SPRAY};
+    *transport =
+        (Transport){.senders = arena_array(arena, Sender, capacity),
+                    .receivers = arena_array(arena, Receiver, capacity),
+                    .tcp = routes->fabric->carries_tcp ? arena_array(arena, Tcp, capacity) : NULL,
+                    .routes = routes,
+                    .cc = cc_ops(settings->cc.algorithm),
+                    .cc_settings = &settings->cc,
+                    .tcp_settings = &settings->tcp,
+                    .framing = settings->framing,
+                    .sprays = settings->routing != ROUTING_ECMP};
     return !arena->failed;
 }
 
 void transport_free(Transport *transport)
 {
-    for (uint32_t i = 0; transport->sprays && i < transport->count; i++)
+    for (uint32_t i = 0; (transport->sprays || transport->tcp) && i < transport->count; i++) {
         free(transport->receivers[i].reorder);
+        free(transport->tcp ? transport->tcp[i].board : NULL);
+    }
 }
 
 static uint32_t first_port_in_server(const Fabric *fabric, uint32_t gpu)
@@ -47,10 +52,12 @@ static Bytes choose_window(Transport *transport, uint32_t port, uint32_t to, Byt
 bool transport_connect(Transport *transport, Connection connection, Error *error)
 {
     const Fabric *fabric = transport->routes->fabric;
-    uint32_t from = connection.from, to = connection.to, number = transport->count;
+    uint32_t from = fabric_nic_of(fabric, connection.from),
+             to = fabric_nic_of(fabric, connection.to), number = transport->count;
     if (from == to)
-        return fail_input(error, "gpu%u cannot send to gpu%u, which is itself; change one end",
-                          from, to);
+        return fail_input(error, "gpu%u cannot send to gpu%u, which %s; change one end",
+                          connection.from, connection.to,
+                          connection.from == connection.to ? "is itself" : "shares its NIC");
     uint32_t out = routes_first_port(transport->routes, from, to, path_label(number, false));
     uint32_t back = routes_first_port(transport->routes, to, from, path_label(number, true));
     if (out == NO_PORT || back == NO_PORT)
@@ -61,8 +68,14 @@ bool transport_connect(Transport *transport, Connection connection, Error *error
             from, to, fabric->devices[from].id, fabric->devices[to].id);
 
     Rate line_rate = fabric->ports[out].rate;
-    Bytes mtu = min_i64(fabric->ports[out].settings->nic.payload,
-                        fabric->ports[back].settings->nic.payload);
+    const NicSettings *near = &fabric->ports[out].settings->nic,
+                      *far = &fabric->ports[back].settings->nic;
+    Bytes mtu = min_i64(near->payload, far->payload);
+    if (connection.is_tcp) {
+        mtu = min_i64(tcp_segment_bytes(&fabric->framing, near),
+                      tcp_segment_bytes(&fabric->framing, far));
+        transport->tcp[number] = tcp_start(transport->tcp_settings, mtu);
+    }
     transport->senders[number] = (Sender){
         .deadline = NEVER,
         .oldest = NO_INDEX,
@@ -72,9 +85,12 @@ bool transport_connect(Transport *transport, Connection connection, Error *error
         .address = transport->routes->addresses[to],
         .port = (uint16_t)(out - first_port_in_server(fabric, from)),
         .mtu = (uint16_t)mtu,
-        .window = (uint32_t)min_i64(choose_window(transport, out, to, mtu), UINT32_MAX),
+        .window = connection.is_tcp
+                      ? 1
+                      : (uint32_t)min_i64(choose_window(transport, out, to, mtu), UINT32_MAX),
         .priority = (uint8_t)connection.priority,
         .is_control = connection.is_control,
+        .is_tcp = connection.is_tcp,
         .cc = cc_start(connection.rate_limit > 0 ? min_i64(connection.rate_limit, line_rate)
                                                  : line_rate),
     };

@@ -4,7 +4,7 @@
 
 #include "base/hints.h"
 #include "host/cc/cc.h"
-#include "host/reorder.h"
+#include "host/tcp.h"
 #include "link/timer.h"
 #include "topology/routes.h"
 
@@ -38,8 +38,8 @@ typedef struct Sender {
     uint8_t priority, state, timeouts;
     uint8_t attempt; /* how often it has gone back, wrapping round */
     bool is_control; /* it carries a collective's credits, and is left out of the statistics */
-    bool has_resent;
-    uint32_t window; /* 0 for none */
+    bool has_resent, is_tcp;
+    uint32_t window; /* 0 for none; TCP keeps its own, and has 1 here */
     Time last_send, wake_at;
     CcState cc;
 } Sender;
@@ -62,13 +62,15 @@ typedef struct Receiver {
 typedef struct Transport {
     Sender *senders;
     Receiver *receivers;
+    Tcp *tcp; /* likewise, if any is TCP */
     uint32_t count;
     const Routes *routes;
     const CcOps *cc;
     const CcSettings *cc_settings;
+    const TcpSettings *tcp_settings;
     Framing framing;
-    Bytes largest_bdp; /* 0 until a window needs it */
-    bool sprays;
+    Bytes largest_bdp;       /* 0 until a window needs it */
+    bool sprays;             /* a queue pair's packets may take several paths */
     PriorityMask priorities; /* of all queue pairs */
 } Transport;
 
@@ -77,7 +79,7 @@ typedef struct Connection {
     int64_t priority;
     Rate rate_limit; /* 0 or UNSET for none */
     uint32_t owner;
-    bool is_control;
+    bool is_control, is_tcp;
 } Connection;
 
 /* Makes room for `capacity` queue pairs. */

@@ -1,5 +1,6 @@
 #include "interop/export.h"
 
+#include "interop/nccl_tests.h"
 #include "interop/ns3/export.h"
 
 #include <csv.h>
@@ -141,6 +142,8 @@ bool export_run(StoredRun *run, const char *format, FILE *stream, Error *error)
 {
     if (!strcmp(format, "scenario"))
         return export_scenario(run, stream, error);
+    if (!strcmp(format, "nccl-tests"))
+        return nccl_tests_export(run, stream, error);
     if (!strcmp(format, "ns3-fct"))
         return ns3_export_fct(run, stream, error);
     if (!strcmp(format, "ns3-pfc"))

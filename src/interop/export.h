@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 #define EXPORT_FORMATS                                                                             \
-    "nodes, ports, queues, ingress, links, pauses, rates, flows, jobs, scenario, ns3-fct or "      \
+    "nodes, ports, queues, ingress, links, pauses, rates, flows, jobs, scenario, nccl-tests, "     \
+    "ns3-fct or "                                                                                  \
     "ns3-pfc"
 
 /* Writes nothing unless the format is known and its data can be read. */

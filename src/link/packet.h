@@ -10,6 +10,7 @@
 enum {
     ETHERNET_BYTES = 18, /* the part of a frame that an MTU does not count */
     SHORTEST_FRAME = 64,
+    LARGEST_SEGMENT = 16000,
     CNP_FRAME = 78,
     PAUSE_FRAME = 64,
     QUANTUM_BYTES = 64, /* a pause quantum is 512 bit times */
@@ -23,6 +24,7 @@ enum {
     PACKET_ACK_REQUEST = 2,
     PACKET_MARKED = 4, /* by ECN; on an ACK or NAK, the echo of a mark */
     PACKET_PADDED = 8, /* by the one byte that a one-byte write lacks of the shortest frame */
+    PACKET_TCP = 16,   /* its NAK is a selective ACK, of the segment that it names */
 };
 
 /* It is read in place in an event's payload, hence may_alias. */
@@ -43,7 +45,8 @@ typedef struct PauseFrame {
     uint16_t quanta;  /* 0 resumes */
     uint8_t priority;
     bool is_endless;
-    uint8_t unused[8];
+    uint32_t credit; /* bytes; a frame that has any is no pause */
+    uint8_t unused[4];
 } PauseFrame;
 
 static_assert(sizeof(Packet) == EVENT_PAYLOAD_BYTES, "a packet is an event's payload");
@@ -55,6 +58,12 @@ static inline uint32_t data_frame_bytes(const Framing *framing, uint32_t payload
 {
     uint32_t bytes = payload + (uint32_t)framing->header;
     return bytes + (payload == 1 && bytes == SHORTEST_FRAME - 1);
+}
+
+/* TCP fills the Ethernet MTU, with headers as long as RoCE's. */
+static inline Bytes tcp_segment_bytes(const Framing *framing, const NicSettings *nic)
+{
+    return max_i64(min_i64(nic->mtu + ETHERNET_BYTES - framing->header, LARGEST_SEGMENT), 1);
 }
 
 static inline uint32_t packet_payload(const Framing *framing, const Packet *packet)

@@ -12,18 +12,22 @@ void pause_send_due(Ports *ports, uint32_t index, Time now)
                         .quanta = port->pausing >> priority & 1 ? LONGEST_PAUSE_QUANTA : 0,
                         .priority = (uint8_t)priority,
                         .is_endless = !ports_in_fabric(ports, index)->settings->pfc.expires};
-    detail->counters.tx_pause++;
+    if (port->metered >> priority & 1)
+        frame.credit = detail->credit_owed;
+    detail->credit_owed = 0;
+    ++*(frame.credit ? &detail->counters.tx_credit : &detail->counters.tx_pause);
+    uint32_t wire_bytes = PAUSE_FRAME + (uint32_t)ports->rules->fabric->framing.gap;
     ports->lanes[priority][index].tx_packets++;
-    ports->lanes[priority][index].tx_bytes += PAUSE_FRAME + port->gap;
+    ports->lanes[priority][index].tx_bytes += wire_bytes;
     ports->live_frames += !frame.quanta;
-    Time obeyed = port_occupy(port, now, PAUSE_FRAME + port->gap) + port->pause_lag;
+    Time obeyed = port_occupy(port, now, wire_bytes) + port->pause_lag;
     if (!frame.quanta)
         detail->resumed_at = obeyed;
     memcpy(worker_send(ports->worker, port->peer_node, 2U * port->peer_port + 1, obeyed), &frame,
            sizeof frame);
 }
 
-static void send_soon(Ports *ports, uint32_t port, unsigned priority, Time now)
+void pause_send_soon(Ports *ports, uint32_t port, unsigned priority, Time now)
 {
     ports->port[port].pause_due |= 1U << priority;
     if (ports->port[port].free_at <= now)
@@ -42,24 +46,19 @@ void pause_stop_peer(Ports *ports, uint32_t port, unsigned priority, PauseCause 
 {
     ports->port[port].pausing |= 1U << priority;
     ports->details[priority][port].cause_to_send = cause;
-    send_soon(ports, port, priority, now);
+    pause_send_soon(ports, port, priority, now);
 }
 
 void pause_resume_peer(Ports *ports, uint32_t port, unsigned priority, Time now)
 {
     ports->port[port].pausing &= ~(1U << priority);
-    send_soon(ports, port, priority, now);
+    pause_send_soon(ports, port, priority, now);
 }
 
 static void begin_pause(Ports *ports, uint32_t port, const PauseFrame *frame, Time now)
 {
     LaneDetail *detail = &ports->details[frame->priority][port];
-    ports->paused_time[port] = (PausedTime){ports_time_paused(ports, port, now), now};
-    ports->port[port].paused |= 1U << frame->priority;
-    detail->paused_since = detail->cause_since = now;
-    detail->counters.pauses++;
-    detail->counters.pause_hash = hash_add(detail->counters.pause_hash, (uint64_t)now);
-    detail->log_entry = 0;
+    ports_stop_lane(ports, port, frame->priority, now);
     if (ports->pause_log_is_closed)
         return;
     PauseRecord record = {now, NEVER, ports->first + port, frame->priority, frame->cause.queue};
@@ -92,7 +91,7 @@ static bool obeys(const Ports *ports, uint32_t port, unsigned priority)
 
 void pause_end_void(Ports *ports, uint32_t port, Time now)
 {
-    FOR_EACH_BIT(priority, ports->rules->in_use)
+    FOR_EACH_BIT(priority, ports->rules->in_use & ~ports->port[port].metered)
         if (!obeys(ports, port, priority)) {
             Time *until = &ports->details[priority][port].paused_until;
             *until = min_i64(*until, now);
@@ -127,8 +126,14 @@ bool pause_receive(Ports *ports, const Event *mail)
     memcpy(&frame, mail->payload, sizeof frame);
     uint32_t port = mail_port(mail);
     LaneDetail *detail = &ports->details[frame.priority][port];
-    detail->counters.rx_pause++;
     ports->last_activity = mail->time;
+    if (frame.credit) {
+        ports->live_frames--;
+        detail->cause_received = frame.cause;
+        return (detail->credit += frame.credit) >= 0 &&
+               pause_end(ports, port, frame.priority, mail->time);
+    }
+    detail->counters.rx_pause++;
     if (!frame.quanta) {
         ports->live_frames--;
         detail->paused_until = min_i64(detail->paused_until, mail->time);

@@ -22,6 +22,9 @@ Time pause_renewal_time(const Ports *ports, uint32_t port, Time now);
 void pause_stop_peer(Ports *ports, uint32_t port, unsigned priority, PauseCause cause, Time now);
 void pause_resume_peer(Ports *ports, uint32_t port, unsigned priority, Time now);
 
+/* Has a frame tell the peer where the priority stands, as soon as the wire is free. */
+void pause_send_soon(Ports *ports, uint32_t port, unsigned priority, Time now);
+
 /* Sends one of the pause frames that are due. The port must be free. */
 void pause_send_due(Ports *ports, uint32_t port, Time now);
 

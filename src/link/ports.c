@@ -5,6 +5,18 @@
 #include <math.h>
 #include <stdlib.h>
 
+Bytes link_largest_frame(const Fabric *fabric)
+{
+    Bytes payload = 0;
+    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++) {
+        const NicSettings *nic = &fabric->ports[port].settings->nic;
+        payload = max_i64(
+            payload, max_i64(nic->payload,
+                             fabric->carries_tcp ? tcp_segment_bytes(&fabric->framing, nic) : 0));
+    }
+    return data_frame_bytes(&fabric->framing, (uint32_t)payload);
+}
+
 void link_rules_init(LinkRules *rules, const Fabric *fabric, const uint32_t *engine_node,
                      const Settings *settings, PriorityMask traffic)
 {
@@ -16,6 +28,7 @@ void link_rules_init(LinkRules *rules, const Fabric *fabric, const uint32_t *eng
                          .in_use = traffic | cnp,
                          .strict = qos->strict | cnp,
                          .cnp_priority = (uint8_t)qos->cnp_priority,
+                         .largest_frame = link_largest_frame(fabric),
                          .loss_salt = random_seed(settings->seed, RANDOM_LOSS, 0)};
     double heaviest = 1;
     for (int priority = 0; priority < PRIORITIES; priority++)
@@ -34,6 +47,17 @@ static Time latency_of(const Fabric *fabric, const FabricPort *port)
 Time link_packet_delay(const Fabric *fabric, uint32_t port)
 {
     return fabric->ports[port].delay + latency_of(fabric, &fabric->ports[fabric->ports[port].peer]);
+}
+
+Bytes link_credit_buffer(const Fabric *fabric, uint32_t port, Bytes largest_frame)
+{
+    const FabricPort *own = &fabric->ports[port];
+    Time loop = link_packet_delay(fabric, own->peer) + own->delay +
+                fabric->ports[own->peer].settings->pfc.response_time;
+    /* With under two frames, a batch could never fall due. */
+    return fabric->credit_buffer == UNSET
+               ? min_i64(2 * (bytes_in(loop, own->rate) + 3 * largest_frame), INT32_MAX)
+               : max_i64(fabric->credit_buffer, 2 * largest_frame);
 }
 
 Time link_least_delay(const Fabric *fabric, uint32_t port)
@@ -55,9 +79,26 @@ static Port make_port(const LinkRules *rules, uint32_t index)
         .peer_node = rules->engine_node[peer_node],
         .pause_lag = (int32_t)(peer->settings->pfc.response_time - latency_of(fabric, peer)),
         .peer_port = (uint16_t)(own->peer - fabric_first_port_of_node(fabric, peer_node)),
-        .largest_frame = (uint16_t)min_i64(own->settings->sw.mtu + ETHERNET_BYTES, UINT16_MAX),
-        .gap = (uint8_t)fabric->framing.gap,
+        .largest_frame = (uint16_t)min_i64(
+            own->settings->sw.mtu + ETHERNET_BYTES - fabric_overlay_on(fabric, index), UINT16_MAX),
+        .gap = (uint8_t)(fabric->framing.gap + fabric_overlay_on(fabric, index)),
+        .metered = fabric->metered & rules->in_use,
     };
+}
+
+static void grant_credit(const Ports *ports, uint32_t port)
+{
+    const LinkRules *rules = ports->rules;
+    uint32_t peer = ports_in_fabric(ports, port)->peer;
+    FOR_EACH_BIT(priority, ports->port[port].metered) {
+        LaneDetail *detail = &ports->details[priority][port];
+        detail->credit =
+            link_credit_buffer(rules->fabric, peer, rules->largest_frame) - rules->largest_frame;
+        detail->credit_batch = (uint32_t)(link_credit_buffer(rules->fabric, ports->first + port,
+                                                             rules->largest_frame) /
+                                          4);
+        detail->cause_received = (PauseCause){peer, peer};
+    }
 }
 
 bool ports_init(Ports *ports, Arena *hot, Arena *cold, Worker *worker, const LinkRules *rules,
@@ -84,7 +125,8 @@ bool ports_init(Ports *ports, Arena *hot, Arena *cold, Worker *worker, const Lin
     for (uint32_t i = 0; i < count; i++) {
         ports->port[i] = make_port(rules, first + i);
         ports->health[i].loss = fabric->ports[first + i].loss;
-        ports->is_wary |= ports->health[i].loss > 0;
+        ports->is_wary |= ports->health[i].loss > 0 || ports->port[i].metered;
+        grant_credit(ports, i);
     }
     return true;
 }
@@ -92,6 +134,24 @@ bool ports_init(Ports *ports, Arena *hot, Arena *cold, Worker *worker, const Lin
 void ports_free(Ports *ports)
 {
     free(ports->pause_log.items);
+}
+
+void ports_stop_lane(Ports *ports, uint32_t port, unsigned priority, Time now)
+{
+    LaneDetail *detail = &ports->details[priority][port];
+    ports->paused_time[port] = (PausedTime){ports_time_paused(ports, port, now), now};
+    ports->port[port].paused |= 1U << priority;
+    detail->paused_since = detail->cause_since = now;
+    detail->counters.pauses++;
+    detail->counters.pause_hash = hash_add(detail->counters.pause_hash, (uint64_t)now);
+    detail->log_entry = 0;
+}
+
+void ports_spend_credit(Ports *ports, uint32_t port, const Packet *packet, Time now)
+{
+    if (ports->port[port].metered >> packet->priority & 1 &&
+        (ports->details[packet->priority][port].credit -= packet->bytes) < 0)
+        ports_stop_lane(ports, port, packet->priority, now);
 }
 
 void ports_count_drop(const Ports *ports, uint32_t port, unsigned priority, DropCause cause,
@@ -127,6 +187,11 @@ Counters ports_read_counters(const Ports *ports, uint32_t port, unsigned priorit
     counters.ecn_marks = lane->ecn_marks;
     if (ports->port[port].paused >> priority & 1)
         counters.rx_pause_duration += now - detail->paused_since;
+    if (ports->port[port].metered >> priority & 1) {
+        counters.credit_waits = counters.pauses;
+        counters.credit_wait = counters.rx_pause_duration;
+        counters.pauses = counters.rx_pause_duration = 0;
+    }
     return counters;
 }
 

@@ -21,7 +21,8 @@ typedef struct Port {
     int32_t pause_lag;     /* what a pause frame takes beyond `delay`; it may be negative */
     uint16_t peer_port;
     uint16_t largest_frame;
-    uint8_t gap;
+    uint8_t gap;            /* with any tunnel's headers */
+    PriorityMask metered;   /* by credits; a lane that has run out counts as paused */
     PriorityMask backlog;   /* has something to send */
     PriorityMask paused;    /* by the peer */
     PriorityMask pause_due; /* a pause frame waits for the wire */
@@ -46,6 +47,8 @@ typedef struct LaneDetail {
     Time paused_until; /* as far as the peer has said, whether or not the lane obeys */
     Time resumed_at;   /* when the peer obeys the latest resume that was sent to it */
     PauseCause cause_received, cause_to_send;
+    Bytes credit; /* the room that it knows of at its peer, less a full frame */
+    uint32_t credit_owed, credit_batch; /* to its peer, which is told of a batch at a time */
     bool expiry_is_set, ignores_pauses;
     size_t log_entry; /* 1 + the place of its open pause in the log, or 0 */
 } LaneDetail;
@@ -57,7 +60,7 @@ typedef struct PausedTime {
 
 typedef struct LinkHealth {
     double loss; /* the chance that a packet which arrives is lost */
-    bool is_down;
+    bool is_down, has_been_down;
 } LinkHealth;
 
 typedef struct PauseRecord {
@@ -71,6 +74,7 @@ typedef struct LinkRules {
     const uint32_t *engine_node;          /* by the fabric's node */
     PriorityMask traffic, in_use, strict; /* in use are the traffic's and the CNPs' */
     uint8_t cnp_priority;
+    Bytes largest_frame;
     uint64_t loss_salt;
     uint64_t cost[PRIORITIES]; /* virtual time a byte: the inverse of the weight */
 } LinkRules;
@@ -86,7 +90,7 @@ typedef struct Ports {
     int64_t live_frames;
     Time last_activity;
     const LinkRules *rules;
-    bool is_wary; /* some packet that arrives may have to be dropped, whatever the buffer holds */
+    bool is_wary; /* a packet that arrives may have to be dropped, steered or paid for in credits */
     LaneDetail *details[PRIORITIES];
     LinkHealth *health;      /* by port */
     PausedTime *paused_time; /* by port */
@@ -96,6 +100,12 @@ typedef struct Ports {
 
 void link_rules_init(LinkRules *rules, const Fabric *fabric, const uint32_t *engine_node,
                      const Settings *settings, PriorityMask traffic);
+
+/* The largest frame that any NIC sends. */
+Bytes link_largest_frame(const Fabric *fabric);
+
+/* The room that a port has for each metered priority of what arrives. */
+Bytes link_credit_buffer(const Fabric *fabric, uint32_t port, Bytes largest_frame);
 
 /* From a packet's last bit leaving a port until the peer acts on it. */
 Time link_packet_delay(const Fabric *fabric, uint32_t port);
@@ -212,6 +222,11 @@ static inline Time port_occupy(Port *port, Time now, uint32_t wire_bytes)
     return port->free_at + port->delay;
 }
 
+/* Marks a running lane as paused from `now`. */
+void ports_stop_lane(Ports *ports, uint32_t port, unsigned priority, Time now);
+
+void ports_spend_credit(Ports *ports, uint32_t port, const Packet *packet, Time now);
+
 static ALWAYS_INLINE void ports_transmit(Ports *ports, Exit exit, Time now, const Packet *packet)
 {
     uint32_t wire_bytes = packet->bytes + exit.port->gap;
@@ -221,6 +236,8 @@ static ALWAYS_INLINE void ports_transmit(Ports *ports, Exit exit, Time now, cons
     Time arrival = port_occupy(exit.port, now, wire_bytes);
     *(Packet *)worker_send(ports->worker, exit.port->peer_node, 2U * exit.port->peer_port,
                            arrival) = *packet;
+    if (unlikely(exit.port->metered))
+        ports_spend_credit(ports, exit.index, packet, now);
 }
 
 /* Asks for TIMER_PORT_FREE if the busy port has more to send. An idle port needs no event. */

@@ -25,6 +25,8 @@ typedef struct Counters {
     int64_t tx_pause, rx_pause; /* frames */
     int64_t pauses;             /* times that it was stopped while running */
     Time rx_pause_duration;
+    int64_t tx_credit, credit_waits; /* under credits: frames, and times that it ran out */
+    Time credit_wait;
     uint64_t pause_hash; /* of every pause's start and end, for the digest */
     int64_t watchdog_trips, watchdog_restores;
     Bytes peak_queue_bytes, peak_ingress_bytes;

@@ -67,21 +67,34 @@ typedef struct IterationRow {
     Time start, end, duration;
 } IterationRow;
 
-/* The least seconds that one collective needs on the busiest resource of each kind. */
+/* The least seconds that some traffic needs on the busiest resource of each kind. */
 typedef struct Bounds {
-    double nic, nvlink, uplinks;
+    double nic, pcie, nvlink, uplinks;
 } Bounds;
 
-static inline double bounds_highest(Bounds bounds)
+static inline double bounds_nonblocking(Bounds bounds)
 {
-    return fmax(fmax(bounds.nic, bounds.nvlink), bounds.uplinks);
+    return fmax(fmax(bounds.nic, bounds.pcie), bounds.nvlink);
 }
+
+/* Of one iteration, in seconds. */
+typedef struct JobBounds {
+    Bounds resources;
+    double compute, nonblocking, ideal;
+} JobBounds;
+
+/* Means over a step's ranks, in seconds; NAN if it has no collective, or none has ended. */
+typedef struct StepRecord {
+    int64_t ranks;  /* in each group */
+    double time;    /* of one collective */
+    double exposed; /* in an iteration */
+} StepRecord;
 
 typedef struct JobRecord {
     int64_t ranks, finished;
     Time end; /* of the last iteration that finished */
-    Bounds bounds;
-    double bus_factor; /* bus bandwidth over algorithm bandwidth */
+    JobBounds bounds;
+    StepRecord *steps;
     Bytes network_bytes, spine_bytes;
     int64_t failed_from, failed_to; /* the GPUs of a queue pair that ran out of retries */
 } JobRecord;

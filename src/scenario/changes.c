@@ -74,7 +74,7 @@ bool change_apply(Scenario *after, const Scenario *before, const Value *change, 
     for (const Value *value = before->tree->first; after->tree && value; value = value->next)
         if (key_find(&port_keys, value->key))
             value_add_copy(&after->arena, after->tree, value->key, value);
-    if (after->arena.failed)
+    if (!after->tree || after->arena.failed)
         return fail_memory(error);
     return apply(after, value_child(change, "set"), "", top_layer(after->tree) + 1, error) &&
            bind_map(&after->arena, &port_keys, after->tree, &after->settings, error) &&

@@ -59,15 +59,16 @@ static const Key topology_rows[] = {
      CHOICES("star", "leaf-spine", "rail", "rail-only", "ring", "custom")},
     {"servers", KEY_COUNT, FIELD(servers), .least = "1", .most = "1048576",
      .help = "Required, except that `custom` counts the GPUs in its links"},
-    {"gpus_per_server", KEY_COUNT, FIELD(gpus_per_server), "1", "Each GPU has one NIC",
-     .least = "1", .most = "1024"},
+    {"gpus_per_server", KEY_COUNT, FIELD(gpus_per_server), "auto", "`auto` is `server.gpus`, or else 1",
+     .least = "1", .most = "1024", .unset_word = "auto"},
     {"link_rate", KEY_RATE, FIELD(link_rate), "400Gbps", "Of every link that is given no other", LINK_RATE},
     {"link_delay", KEY_TIME, FIELD(link_delay), "500ns", "One way, on every link", LINK_DELAY,
      .instead_of = "cable"},
     {"cable", KEY_LENGTH, FIELD(cable), .most = "10000km", .help = "The delay as a length, at 5 ns a metre"},
     {"link_loss", KEY_PROBABILITY, FIELD(link_loss), "0", "Chance that a link loses a packet, each way"},
     {"leaf_downlinks", KEY_COUNT, FIELD(leaf_downlinks), PORT_COUNT, .only_for = WITH_LEAVES,
-     .help = "NICs on a leaf. Required, except that `rail-only` defaults to one leaf a rail"},
+     .unset_word = "auto",
+     .help = "NICs on a leaf. `auto`, or leaving it out, takes as many as the switch model's ports allow; in `rail-only` with no model, a whole rail"},
     {"oversubscription", KEY_RATIO, FIELD(oversubscription), "1:1",
      "A leaf's capacity down to its capacity up, rounded to whole links", OVERSUBSCRIPTION,
      .instead_of = "leaf_uplinks", .only_for = WITH_LEAVES},
@@ -85,6 +86,7 @@ static const Key topology_rows[] = {
      .help = "With three tiers, a spine's capacity down to its capacity up; 1:1 by default"},
     {"switches", KEY_COUNT, FIELD(switches), .least = "2", .most = "4096", .required = true,
      .only_for = BIT(TOPOLOGY_RING), .help = "The servers are split evenly over them"},
+    {"overlay", KEY_CHOICE, FIELD(overlay), "none", "VXLAN adds 50 B to each packet between switches", CHOICES("none", "vxlan")},
     {"links", KEY_LIST, FIELD(links), .table = &link_keys, .required = true,
      .only_for = BIT(TOPOLOGY_CUSTOM), .help = "Every link of a `custom` fabric"},
     {"nodes", KEY_LIST, FIELD(nodes), .table = &node_keys, .only_for = BIT(TOPOLOGY_CUSTOM),
@@ -110,6 +112,10 @@ static const Key switch_rows[] = {
     {"buffer", KEY_BYTES, FIELD(buffer), .least = "16KiB", BUFFER_BYTES, .unset_word = "auto",
      .help = "All packet memory, headroom included. `auto` is the headroom plus 40 us of all ports' traffic, "
              "counting at least 32 of the fastest"},
+    {"ports", KEY_COUNT, FIELD(ports), PORT_COUNT, .unset_word = "none", .help = "How many it has; a fabric that needs more is refused"},
+    {"port_rate", KEY_RATE, FIELD(port_rate), LINK_RATE, .unset_word = "none", .help = "Of each of them"},
+    {"breakout", KEY_COUNT, FIELD(breakout), .least = "1", .most = "16", .help = "The most slower links that one splits into"},
+    {"flowlet_gap", KEY_TIME, FIELD(flowlet_gap), .most = "1s", .help = "With `routing: flowlet`, the lull after which a flow may move"},
     {"latency", KEY_TIME, FIELD(latency), .most = "1ms", .help = "From a frame's last bit to its egress queue"},
     {"mtu", KEY_MTU, FIELD(mtu), .least = "68", .most = "65535", .help = "Larger packets are dropped"},
     {"queue_alpha", KEY_NUMBER, FIELD(queue_alpha), .least = "1/1024", .most = "1024", .instead_of = "queue_limit",
@@ -125,6 +131,7 @@ static const Key nic_rows[] = {
     MODEL,
     {"mtu", KEY_MTU, FIELD(mtu), .least = "352", .most = "65535",
      .help = "Ethernet MTU. The RoCE MTU is the largest of 256 to 4096 that is at least 96 below it"},
+    {"port_rate", KEY_RATE, FIELD(port_rate), LINK_RATE, .unset_word = "none", .help = "Its fastest link; a faster one is refused"},
     {"payload", KEY_BYTES, FIELD(payload), .least = "64B", .most = "16000B", .instead_of = "mtu",
      .help = "The RoCE MTU itself, of any size"},
     {"latency", KEY_TIME, FIELD(latency), .most = "1ms", .help = "From a frame's last bit until the NIC acts on it"},
@@ -161,9 +168,18 @@ static const KeyTable nic_keys = {KEYS(nic_rows), .profiles = "models/nic"};
 #define STRUCT ServerSettings
 static const Key server_rows[] = {
     MODEL,
-    {"nvlink", KEY_RATE, FIELD(nvlink), .least = "1Gbps", .most = "1000Tbps",
-     .help = "Each GPU's rate to the others in its server, each way"},
-    {"nvlink_latency", KEY_TIME, FIELD(nvlink_latency), .most = "1ms", .help = "Added to each transfer"},
+    {"gpus", KEY_COUNT, FIELD(gpus), .least = "1", .most = "1024", .unset_word = "none", .help = "How many it holds; more are refused"},
+    {"nics", KEY_COUNT, FIELD(nics), .least = "1", .most = "1024", .unset_word = "auto",
+     .help = "Neighbouring GPUs share them. `auto`, and the most, is one each"},
+    {"nvlink", KEY_RATE, FIELD(nvlink), .least = "1Gbps", .most = "1000Tbps", .unset_word = "none",
+     .help = "Each GPU's achieved rate to the others in its server, each way. With `none` they use PCIe"},
+    {"nvlink_latency", KEY_TIME, FIELD(nvlink_latency), .most = "1ms", .help = "Added to each transfer between its GPUs"},
+    {"pcie", KEY_RATE, FIELD(pcie), .least = "1Gbps", .most = "1000Tbps", .unset_word = "none",
+     .help = "The achieved rate of each GPU's and each NIC's PCIe link, each way"},
+    {"nic_locality", KEY_CHOICE, FIELD(nic_locality), CHOICES("local", "remote"), .help = "A NIC is beside its GPU, or behind the CPU"},
+    {"remote_share", KEY_PROBABILITY, FIELD(remote_share), .least = "1%", .help = "What a NIC behind the CPU keeps of its throughput"},
+    {"launch_latency", KEY_TIME, FIELD(launch_latency), .most = "1s", .help = "Before each collective starts"},
+    {"proxy_latency", KEY_TIME, FIELD(proxy_latency), .most = "1s", .help = "From a slice being ready until the NIC is told of it"},
 };
 static const KeyTable server_keys = {KEYS(server_rows), .profiles = "models/server"};
 #undef STRUCT
@@ -228,6 +244,26 @@ static const Key ecn_rows[] = {
 static const KeyTable ecn_keys = {KEYS(ecn_rows)};
 #undef STRUCT
 
+#define STRUCT CreditSettings
+static const Key credit_rows[] = {
+    {"enabled", KEY_FLAG, FIELD(enabled), "false", "Link credits, as in InfiniBand, take PFC's place for `pfc.priorities`"},
+    {"buffer", KEY_BYTES, FIELD(buffer), "auto", "For each port and priority. `auto` is twice what a link needs to stay busy",
+     BUFFER_BYTES, .unset_word = "auto"},
+};
+static const KeyTable credit_keys = {KEYS(credit_rows)};
+#undef STRUCT
+
+#define STRUCT TcpSettings
+static const Key tcp_rows[] = {
+    {"initial_window", KEY_COUNT, FIELD(initial_window), "10", "In segments", .least = "1", .most = "100000"},
+    {"largest_window", KEY_BYTES, FIELD(largest_window), "6MiB", "What the receiver offers", .least = "64KB", .most = "1GB"},
+    {"g", KEY_PROBABILITY, FIELD(g), "1/16", "Weight of the latest window in DCTCP's alpha"},
+    {"min_rto", KEY_TIME, FIELD(min_rto), "5ms", "The least timeout; Linux has 200 ms unless it is tuned", .least = "1us", .most = "60s"},
+    {"retries", KEY_COUNT, FIELD(retries), "15", "Timeouts in a row that a connection survives", .most = "255"},
+};
+static const KeyTable tcp_keys = {KEYS(tcp_rows)};
+#undef STRUCT
+
 #define STRUCT QosSettings
 static const Key qos_rows[] = {
     {"strict", KEY_PRIORITIES, FIELD(strict), "[]", "Priorities served before all others, the highest first"},
@@ -273,30 +309,57 @@ static const Key cc_rows[] = {
 static const KeyTable cc_keys = {KEYS(cc_rows), .profiles = "models/cc"};
 #undef STRUCT
 
+const char *const collective_names[] = {"all-reduce", "all-gather", "reduce-scatter", "all-to-all", "send-recv", NULL};
+const char *const algorithm_names[] = {"ring", "tree", "hierarchical", "halving-doubling", NULL};
+const char *const group_names[] = {"all", "tensor", "data", "pipeline", "expert", NULL};
+
+/* A step has these, and so does a job that is one step. */
+#define COLLECTIVE_KEYS(IN) \
+    {"collective", KEY_CHOICE, FIELD(IN(collective)), .choices = collective_names, .help = "What the GPUs do together"}, \
+    {"size", KEY_BYTES, FIELD(IN(size)), .least = "1B", \
+     .help = "The whole array, as in nccl-tests: for all-to-all and send-recv, what one rank holds"}, \
+    {"algorithm", KEY_CHOICE, FIELD(IN(algorithm)), .choices = algorithm_names, \
+     .help = "`ring` by default; the others are for all-reduce. All-to-all and send-recv have none"}, \
+    {"channels", KEY_COUNT, FIELD(IN(channels)), "auto", \
+     "Rings or trees side by side, or an all-to-all's peers at a time. `auto` is two for each GPU of a server, or 32 peers", \
+     .least = "1", .most = "4096", .unset_word = "auto"}, \
+    {"compute", KEY_TIME, FIELD(IN(compute)), "0s", "Before each collective"}
+#define IN_STEP(member) member
+#define IN_JOB(member) only.member
+#define PARALLEL .least = "1", .most = "1048576"
+
+#define STRUCT StepSettings
+static const Key step_rows[] = {
+    COLLECTIVE_KEYS(IN_STEP),
+    {"group", KEY_CHOICE, FIELD(group), "all", "The collective runs in each group of this kind at once", .choices = group_names},
+    {"overlap", KEY_FLAG, FIELD(overlap), "false", "A rank goes on while it runs, and waits for it only at the iteration's end"},
+    {"repeat", KEY_COUNT, FIELD(repeat), "1", "So many times over, as for layers or gradient buckets", .least = "1", .most = "100000"},
+    {"backward", KEY_FLAG, FIELD(backward), "false", "A send-recv goes to the rank before, not the next"},
+};
+static const KeyTable step_keys = {KEYS(step_rows)};
+#undef STRUCT
+
 #define STRUCT JobSettings
 static const Key job_rows[] = {
-    {"collective", KEY_CHOICE, FIELD(collective), .required = true, .help = "What the GPUs do together",
-     CHOICES("all-reduce", "all-gather", "reduce-scatter", "all-to-all")},
     {"name", KEY_TEXT, FIELD(name), .help = "`job0`, `job1` and so on by default"},
-    {"size", KEY_BYTES, FIELD(size), .least = "1B", .required = true,
-     .help = "The whole array, as in nccl-tests: for all-to-all, what one rank holds"},
-    {"algorithm", KEY_CHOICE, FIELD(algorithm), "ring", "How the collective is carried out", CHOICES("ring"),
-     .only_for = ~BIT(COLLECTIVE_ALL_TO_ALL)},
+    COLLECTIVE_KEYS(IN_JOB),
+    {"steps", KEY_LIST, FIELD(steps), .table = &step_keys, .instead_of = "collective size algorithm channels compute",
+     .help = "A training step: compute, a collective or both in each entry"},
+    {"tensor_parallel", KEY_COUNT, FIELD(tensor_parallel), "1", "Neighbouring ranks in a tensor group", PARALLEL},
+    {"pipeline_parallel", KEY_COUNT, FIELD(pipeline_parallel), "1", "Stages; the ranks that are left make the data groups", PARALLEL},
+    {"expert_parallel", KEY_COUNT, FIELD(expert_parallel), "1", "Ranks of a data group that make an expert group", PARALLEL},
     {"gpus", KEY_GPUS, FIELD(gpus), "all", "The ranks"},
     {"placement", KEY_CHOICE, FIELD(placement), "packed",
      "The order of its servers: by number, with neighbours on different leaves, or shuffled",
      CHOICES("packed", "striped", "random")},
-    {"channels", KEY_COUNT, FIELD(channels), "auto",
-     "Rings side by side, or an all-to-all's peers at a time. `auto` is two rings for each NIC of a server, or 32 peers",
-     .least = "1", .most = "4096", .unset_word = "auto"},
+    {"topology_aware", KEY_FLAG, FIELD(topology_aware), "true", "With `false` the ranks are shuffled, and rings and trees ignore servers and rails"},
     {"queue_pairs", KEY_COUNT, FIELD(queue_pairs), "1", "For each connection; messages take them in turn",
      .least = "1", .most = "128"},
     {"pxn", KEY_FLAG, FIELD(pxn), "true",
      "Send by the NIC on the receiver's rail, crossing NVLink to reach it. Rings keep to their rails either way"},
     PRIORITY,
-    {"iterations", KEY_COUNT, FIELD(iterations), "1", "Each is the compute, then the collective",
+    {"iterations", KEY_COUNT, FIELD(iterations), "1", "Each is the compute and then the collective, or all the steps",
      .least = "1", .most = "1000000"},
-    {"compute", KEY_TIME, FIELD(compute), "0s", "Before each collective"},
     {"start", KEY_TIME, FIELD(start), "0s", "When the first iteration begins"},
 };
 static const KeyTable job_keys = {KEYS(job_rows)};
@@ -329,6 +392,7 @@ static const Key flow_rows[] = {
     PRIORITY,
     {"rate", KEY_RATE, FIELD(rate), "none", "A limit on each flow's rate on the wire", .least = "1Kbps",
      .most = "100Tbps", .unset_word = "none"},
+    {"transport", KEY_CHOICE, FIELD(transport), "roce", "RDMA writes, or TCP with DCTCP's response to ECN", CHOICES("roce", "tcp")},
     {"dst_port", KEY_COUNT, FIELD(dst_port), "100", "A label for exports, by which ns-3's scripts tell traffic apart",
      .most = "65535"},
 };
@@ -420,15 +484,18 @@ static const Key scenario_rows[] = {
     {"seed", KEY_COUNT, FIELD(seed), "1", "Of path hashes, marks, random traffic and random placement"},
     {"stop", KEY_TIME, FIELD(stop), "none", "A limit on simulated time", .least = "1ns", .unset_word = "none"},
     {"routing", KEY_CHOICE, FIELD(routing), "ecmp",
-     "One shortest path for each queue pair, or its packets in turn over all of them", CHOICES("ecmp", "spray")},
+     "Among shortest paths: one for each queue pair; all in turn; the shortest queue for each packet; or for each burst",
+     CHOICES("ecmp", "spray", "adaptive", "flowlet")},
     {"topology", KEY_SECTION, FIELD(topology), .table = &topology_keys, .required = true, .help = "The fabric"},
     {"framing", KEY_SECTION, FIELD(framing), .table = &framing_keys, .help = "The sizes of frames"},
     DEVICE_SECTIONS,
     {"server", KEY_SECTION, FIELD(server), .table = &server_keys, .help = "The inside of a server"},
+    {"credits", KEY_SECTION, FIELD(credits), .table = &credit_keys, .help = "Flow control by credits"},
+    {"tcp", KEY_SECTION, FIELD(tcp), .table = &tcp_keys, .help = "For flows with `transport: tcp`"},
     {"qos", KEY_SECTION, FIELD(qos), .table = &qos_keys, .help = "How priorities share a port, on switches and NICs"},
     {"cc", KEY_SECTION, FIELD(cc), .table = &cc_keys, .help = "Congestion control"},
     {"jobs", KEY_LIST, FIELD(jobs), .table = &job_keys, .help = "Collectives, all running at once"},
-    {"flows", KEY_LIST, FIELD(flows), .table = &flow_keys, .help = "RDMA writes, each on its own queue pair"},
+    {"flows", KEY_LIST, FIELD(flows), .table = &flow_keys, .help = "RDMA writes or TCP transfers, each on its own connection"},
     {"faults", KEY_LIST, FIELD(faults), .table = &fault_keys, .help = "What goes wrong, and when"},
     OVERRIDES,
     {"changes", KEY_LIST, FIELD(changes), .table = &change_keys, .help = "Settings that change during the run"},

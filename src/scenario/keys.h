@@ -58,6 +58,8 @@ struct KeyTable {
     bool is_partial;      /* it holds only what is given, and so do its sections */
 };
 
+extern const char *const collective_names[], *const algorithm_names[], *const group_names[];
+
 extern const KeyTable scenario_keys;
 extern const KeyTable port_keys; /* those of a scenario that its ports are set by */
 

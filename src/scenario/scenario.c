@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "scenario/bind.h"
 #include "scenario/overrides.h"
+#include "scenario/steps.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -102,8 +103,8 @@ static bool check_traffic(Scenario *scenario, Error *error)
         JobSettings *job = &settings->jobs.items[i];
         if (!ensure_name(scenario, map, &job->name, arena_printf(arena, "job%zu", i), error))
             return false;
-        if ((double)job->iterations * seconds_of(job->compute) > 86400)
-            return fail_at(map, error, "it computes for over a day; lower iterations or compute");
+        if (!steps_prepare(map, job, error))
+            return false;
     }
     i = 0;
     for (Value *map = flows ? flows->first : NULL; map; map = map->next, i++) {
@@ -136,6 +137,24 @@ static bool check_measure(const Scenario *scenario, Error *error)
                    "the span is empty; make measure.to later than measure.from");
 }
 
+static bool check_server(Scenario *scenario, Error *error)
+{
+    ServerSettings *server = &scenario->settings.server;
+    int64_t *gpus = &scenario->settings.topology.gpus_per_server;
+    if (*gpus == UNSET)
+        *gpus = server->gpus == UNSET ? 1 : server->gpus;
+    if (server->gpus != UNSET && *gpus > server->gpus)
+        return fail_at(
+            scenario_key(scenario, "topology.gpus_per_server"), error,
+            "this server holds %d GPUs; use that many and more servers, or raise server.gpus",
+            (int)server->gpus);
+    server->nics = server->nics == UNSET ? *gpus : min_i64(server->nics, *gpus);
+    return server_inner_rate(server) != UNSET ||
+           fail_at(
+               scenario_later_key(scenario, "server.nvlink", "server.pcie"), error,
+               "with no NVLink the GPUs talk over PCIe; give server.pcie a rate, such as 25GB/s");
+}
+
 bool scenario_resolve(Scenario *scenario, const Draft *draft, Error *error)
 {
     *scenario = (Scenario){0};
@@ -144,7 +163,8 @@ bool scenario_resolve(Scenario *scenario, const Draft *draft, Error *error)
         return fail_memory(error);
     return bind_map(&scenario->arena, &scenario_keys, scenario->tree, &scenario->settings, error) &&
            name_after_file(scenario, error) && check_traffic(scenario, error) &&
-           check_qos(scenario, error) && check_measure(scenario, error) &&
+           check_server(scenario, error) && check_qos(scenario, error) &&
+           check_measure(scenario, error) &&
            overrides_prepare(scenario->tree, &scenario->settings, error);
 }
 

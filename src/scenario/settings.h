@@ -26,7 +26,10 @@ enum {
     TOPOLOGY_RING,
     TOPOLOGY_CUSTOM
 };
-enum { ROUTING_ECMP, ROUTING_SPRAY };
+enum { ROUTING_ECMP, ROUTING_SPRAY, ROUTING_ADAPTIVE, ROUTING_FLOWLET };
+enum { OVERLAY_NONE, OVERLAY_VXLAN };
+enum { NIC_LOCAL, NIC_REMOTE };
+enum { TRANSPORT_ROCE, TRANSPORT_TCP };
 enum { MARK_AT_DEQUEUE, MARK_AT_ENQUEUE };
 enum { HEADROOM_PER_PRIORITY, HEADROOM_PER_PORT };
 enum { ACK_QUEUE_DATA, ACK_QUEUE_CNP };
@@ -48,9 +51,11 @@ enum {
     COLLECTIVE_ALL_REDUCE,
     COLLECTIVE_ALL_GATHER,
     COLLECTIVE_REDUCE_SCATTER,
-    COLLECTIVE_ALL_TO_ALL
+    COLLECTIVE_ALL_TO_ALL,
+    COLLECTIVE_SEND_RECV
 };
-enum { ALGORITHM_RING };
+enum { ALGORITHM_RING, ALGORITHM_TREE, ALGORITHM_HIERARCHICAL, ALGORITHM_HALVING_DOUBLING };
+enum { PARALLEL_ALL, PARALLEL_TENSOR, PARALLEL_DATA, PARALLEL_PIPELINE, PARALLEL_EXPERT };
 enum { PLACEMENT_PACKED, PLACEMENT_STRIPED, PLACEMENT_RANDOM };
 enum { PATTERN_LISTED, PATTERN_PERMUTATION, PATTERN_POISSON };
 enum { TIER_GPU, TIER_LEAF, TIER_SPINE, TIER_CORE };
@@ -69,7 +74,7 @@ typedef struct NodeSettings {
 } NodeSettings;
 
 typedef struct TopologySettings {
-    int kind;
+    int kind, overlay;
     int64_t servers, gpus_per_server;
     Rate link_rate, uplink_rate;
     Time link_delay;
@@ -87,13 +92,16 @@ typedef struct Framing {
 
 typedef struct SwitchSettings {
     Bytes buffer, mtu;
-    Time latency;
+    int64_t ports, breakout;
+    Rate port_rate;
+    Time latency, flowlet_gap;
     double queue_alpha;
     Bytes queue_limit;
     PriorityMask uncounted;
 } SwitchSettings;
 
 typedef struct NicSettings {
+    Rate port_rate;
     Bytes mtu, payload, window;
     Time latency, ack_timeout, reorder_timeout, cnp_delay, stall_timeout;
     int64_t ack_every, retries;
@@ -146,9 +154,30 @@ typedef struct Override {
 } Override;
 
 typedef struct ServerSettings {
-    Rate nvlink;
-    Time nvlink_latency;
+    int64_t gpus, nics;
+    Rate nvlink, pcie;
+    int nic_locality;
+    double remote_share;
+    Time nvlink_latency, launch_latency, proxy_latency;
 } ServerSettings;
+
+/* Each GPU's rate to the others in its server. */
+static inline Rate server_inner_rate(const ServerSettings *server)
+{
+    return server->nvlink == UNSET ? server->pcie : server->nvlink;
+}
+
+typedef struct CreditSettings {
+    bool enabled;
+    Bytes buffer;
+} CreditSettings;
+
+typedef struct TcpSettings {
+    int64_t initial_window, retries;
+    Bytes largest_window;
+    Time min_rto;
+    double g;
+} TcpSettings;
 
 typedef struct QosSettings {
     PriorityMask strict;
@@ -166,14 +195,24 @@ typedef struct CcSettings {
     bool clamp_target, clamp_target_after_timer;
 } CcSettings;
 
+typedef struct StepSettings {
+    int collective, algorithm, group;
+    Bytes size;
+    int64_t channels, repeat;
+    Time compute;
+    bool overlap, backward;
+} StepSettings;
+
 typedef struct JobSettings {
     const char *name;
-    int collective, algorithm, placement;
-    Bytes size;
+    StepSettings only; /* what a job without `steps` gives; it becomes the one step */
+    LIST(StepSettings) steps;
+    int64_t tensor_parallel, pipeline_parallel, expert_parallel;
+    int placement;
     GpuSet gpus;
-    int64_t channels, queue_pairs, priority, iterations;
-    bool pxn;
-    Time compute, start;
+    int64_t queue_pairs, priority, iterations;
+    bool pxn, topology_aware;
+    Time start;
 } JobSettings;
 
 /* A point on a cumulative distribution; between points it is linear. */
@@ -196,7 +235,7 @@ typedef struct FlowTable {
 
 typedef struct FlowSettings {
     const char *name;
-    int pattern;
+    int pattern, transport;
     GpuSet from, to;
     Bytes size;
     Time duration, start;
@@ -242,6 +281,8 @@ typedef struct Settings {
     Framing framing;
     DeviceSettings device;
     ServerSettings server;
+    CreditSettings credits;
+    TcpSettings tcp;
     QosSettings qos;
     CcSettings cc;
     LIST(JobSettings) jobs;

@@ -125,7 +125,7 @@ bool collect_finish(Results *results, const Network *network, const Workload *wo
         read_port(&results->ports.items[i], network, results->end);
     results->largest_window = UNSET;
     for (uint32_t i = 0; i < workload->transport.count; i++)
-        if (workload->transport.senders[i].window)
+        if (workload->transport.senders[i].window && !workload->transport.senders[i].is_tcp)
             results->largest_window =
                 max_i64(results->largest_window, workload->transport.senders[i].window);
     results->traffic = traffic_span(workload, results->end);

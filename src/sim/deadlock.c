@@ -17,6 +17,13 @@ static const Switch *switch_at(const Network *network, uint32_t port)
     return network_switch_of(network, network->fabric->ports[port].device);
 }
 
+static bool holds_back(const Switch *sw, uint32_t port, unsigned priority)
+{
+    return credit_meters(&sw->ports, port, priority)
+               ? !(sw->ports.port[port].pause_due >> priority & 1)
+               : switch_is_pausing(sw, port, priority);
+}
+
 /* Paused by a switch that means it, with no resume and no packet still on the link. */
 static bool is_suspect(const Network *network, const Switch *sw, uint32_t port, unsigned priority,
                        Time now, bool is_at_rest)
@@ -24,7 +31,7 @@ static bool is_suspect(const Network *network, const Switch *sw, uint32_t port, 
     const FabricPort *link = ports_in_fabric(&sw->ports, port);
     const Switch *peer = switch_at(network, link->peer);
     if (!peer || !sw->ports.lanes[priority][port].queue.count ||
-        !switch_is_pausing(peer, link->peer - peer->ports.first, priority))
+        !holds_back(peer, link->peer - peer->ports.first, priority))
         return false;
     const Port *own = &sw->ports.port[port];
     Time settled = sw->ports.details[priority][port].paused_since +
@@ -57,6 +64,20 @@ static Ingress at_best(const Ingress *ingress, Bytes held)
     return best;
 }
 
+/* `pool` is at its best, and `held` is what the port has in stuck lanes. */
+static bool might_resume(const Switch *sw, const Pool *pool, uint32_t port, unsigned priority,
+                         Bytes held)
+{
+    const Ingress *ingress = &sw->ingress[priority][port];
+    const LaneDetail *detail = &sw->ports.details[priority][port];
+    if (credit_meters(&sw->ports, port, priority))
+        return detail->credit_owed + ingress_bytes(ingress) - held >= detail->credit_batch;
+    Ingress best = at_best(ingress, held);
+    /* A pause that is never renewed is looked at again only when a packet leaves. */
+    return (ingress->refresh_is_set || held < ingress_bytes(ingress)) &&
+           buffer_may_resume(pool, &best);
+}
+
 /* Clears the lanes that this switch might yet resume. True if there were any. */
 static bool acquit_peers(const Proof *proof, const Switch *sw)
 {
@@ -68,17 +89,11 @@ static bool acquit_peers(const Proof *proof, const Switch *sw)
     bool has_acquitted = false;
     for (uint32_t port = 0; port < sw->ports.count; port++) {
         PriorityMask *stuck = &proof->stuck[ports_in_fabric(&sw->ports, port)->peer];
-        FOR_EACH_BIT(priority, *stuck) {
-            const Ingress *ingress = &sw->ingress[priority][port];
-            Bytes held = proof->held[priority][port];
-            Ingress best = at_best(ingress, held);
-            /* A pause that is never renewed is looked at again only when a packet leaves. */
-            if ((ingress->refresh_is_set || held < ingress_bytes(ingress)) &&
-                buffer_may_resume(&pool, &best)) {
+        FOR_EACH_BIT(priority, *stuck)
+            if (might_resume(sw, &pool, port, priority, proof->held[priority][port])) {
                 *stuck &= ~(1U << priority);
                 has_acquitted = true;
             }
-        }
     }
     return has_acquitted;
 }

@@ -1,5 +1,6 @@
 #include "sim/interventions.h"
 
+#include "host/host.h"
 #include "host/sender.h"
 #include "host/slow_nic.h"
 
@@ -92,7 +93,8 @@ static void set_condition(Network *network, uint32_t node, uint32_t port, Condit
     Ports *ports = network_ports(network, node);
     /* Between windows, only the first worker's outbox is open. */
     ports->worker = network->engine.workers;
-    ports->health[port] = (LinkHealth){1 - condition.delivery, condition.is_down};
+    ports->health[port] = (LinkHealth){1 - condition.delivery, condition.is_down,
+                                       ports->health[port].has_been_down || condition.is_down};
     ports->is_wary |= condition.is_down || condition.delivery < 1;
     if (node >= network->fabric->servers) {
         switch_review_port(&network->switches[node - network->fabric->servers], port, now);

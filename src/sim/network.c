@@ -37,7 +37,6 @@ static bool build_hosts(Network *network, const Scenario *scenario, Workload *wo
 static bool build_switches(Network *network, const Scenario *scenario, const Topology *topology,
                            Error *error)
 {
-    Bytes largest_frame = buffer_largest_frame(network->fabric);
     for (uint32_t i = 0; i < network->fabric->switches; i++) {
         Switch *sw = &network->switches[i];
         uint32_t node = network->fabric->servers + i;
@@ -47,7 +46,7 @@ static bool build_switches(Network *network, const Scenario *scenario, const Top
                         &network->rules, node))
             return fail_memory(error);
         if (!switch_init(sw, &network->hot, &network->arena, topology, &scenario->settings,
-                         largest_frame, error)) {
+                         network->rules.largest_frame, error)) {
             value_locate(scenario_key(scenario, "switch.buffer"), true, error);
             return false;
         }

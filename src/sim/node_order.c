@@ -33,8 +33,8 @@ const uint32_t *node_order_make(Arena *arena, const Fabric *fabric)
     }
     for (uint32_t server = 0; server < fabric->servers; server++) {
         /* On rails a server has several leaves, and the servers take them in turn. */
-        const Device *gpu =
-            &fabric->devices[server * fabric->gpus_per_server + server % fabric->gpus_per_server];
+        const Device *gpu = &fabric->devices[fabric_nic_of(
+            fabric, server * fabric->gpus_per_server + server % fabric->gpus_per_server)];
         uint32_t home = gpu->port_count
                             ? fabric_node_of(fabric, fabric_peer_device(fabric, gpu->first_port))
                             : server;

@@ -2,7 +2,6 @@
 
 #include "link/path.h"
 #include "workload/flow_ideal.h"
-#include "workload/job_bounds.h"
 
 bool traffic_rows_prepare(Results *results, const Workload *workload)
 {
@@ -14,6 +13,9 @@ bool traffic_rows_prepare(Results *results, const Workload *workload)
     results->jobs.items = arena_array(&results->arena, JobRecord, results->jobs.count);
     results->iterations.items =
         arena_array(&results->arena, IterationRow, results->iterations.count);
+    for (size_t i = 0; results->jobs.items && i < results->jobs.count; i++)
+        results->jobs.items[i].steps = arena_array(
+            &results->arena, StepRecord, workload->jobs.jobs.items[i].settings->steps.count);
     return !results->arena.failed;
 }
 
@@ -50,7 +52,7 @@ static bool finish_flow(Results *results, const Workload *workload, uint32_t ind
     FlowRecord *record = &results->flows.items[index];
     Bytes delivered = transport->receivers[index].delivered;
     const Sender *sender = &transport->senders[index];
-    Path path = path_measure(transport->routes, transport_data_port(transport, index), flow->to,
+    Path path = path_measure(transport->routes, transport_data_port(transport, index), sender->to,
                              path_label(index, false), sender->mtu);
     *record = (FlowRecord){
         .name = entry->name,
@@ -85,22 +87,30 @@ static bool finish_flow(Results *results, const Workload *workload, uint32_t ind
     return record->ideal != NEVER;
 }
 
-static void read_pipes(JobRecord *record, const Workload *workload, const Job *job)
+static void read_queue_pairs(JobRecord *record, const Transport *transport, const Job *job)
 {
-    const Transport *transport = &workload->transport;
-    const Pipe *pipes = &workload->jobs.pipes.items[job->first_pipe];
-    for (const Pipe *pipe = pipes; pipe < pipes + job_pipe_count(job); pipe++) {
-        if (pipe->first_queue_pair == NO_INDEX)
-            continue;
-        for (uint32_t i = pipe->first_queue_pair; i <= pipe->credit_queue_pair; i++) {
-            if (!transport->senders[i].is_control)
-                count_payload(transport, i, &record->network_bytes, &record->spine_bytes);
-            if (transport->senders[i].state == SENDER_FAILED && record->failed_from == UNSET) {
-                record->failed_from = transport->receivers[i].from;
-                record->failed_to = transport->senders[i].to;
-            }
+    for (uint32_t i = job->first_queue_pair; i < job->end_queue_pair; i++) {
+        if (!transport->senders[i].is_control)
+            count_payload(transport, i, &record->network_bytes, &record->spine_bytes);
+        if (transport->senders[i].state == SENDER_FAILED && record->failed_from == UNSET) {
+            record->failed_from = transport->receivers[i].from;
+            record->failed_to = transport->senders[i].to;
         }
     }
+}
+
+static StepRecord read_step(const JobStep *step, const StepSettings *settings)
+{
+    double done = 0, busy = 0, exposed = 0;
+    for (size_t group = 0; group < step->operations.count; group++)
+        for (uint32_t i = 0; i < step->grouping.size; i++) {
+            const Member *member = &step->operations.items[group].members[i];
+            done += (double)member->done;
+            busy += seconds_of(member->busy);
+            exposed += seconds_of(member->exposed);
+        }
+    return (StepRecord){step->grouping.size, done > 0 ? busy / done : NAN,
+                        done > 0 ? exposed / done * (double)settings->repeat : NAN};
 }
 
 /* An iteration runs from the end of the one before until its last rank is done. */
@@ -109,14 +119,16 @@ static IterationRow *finish_job(Results *results, const Workload *workload, size
 {
     const Job *job = &workload->jobs.jobs.items[index];
     JobRecord *record = &results->jobs.items[index];
-    *record = (JobRecord){.ranks = job->collective.ranks,
+    *record = (JobRecord){.ranks = job->rank_count,
                           .finished = workload_iterations_done(job),
                           .end = job->settings->start,
                           .bounds = workload->bounds[index],
-                          .bus_factor = job_bus_factor(job),
+                          .steps = record->steps,
                           .failed_from = UNSET,
                           .failed_to = UNSET};
-    read_pipes(record, workload, job);
+    read_queue_pairs(record, &workload->transport, job);
+    for (size_t i = 0; i < job->settings->steps.count; i++)
+        record->steps[i] = read_step(&job->steps[i], &job->settings->steps.items[i]);
     results->network_bytes += record->network_bytes;
     results->spine_bytes += record->spine_bytes;
     for (int64_t i = 0; i < job->settings->iterations; i++, row++) {

@@ -46,6 +46,7 @@ static const Column port_columns[] = {
     COUNTER(rx_pause, "frames"),
     COUNTER(pauses, ""),
     {"rx_pause_duration_s", CELL_TIME, AT(counters.rx_pause_duration), "s"},
+    {"credit_wait_s", CELL_TIME, AT(counters.credit_wait), "s"},
     COUNTER(watchdog_trips, ""),
     COUNTER(watchdog_restores, ""),
     COUNTER(peak_queue_bytes, "bytes"),

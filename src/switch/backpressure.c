@@ -56,8 +56,19 @@ static void stop_peer(Switch *sw, uint32_t port, unsigned priority, uint32_t lik
     watch_refresh(sw, port, priority);
 }
 
+void backpressure_return_credit(Switch *sw, uint32_t in, uint32_t out, unsigned priority,
+                                uint32_t bytes, Time now)
+{
+    if (credit_meters(&sw->ports, in, priority) && credit_free(&sw->ports, in, priority, bytes))
+        credit_announce(&sw->ports, in, priority,
+                        (PauseCause){sw->ports.first + out, find_root(sw, out, priority, now)},
+                        now);
+}
+
 void backpressure_begin(Switch *sw, uint32_t in, Exit exit, Time now)
 {
+    if (credit_meters(&sw->ports, in, exit.priority))
+        return;
     /* With nothing held and no renewal, nothing would ever end the pause. */
     if (ingress_bytes(&sw->ingress[exit.priority][in]) ||
         ports_in_fabric(&sw->ports, in)->settings->pfc.expires)
@@ -80,7 +91,7 @@ void backpressure_review(Switch *sw, uint32_t port, unsigned priority, Time now)
 {
     const Ingress *ingress = &sw->ingress[priority][port];
     bool is_pausing = switch_is_pausing(sw, port, priority);
-    if (ingress->is_lossless &&
+    if (ingress->is_lossless && !credit_meters(&sw->ports, port, priority) &&
         (is_pausing ? !buffer_may_resume(&sw->pool, ingress) : ingress->in_headroom))
         stop_peer(sw, port, priority, ingress->cause, now);
     else if (is_pausing)

@@ -1,7 +1,7 @@
 /* When a switch pauses the peer of an ingress port, and when it lets it go on. */
 #pragma once
 
-#include "link/pause.h"
+#include "link/credit.h"
 #include "switch/switch.h"
 
 static inline bool switch_is_pausing(const Switch *sw, uint32_t port, unsigned priority)
@@ -18,14 +18,20 @@ void backpressure_refresh(Switch *sw, uint32_t port, unsigned priority, Time now
 /* Tells the peer afresh where it stands, after the link or the settings have changed. */
 void backpressure_review(Switch *sw, uint32_t port, unsigned priority, Time now);
 
-/* Frees the bytes of a packet that came in by `in`. */
-static ALWAYS_INLINE void backpressure_release(Switch *sw, uint32_t in, unsigned priority,
-                                               uint32_t bytes, Time now)
+/* Gives the peer of `in` credit for a packet that has left by `out`, if its priority is metered. */
+void backpressure_return_credit(Switch *sw, uint32_t in, uint32_t out, unsigned priority,
+                                uint32_t bytes, Time now);
+
+/* Frees the bytes of a packet that came in by `in` and has left by `out`. */
+static ALWAYS_INLINE void backpressure_release(Switch *sw, uint32_t in, uint32_t out,
+                                               unsigned priority, uint32_t bytes, Time now)
 {
     Ingress *ingress = &sw->ingress[priority][in];
     buffer_release(&sw->pool, ingress, bytes);
     if (switch_is_pausing(sw, in, priority) && buffer_may_resume(&sw->pool, ingress))
         pause_resume_peer(&sw->ports, in, priority, now);
+    if (unlikely(sw->ports.port[in].metered))
+        backpressure_return_credit(sw, in, out, priority, bytes, now);
 }
 
 /* Whether a threshold has risen so that the next refresh will let a peer go on. */

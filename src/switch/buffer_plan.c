@@ -1,6 +1,6 @@
 #include "switch/buffer_plan.h"
 
-#include "link/packet.h"
+#include "link/ports.h"
 
 #include <math.h>
 
@@ -10,14 +10,6 @@
 #define FEWEST_PORTS 32
 #define SMALLEST_POOL MIB
 #define LARGEST_BUFFER ((Bytes)4000000000)
-
-Bytes buffer_largest_frame(const Fabric *fabric)
-{
-    Bytes mtu = 0;
-    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++)
-        mtu = max_i64(mtu, fabric->ports[port].settings->nic.payload);
-    return data_frame_bytes(&fabric->framing, (uint32_t)mtu);
-}
 
 Bytes buffer_headroom_needed(const Fabric *fabric, uint32_t port, Bytes largest_frame)
 {
@@ -34,6 +26,8 @@ Bytes buffer_headroom(const Fabric *fabric, uint32_t port, Bytes largest_frame)
 {
     const FabricPort *own = &fabric->ports[port];
     const PfcSettings *pfc = &own->settings->pfc;
+    if (fabric->metered)
+        return link_credit_buffer(fabric, port, largest_frame);
     if (pfc->headroom_bdp >= 0)
         return (Bytes)fmin(pfc->headroom_bdp * (double)bytes_in(own->delay, own->rate),
                            LARGEST_BUFFER);
@@ -50,8 +44,9 @@ bool buffer_plan(const Fabric *fabric, uint32_t device, Bytes largest_frame, Buf
     for (uint32_t port = sw->first_port; port < sw->first_port + sw->port_count; port++) {
         const PfcSettings *pfc = &fabric->ports[port].settings->pfc;
         PriorityMask lossless = fabric->ports[port].ever_lossless;
-        int copies =
-            pfc->headroom_per == HEADROOM_PER_PORT ? lossless != 0 : __builtin_popcount(lossless);
+        int copies = pfc->headroom_per == HEADROOM_PER_PORT && !fabric->metered
+                         ? lossless != 0
+                         : __builtin_popcount(lossless);
         plan->headroom +=
             copies * buffer_headroom(fabric, port, largest_frame) + (copies ? pfc->reserved : 0);
         fastest = max_i64(fastest, fabric->ports[port].rate);
@@ -65,8 +60,9 @@ bool buffer_plan(const Fabric *fabric, uint32_t device, Bytes largest_frame, Buf
         return true;
     return fail_input(
         error,
-        "%s needs %s (%lld B) of PFC headroom for its %u ports, and a shared pool besides, but has "
+        "%s needs %s (%lld B) of %s for its %u ports, and a shared pool besides, but has "
         "%s (%lld B); raise switch.buffer, or use shorter links or fewer lossless priorities",
         sw->name, format_bytes((double)plan->headroom).text, (long long)plan->headroom,
-        sw->port_count, format_bytes((double)plan->total).text, (long long)plan->total);
+        fabric->metered ? "credit buffers" : "PFC headroom", sw->port_count,
+        format_bytes((double)plan->total).text, (long long)plan->total);
 }

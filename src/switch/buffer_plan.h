@@ -8,9 +8,6 @@ typedef struct BufferPlan {
     Bytes headroom; /* with all else that is set aside */
 } BufferPlan;
 
-/* The largest frame that any NIC sends. */
-Bytes buffer_largest_frame(const Fabric *fabric);
-
 /* For each lossless priority of a switch port: what the worst case needs, and what it is given. */
 Bytes buffer_headroom_needed(const Fabric *fabric, uint32_t port, Bytes largest_frame);
 Bytes buffer_headroom(const Fabric *fabric, uint32_t port, Bytes largest_frame);

@@ -1,4 +1,5 @@
 #include "base/random.h"
+#include "switch/adaptive.h"
 #include "switch/watchdog.h"
 
 #include <math.h>
@@ -16,6 +17,8 @@ static void set_ingress(Ingress *ingress, const Switch *sw, uint32_t port, unsig
     ingress->is_lossless = pfc->priorities >> priority & 1;
     ingress->threshold =
         (Threshold){fmax(pfc->alpha, 0), pfc->xoff == UNSET ? pfc->reserved : pfc->xoff};
+    if (sw->ports.port[port].metered >> priority & 1)
+        ingress->threshold = (Threshold){0};
     ingress->headroom = ingress->is_lossless
                             ? (uint32_t)buffer_headroom(sw->ports.rules->fabric,
                                                         sw->ports.first + port, sw->largest_frame)
@@ -84,6 +87,10 @@ bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Topology *topology,
     sw->pool = (Pool){shared, shared, shared};
     sw->largest_frame = largest_frame;
     sw->forwarding.sprays = settings->routing == ROUTING_SPRAY;
+    sw->adapts = settings->routing == ROUTING_ADAPTIVE || settings->routing == ROUTING_FLOWLET;
+    ports->is_wary |= sw->adapts;
+    if (settings->routing == ROUTING_FLOWLET)
+        sw->flowlets = arena_array(cold, Flowlet, FLOWLET_SLOTS);
     switch_take_routes(sw, &topology->routes);
     sw->ttl = faults_include(&topology->faults, FAULT_ROUTE) ? (uint8_t)settings->framing.ttl : 0;
     sw->rng = random_stream(settings->seed, RANDOM_MARKS, device);

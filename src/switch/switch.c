@@ -1,6 +1,7 @@
 #include "switch/switch.h"
 
 #include "link/scheduler.h"
+#include "switch/adaptive.h"
 #include "switch/backpressure.h"
 #include "switch/ecn.h"
 #include "switch/watchdog.h"
@@ -27,7 +28,7 @@ static ALWAYS_INLINE void send_queued(Switch *sw, Port *port, uint32_t index, Ti
         consider_marking(sw, index, packet, egress->gauge.depth);
     scheduler_send(&sw->ports, turn, now, packet);
 
-    backpressure_release(sw, in, priority, bytes, now);
+    backpressure_release(sw, in, index, priority, bytes, now);
 }
 
 static ALWAYS_INLINE void serve(Switch *sw, uint32_t index, Time now)
@@ -87,11 +88,11 @@ static bool drop(const Switch *sw, uint32_t port, const Event *mail, DropCause c
 }
 
 /* It counts the drop too. */
-static __attribute__((noinline)) bool must_drop(const Switch *sw, const Event *mail)
+static bool must_drop(const Switch *sw, const Event *mail, uint32_t out)
 {
     const Ports *ports = &sw->ports;
     const Packet *packet = mail_packet(mail);
-    uint32_t in = mail_port(mail), out = packet->port;
+    uint32_t in = mail_port(mail);
     if (ports_lose(ports, mail))
         return true;
     if (packet->bytes > ports->port[in].largest_frame)
@@ -108,14 +109,42 @@ static __attribute__((noinline)) bool must_drop(const Switch *sw, const Event *m
            drop(sw, out, mail, DROP_WATCHDOG);
 }
 
+/* True if the packet did not have to wait. */
+static ALWAYS_INLINE bool forward(Switch *sw, const Event *mail, uint32_t out)
+{
+    const Packet *packet = mail_packet(mail);
+    Exit exit = ports_exit(&sw->ports, out, packet->priority);
+    if (!exit_is_open(exit, mail->time)) {
+        hold(sw, mail_port(mail), exit, packet, mail->time);
+        return false;
+    }
+    ports_transmit(&sw->ports, exit, mail->time, packet);
+    return true;
+}
+
+static __attribute__((noinline)) void forward_warily(Switch *sw, const Event *mail)
+{
+    const Packet *packet = mail_packet(mail);
+    uint32_t out = sw->adapts && packet->type == PACKET_DATA
+                       ? adaptive_choose(sw, packet, mail->time)
+                       : packet->port;
+    if (must_drop(sw, mail, out))
+        credit_return(&sw->ports, mail_port(mail), packet, mail->time);
+    else if (forward(sw, mail, out))
+        backpressure_return_credit(sw, mail_port(mail), out, packet->priority, packet->bytes,
+                                   mail->time);
+}
+
 static inline uint32_t choose_port(const Forwarding *forwarding, const Packet *packet)
 {
     NextHops hops = routes_next_hops(forwarding->table, forwarding->ports, packet->to);
     bool is_reply = packet->type != PACKET_DATA;
     uint32_t label = path_label(packet->queue_pair, is_reply);
-    return forwarding->sprays ? routes_spray(hops, forwarding->salt, label,
-                                             (packet->psn + packet->attempt) & -(uint32_t)!is_reply)
-                              : routes_hash(hops, forwarding->salt, label);
+    return forwarding->sprays
+               ? routes_spray(hops, forwarding->salt, label,
+                              (packet->psn + packet->attempt) &
+                                  -(uint32_t) !(is_reply | (packet->flags & PACKET_TCP)))
+               : routes_hash(hops, forwarding->salt, label);
 }
 
 static ALWAYS_INLINE void route(const void *forwarding, Event *mail)
@@ -150,13 +179,10 @@ static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
         return;
     }
     const Packet *packet = ports_take_packet(&sw->ports, mail);
-    if (unlikely(sw->ports.is_wary) && must_drop(sw, mail))
-        return;
-    Exit exit = ports_exit(&sw->ports, packet->port, packet->priority);
-    if (exit_is_open(exit, mail->time))
-        ports_transmit(&sw->ports, exit, mail->time, packet);
+    if (unlikely(sw->ports.is_wary))
+        forward_warily(sw, mail);
     else
-        hold(sw, in, exit, packet, mail->time);
+        forward(sw, mail, packet->port);
 }
 
 static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)

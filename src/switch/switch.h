@@ -23,12 +23,16 @@ typedef struct Forwarding {
     bool sprays;
 } Forwarding;
 
+typedef struct Flowlet Flowlet;
+
 typedef struct Switch {
     Ports ports;
     Pool pool;
     Ingress *ingress[PRIORITIES]; /* each by port, like the lanes */
     Egress *egress[PRIORITIES];
     Forwarding forwarding;
+    bool adapts;
+    Flowlet *flowlets;                 /* NULL unless it adapts by those */
     uint8_t ttl;                       /* 0 where no route can loop */
     bool has_watchdog;                 /* on some port, at some time */
     struct Watch *watches[PRIORITIES]; /* NULL unless it has */

@@ -30,7 +30,8 @@ static bool add_edge(Graph *graph, uint32_t port, RouteEntry hops)
 {
     /* Destinations come leaf by leaf, so a repeat is nearly always among the latest few. */
     uint32_t place = graph->first_edge[port];
-    for (int tries = 4; place && tries--; place = graph->edges.items[place - 1].next)
+    for (int tries = 4; graph->edges.items && place && tries--;
+         place = graph->edges.items[place - 1].next)
         if (graph->edges.items[place - 1].hops.first == hops.first)
             return true;
     if (!array_push(&graph->edges, (Edge){hops, graph->first_edge[port]}))
@@ -72,7 +73,8 @@ static bool add_destination(Graph *graph, uint32_t group)
 static uint32_t next_dependency(const Graph *graph, Visit *visit)
 {
     const Fabric *fabric = graph->routes->fabric;
-    for (; visit->edge; visit->edge = graph->edges.items[visit->edge - 1].next, visit->hop = 0) {
+    for (; graph->edges.items && visit->edge;
+         visit->edge = graph->edges.items[visit->edge - 1].next, visit->hop = 0) {
         RouteEntry hops = graph->edges.items[visit->edge - 1].hops;
         if (visit->hop < hops.count)
             return fabric->devices[fabric_peer_device(fabric, visit->port)].first_port +

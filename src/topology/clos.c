@@ -1,3 +1,4 @@
+#include "topology/port_budget.h"
 #include "topology/shapes.h"
 
 #include <math.h>
@@ -11,21 +12,43 @@ typedef struct Clos {
     uint32_t first_leaf, first_spine, first_core;
 } Clos;
 
+static bool choose_downlinks(const Wiring *wiring, Clos *clos)
+{
+    const Settings *settings = &wiring->scenario->settings;
+    const Fabric *fabric = wiring->fabric;
+    bool has_model = settings->device.sw.ports != UNSET;
+    clos->downlinks = settings->topology.leaf_downlinks;
+    if (clos->downlinks != UNSET)
+        return true;
+    if (clos->rails_apart && (!has_model || port_budget_fits(settings, fabric->servers, 0))) {
+        clos->downlinks = fabric->servers;
+        return true;
+    }
+    if (!has_model)
+        return fail_topology(wiring, "",
+                             "leaf_downlinks is missing; say how many NICs a leaf takes, or name a "
+                             "switch.model whose ports `auto` can split");
+    clos->downlinks = port_budget_downlinks(
+        settings,
+        settings->topology.leaf_uplinks == UNSET ? settings->topology.oversubscription : UNSET,
+        clos->by_rail ? 1 : fabric->nics_per_server);
+    return clos->downlinks ||
+           fail_topology(wiring, "",
+                         "the uplinks take all %d of a leaf's ports; use fewer, or a larger switch",
+                         (int)settings->device.sw.ports);
+}
+
 static bool plan_leaves(const Wiring *wiring, Clos *clos)
 {
-    const TopologySettings *settings = wiring->settings;
     const Fabric *fabric = wiring->fabric;
-    clos->by_rail = settings->kind != TOPOLOGY_LEAF_SPINE;
-    clos->rails_apart = settings->kind == TOPOLOGY_RAIL_ONLY;
-    if (settings->leaf_downlinks == UNSET && !clos->rails_apart)
-        return fail_topology(wiring, "",
-                             "leaf_downlinks is missing; say how many NICs a leaf takes");
-    clos->downlinks =
-        settings->leaf_downlinks == UNSET ? fabric->servers : settings->leaf_downlinks;
-    clos->leaves = clos->by_rail
-                       ? divide_up(fabric->servers, clos->downlinks) * fabric->gpus_per_server
-                       : divide_up(fabric->gpus, clos->downlinks);
-    clos->pods = clos->rails_apart ? fabric->gpus_per_server : 1;
+    int64_t rails = fabric->nics_per_server;
+    clos->by_rail = wiring->settings->kind != TOPOLOGY_LEAF_SPINE;
+    clos->rails_apart = wiring->settings->kind == TOPOLOGY_RAIL_ONLY;
+    if (!choose_downlinks(wiring, clos))
+        return false;
+    clos->leaves = clos->by_rail ? divide_up(fabric->servers, clos->downlinks) * rails
+                                 : divide_up(fabric->servers * rails, clos->downlinks);
+    clos->pods = clos->rails_apart ? rails : 1;
     clos->leaves_per_pod = clos->leaves / clos->pods;
     return true;
 }
@@ -113,11 +136,13 @@ static bool fan_out(Wiring *wiring, int64_t from, int64_t links, int64_t first, 
 static bool add_links(Wiring *wiring, const Clos *clos)
 {
     const Fabric *fabric = wiring->fabric;
-    int64_t rails = fabric->gpus_per_server;
+    int64_t rails = fabric->nics_per_server;
     for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
-        int64_t leaf = clos->by_rail
-                           ? fabric_server_of(fabric, gpu) / clos->downlinks * rails + gpu % rails
-                           : gpu / clos->downlinks;
+        if (fabric_nic_of(fabric, gpu) != gpu)
+            continue;
+        int64_t server = fabric_server_of(fabric, gpu), rail = fabric_rail_of(fabric, gpu);
+        int64_t leaf = clos->by_rail ? server / clos->downlinks * rails + rail
+                                     : (server * rails + rail) / clos->downlinks;
         Link link = wiring_plain_link(wiring, gpu, clos->first_leaf + (uint32_t)leaf,
                                       wiring->settings->link_rate);
         if (!wiring_add_link(wiring, link))

@@ -8,7 +8,7 @@
 #define NO_PORT UINT32_MAX
 #define NO_DEVICE UINT32_MAX
 
-/* A GPU with its NIC, or a switch. */
+/* A GPU, with the NIC that is beside it if there is one, or a switch. */
 typedef struct Device {
     const char *name;
     uint32_t first_port, port_count;
@@ -22,16 +22,21 @@ typedef struct FabricPort {
     Rate rate;
     Time delay;
     double loss;
+    Rate host_rate;                 /* what a NIC's host keeps up with; at most `rate` */
     const DeviceSettings *settings; /* after overrides, with the defaults for its rate */
     PriorityMask ever_lossless;     /* now or after any change, so that it needs headroom */
 } FabricPort;
 
 typedef struct Fabric {
-    uint32_t gpus, gpus_per_server, servers, switches, port_count;
+    uint32_t gpus, gpus_per_server, nics_per_server, servers, switches, port_count;
     Device *devices;                                /* the GPUs, then the switches */
     FabricPort *ports;                              /* device by device */
     double oversubscription, core_oversubscription; /* as built; NAN where there is none */
     Framing framing;
+    Bytes overlay_bytes;  /* added to each packet between switches */
+    PriorityMask metered; /* by credits */
+    Bytes credit_buffer;  /* as the scenario gives it */
+    bool carries_tcp;
     Arena arena;
 } Fabric;
 
@@ -53,6 +58,35 @@ static inline int device_tier(const Device *device)
 static inline uint32_t fabric_server_of(const Fabric *fabric, uint32_t gpu)
 {
     return gpu / fabric->gpus_per_server;
+}
+
+/* Which of its server's NICs a GPU uses, counted from 0. */
+static inline uint32_t fabric_rail_of(const Fabric *fabric, uint32_t gpu)
+{
+    return gpu % fabric->gpus_per_server * fabric->nics_per_server / fabric->gpus_per_server;
+}
+
+/* The GPU whose NIC this one uses: the first of those that share it. */
+static inline uint32_t fabric_nic_of(const Fabric *fabric, uint32_t gpu)
+{
+    return gpu - gpu % fabric->gpus_per_server +
+           (uint32_t)divide_up((int64_t)fabric_rail_of(fabric, gpu) * fabric->gpus_per_server,
+                               fabric->nics_per_server);
+}
+
+static inline Bytes fabric_overlay_on(const Fabric *fabric, uint32_t port)
+{
+    return fabric->ports[port].device >= fabric->gpus &&
+                   fabric_peer_device(fabric, port) >= fabric->gpus
+               ? fabric->overlay_bytes
+               : 0;
+}
+
+/* A link's rate, or less if a host at either end cannot keep up. */
+static inline Rate fabric_usable_rate(const Fabric *fabric, uint32_t port)
+{
+    return min_i64(fabric->ports[port].host_rate,
+                   fabric->ports[fabric->ports[port].peer].host_rate);
 }
 
 /* A node is what the engine runs as one: a whole server or a switch. The servers come first. */

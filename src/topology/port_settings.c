@@ -143,6 +143,20 @@ static bool check_thresholds(const Assignment *assignment, const FabricPort *por
            check_order(assignment, port, "ecn.kmin", ecn->kmin, "ecn.kmax", ecn->kmax);
 }
 
+/* Both ends of a link count credits from the start, and nothing may send without them. */
+static bool check_credits(const Assignment *assignment, const FabricPort *port)
+{
+    const DeviceSettings *settings = port->settings;
+    const char *key = settings->pfc.priorities != assignment->fabric->metered ? "pfc.priorities"
+                      : settings->pfc.watchdog.detect != UNSET   ? "pfc.watchdog.detect"
+                      : settings->nic.ack_queue == ACK_QUEUE_CNP ? "nic.ack_queue"
+                                                                 : NULL;
+    return !assignment->fabric->metered || !key ||
+           fail_at(source_of(assignment, port, key), assignment->error,
+                   "credits meter the same priorities everywhere and always, with no watchdog and "
+                   "no way round for ACKs; remove it, or turn credits off");
+}
+
 static void work_out(Assignment *assignment, const FabricPort *port, DeviceSettings *device)
 {
     const Settings *settings = &assignment->scenario->settings;
@@ -176,7 +190,7 @@ static void work_out(Assignment *assignment, const FabricPort *port, DeviceSetti
         watchdog->restore = watchdog->detect;
     if (!device->ecn.enabled)
         device->ecn.priorities = 0;
-    if (!device->pfc.enabled)
+    if (!device->pfc.enabled && !settings->credits.enabled)
         device->pfc.priorities = 0;
 }
 
@@ -201,7 +215,8 @@ static bool assign_ports(Assignment *assignment)
         port->settings = before;
         if (!before)
             return fail_memory(assignment->error);
-        if (port->device >= fabric->gpus && !check_thresholds(assignment, port))
+        if (!check_credits(assignment, port) ||
+            (port->device >= fabric->gpus && !check_thresholds(assignment, port)))
             return false;
     }
     return true;

@@ -9,7 +9,8 @@ bool wire_ring(Wiring *wiring, int64_t switches)
     for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
         uint32_t home =
             (uint32_t)((uint64_t)fabric_server_of(fabric, gpu) * count / fabric->servers);
-        if (!wiring_add_link(
+        if (fabric_nic_of(fabric, gpu) == gpu &&
+            !wiring_add_link(
                 wiring, wiring_plain_link(wiring, gpu, first + home, wiring->settings->link_rate)))
             return false;
     }

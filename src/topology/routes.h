@@ -72,12 +72,17 @@ static inline uint32_t routes_hash(NextHops hops, uint64_t salt, uint32_t label)
 /* Spraying. Each run of `count` packets takes every port once. The runs start on a hashed port,
  * or the next tier would see only packets that it would all send the same way. Sequence number 0
  * goes where routes_hash would send it. */
+static inline uint32_t routes_spray_choice(uint32_t count, uint64_t salt, uint32_t label,
+                                           uint32_t sequence)
+{
+    uint64_t run = sequence / count;
+    uint32_t choice = hash_pick(hash_salted(salt, run << 32 | label), count) + sequence % count;
+    return choice - (count & -(uint32_t)(choice >= count));
+}
+
 static inline uint32_t routes_spray(NextHops hops, uint64_t salt, uint32_t label, uint32_t sequence)
 {
-    uint64_t run = sequence / hops.count;
-    uint32_t choice =
-        hash_pick(hash_salted(salt, run << 32 | label), hops.count) + sequence % hops.count;
-    return hops.ports[choice - (hops.count & -(uint32_t)(choice >= hops.count))];
+    return hops.ports[routes_spray_choice(hops.count, salt, label, sequence)];
 }
 
 /* The port by which GPU `from` sends to GPU `to`, or NO_PORT if there is no way. */

@@ -1,6 +1,7 @@
 #include "topology/topology.h"
 
 #include "topology/node_ids.h"
+#include "topology/port_budget.h"
 #include "topology/port_settings.h"
 #include "topology/shapes.h"
 
@@ -8,12 +9,17 @@
 #include <stdlib.h>
 
 #define TIME_PER_METRE (5 * NANOSECOND)
+#define VXLAN_BYTES 50 /* outer Ethernet, IP and UDP headers, and its own */
 
 static bool wire(Wiring *wiring)
 {
     const TopologySettings *settings = wiring->settings;
     wiring->delay = settings->link_delay != UNSET ? settings->link_delay
                                                   : llround(settings->cable * TIME_PER_METRE);
+    if (settings->kind == TOPOLOGY_CUSTOM &&
+        wiring->scenario->settings.server.nics < settings->gpus_per_server)
+        return fail_at(scenario_key(wiring->scenario, "server.nics"), wiring->error,
+                       "in a custom topology the links say which GPUs have NICs; remove it");
     if (settings->kind == TOPOLOGY_CUSTOM)
         return wire_custom(wiring);
     if (settings->servers == UNSET)
@@ -25,11 +31,22 @@ static bool wire(Wiring *wiring)
     return wire_clos(wiring);
 }
 
+static Fabric blank_fabric(const Settings *settings)
+{
+    Fabric fabric = {.oversubscription = NAN,
+                     .core_oversubscription = NAN,
+                     .framing = settings->framing,
+                     .overlay_bytes = settings->topology.overlay == OVERLAY_VXLAN ? VXLAN_BYTES : 0,
+                     .metered = settings->credits.enabled ? settings->device.pfc.priorities : 0,
+                     .credit_buffer = settings->credits.buffer};
+    for (size_t i = 0; i < settings->flows.count; i++)
+        fabric.carries_tcp |= settings->flows.items[i].transport == TRANSPORT_TCP;
+    return fabric;
+}
+
 bool topology_build(Topology *topology, const Scenario *scenario, Error *error)
 {
-    *topology = (Topology){.fabric = {.oversubscription = NAN,
-                                      .core_oversubscription = NAN,
-                                      .framing = scenario->settings.framing}};
+    *topology = (Topology){.fabric = blank_fabric(&scenario->settings)};
     Fabric *fabric = &topology->fabric;
     Wiring wiring = {.scenario = scenario,
                      .settings = &scenario->settings.topology,
@@ -44,6 +61,7 @@ bool topology_build(Topology *topology, const Scenario *scenario, Error *error)
         fabric->devices[fabric->gpus + i].height = TIER_LEAF;
     if (!wired || !node_ids_assign(fabric, scenario, error) ||
         !port_settings_assign(fabric, scenario, error) ||
+        !port_budget_check(fabric, scenario, error) ||
         !stages_build(&topology->stages, fabric, scenario, error) ||
         !faults_resolve(&topology->faults, fabric, scenario, error) ||
         !cuts_find(&topology->cuts, fabric, error))

@@ -11,6 +11,7 @@ bool wiring_set_servers(Wiring *wiring, int64_t servers)
                              MOST_GPUS);
     wiring->fabric->servers = (uint32_t)servers;
     wiring->fabric->gpus_per_server = (uint32_t)per_server;
+    wiring->fabric->nics_per_server = (uint32_t)wiring->scenario->settings.server.nics;
     wiring->fabric->gpus = (uint32_t)(servers * per_server);
     return true;
 }
@@ -44,6 +45,17 @@ bool wiring_add_link(Wiring *wiring, Link link)
     return array_push(&wiring->links, link) || fail_memory(wiring->error);
 }
 
+static FabricPort make_port(const Wiring *wiring, Link link, uint32_t device, uint32_t peer)
+{
+    const ServerSettings *server = &wiring->scenario->settings.server;
+    Rate host_rate = link.rate;
+    if (device < wiring->fabric->gpus && server->pcie != UNSET)
+        host_rate = min_i64(host_rate, server->pcie);
+    if (device < wiring->fabric->gpus && server->nic_locality == NIC_REMOTE)
+        host_rate = (Rate)((double)host_rate * server->remote_share);
+    return (FabricPort){device, peer, link.rate, link.delay, link.loss, host_rate};
+}
+
 static void place_ports(const Wiring *wiring)
 {
     Fabric *fabric = wiring->fabric;
@@ -62,8 +74,8 @@ static void place_ports(const Wiring *wiring)
         Link link = wiring->links.items[i];
         uint32_t at_a = fabric->devices[link.a].first_port + fabric->devices[link.a].port_count++;
         uint32_t at_b = fabric->devices[link.b].first_port + fabric->devices[link.b].port_count++;
-        fabric->ports[at_a] = (FabricPort){link.a, at_b, link.rate, link.delay, link.loss};
-        fabric->ports[at_b] = (FabricPort){link.b, at_a, link.rate, link.delay, link.loss};
+        fabric->ports[at_a] = make_port(wiring, link, link.a, at_b);
+        fabric->ports[at_b] = make_port(wiring, link, link.b, at_a);
     }
 }
 

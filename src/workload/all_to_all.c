@@ -2,8 +2,6 @@
  * and receives from the one r places back. The channels take the rounds in turn. */
 #include "workload/schedule.h"
 
-#define SLICE (128 * KIB) /* NCCL's chunk for sends between servers */
-
 enum { PEERS_AT_A_TIME = 32 };
 
 static uint32_t channels(const Collective *collective, int64_t wanted)
@@ -14,7 +12,7 @@ static uint32_t channels(const Collective *collective, int64_t wanted)
 static Bytes slice_bytes(const Collective *collective)
 {
     (void)collective;
-    return SLICE;
+    return SEND_SLICE;
 }
 
 static size_t pipe_count(const Collective *collective)
@@ -25,11 +23,11 @@ static size_t pipe_count(const Collective *collective)
 static PipePlan pipe(const Collective *collective, uint32_t index)
 {
     uint32_t ranks = collective->ranks, from = index / (ranks - 1), round = index % (ranks - 1);
-    uint32_t to = (from + round + 1) % ranks;
-    return (PipePlan){from, to, round % collective->channels,
-                      .bytes = share_of(collective->size, ranks, to)};
+    uint32_t to = (from + round + 1) % ranks, channel = round % collective->channels;
+    return (PipePlan){{from, channel}, {to, channel}, collective_part(collective, ranks, to).bytes};
 }
 
+/* A rank gathers everyone's copy of its own part of the array. */
 static bool step(const Collective *collective, uint32_t rank, uint32_t channel, int64_t index,
                  Step *step)
 {
@@ -37,10 +35,10 @@ static bool step(const Collective *collective, uint32_t rank, uint32_t channel, 
     if (round >= ranks - 1)
         return false;
     uint32_t from = (rank + ranks - round - 1) % ranks, to = (rank + round + 1) % ranks;
-    *step = (Step){.receive_pipe = from * (ranks - 1) + round,
-                   .send_pipe = rank * (ranks - 1) + round,
-                   .receive_bytes = share_of(collective->size, ranks, rank),
-                   .send_bytes = share_of(collective->size, ranks, to)};
+    *step =
+        (Step){transfer_of(from * (ranks - 1) + round, collective_part(collective, ranks, rank)),
+               transfer_of(rank * (ranks - 1) + round, collective_part(collective, ranks, to)),
+               .reduces = true};
     return true;
 }
 

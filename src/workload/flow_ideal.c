@@ -7,6 +7,7 @@
 /* One hop of a path, or all the links that a sprayed flow may take for that hop. */
 typedef struct Hop {
     Rate fastest, total;
+    Bytes overlay;
     Time delay; /* the least, with the receiver's latency */
 } Hop;
 
@@ -23,6 +24,8 @@ typedef struct Train {
 static void add_link(Hop *hop, const Fabric *fabric, uint32_t port)
 {
     Time delay = link_packet_delay(fabric, port);
+    Bytes overlay = fabric_overlay_on(fabric, port);
+    hop->overlay = hop->total ? min_i64(hop->overlay, overlay) : overlay;
     hop->delay = hop->total ? min_i64(hop->delay, delay) : delay;
     hop->fastest = max_i64(hop->fastest, fabric->ports[port].rate);
     hop->total += fabric->ports[port].rate;
@@ -33,15 +36,16 @@ static void cross(Train *train, Hop hop)
     ByteTime byte_time = wire_byte_time(hop.fastest);
     train->may_overtake |= hop.total > hop.fastest;
     if (train->leading) {
-        Time one = wire_time(byte_time, train->leading_bytes);
-        Time all = wire_time(wire_byte_time(hop.total), train->leading * train->leading_bytes);
+        Time one = wire_time(byte_time, train->leading_bytes + hop.overlay);
+        Time all = wire_time(wire_byte_time(hop.total),
+                             train->leading * (train->leading_bytes + hop.overlay));
         train->first_at += one;
         train->spread = max_i64(train->spread, all - one);
         if (!train->may_overtake)
             train->last_at = max_i64(train->last_at, train->first_at + train->spread);
         train->first_at += hop.delay;
     }
-    train->last_at += wire_time(byte_time, train->last_bytes) + hop.delay;
+    train->last_at += wire_time(byte_time, train->last_bytes + hop.overlay) + hop.delay;
 }
 
 static void follow_hash(Train *train, const Routes *routes, uint32_t port, uint32_t to,
@@ -92,6 +96,23 @@ static bool follow_spray(Train *train, const Routes *routes, uint32_t first_port
     return has_room;
 }
 
+/* Between frames, where pacing or a host at either end is slower than the link; otherwise 0. */
+static Time least_gap(const Transport *transport, uint32_t queue_pair, Bytes wire_bytes)
+{
+    const FabricPort *ports = transport->routes->fabric->ports;
+    const FabricPort *ends[] = {&ports[transport_data_port(transport, queue_pair)],
+                                &ports[transport_reply_port(transport, queue_pair)]};
+    Rate ceiling = transport->senders[queue_pair].cc.ceiling;
+    Time gap = ceiling < ends[0]->rate && ends[0]->settings->nic.pacing != PACING_NONE
+                   ? divide_up(8 * SECOND * wire_bytes, ceiling)
+                   : 0;
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        if (ends[i]->host_rate < ends[i]->rate &&
+            transport->routes->fabric->devices[ends[i]->device].port_count == 1)
+            gap = max_i64(gap, wire_time(wire_byte_time(ends[i]->host_rate), wire_bytes));
+    return gap;
+}
+
 Time flow_ideal_time(const Transport *transport, uint32_t queue_pair, Bytes size)
 {
     const Routes *routes = transport->routes;
@@ -105,8 +126,8 @@ Time flow_ideal_time(const Transport *transport, uint32_t queue_pair, Bytes size
                   .last_bytes =
                       data_frame_bytes(framing, (uint32_t)(size - leading * sender->mtu)) +
                       framing->gap};
-    if (leading && sender->cc.ceiling < nic->rate && nic->settings->nic.pacing != PACING_NONE) {
-        Time gap = divide_up(8 * SECOND * data.leading_bytes, sender->cc.ceiling);
+    Time gap = leading ? least_gap(transport, queue_pair, data.leading_bytes) : 0;
+    if (gap) {
         data.last_at = min_i64(leading, NEVER / 4 / gap) * gap;
         data.spread = data.last_at - gap;
     }

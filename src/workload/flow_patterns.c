@@ -99,7 +99,8 @@ static bool expand_permutation(const Expansion *expansion)
 static double arrival_rate(const Expansion *expansion, uint32_t gpu)
 {
     double bytes_a_second =
-        expansion->entry->load * (double)fabric_device_rate(expansion->fabric, gpu) / 8;
+        expansion->entry->load *
+        (double)fabric_device_rate(expansion->fabric, fabric_nic_of(expansion->fabric, gpu)) / 8;
     return bytes_a_second / size_distribution_mean(&expansion->entry->sizes) / (double)SECOND;
 }
 
@@ -110,7 +111,8 @@ static bool add_arrivals(const Expansion *expansion, uint32_t from)
     size_t other = 0;
     while (other < to.count && to.items[other] == from)
         other++;
-    if (other == to.count || !expansion->fabric->devices[from].port_count)
+    if (other == to.count ||
+        !expansion->fabric->devices[fabric_nic_of(expansion->fabric, from)].port_count)
         return fail_at(expansion->key, expansion->error,
                        "gpu%u has no other GPU to send to; change from or to", from);
     double mean_gap = 1 / arrival_rate(expansion, from), after = 0;
@@ -158,6 +160,16 @@ static bool expand_table(const Expansion *expansion)
     return true;
 }
 
+/* Where GPUs share NICs, one of them stands for each NIC. */
+static void keep_one_per_nic(const Fabric *fabric, GpuSet *gpus)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < gpus->count; i++)
+        if (fabric_nic_of(fabric, gpus->items[i]) == gpus->items[i])
+            gpus->items[kept++] = gpus->items[i];
+    gpus->count = kept;
+}
+
 static bool expand(Expansion *expansion, Arena *scratch)
 {
     const FlowSettings *entry = expansion->entry;
@@ -169,6 +181,10 @@ static bool expand(Expansion *expansion, Arena *scratch)
         !gpus_resolve(scratch, expansion->fabric, to_key ? entry->to : entry->from,
                       to_key ? to_key : key, &expansion->to, expansion->error))
         return false;
+    if (!entry->from.count)
+        keep_one_per_nic(expansion->fabric, &expansion->from);
+    if (!(to_key ? entry->to : entry->from).count)
+        keep_one_per_nic(expansion->fabric, &expansion->to);
     return entry->pattern == PATTERN_LISTED        ? expand_listed(expansion)
            : entry->pattern == PATTERN_PERMUTATION ? expand_permutation(expansion)
                                                    : expand_poisson(expansion);

@@ -20,8 +20,9 @@ bool flows_connect(Flows *flows, const Scenario *scenario, Transport *transport,
     for (size_t i = 0; i < flows->list.count; i++) {
         const Flow *flow = &flows->list.items[i];
         const FlowSettings *entry = &flows->entries[flow->entry];
-        Connection connection = {flow->from, flow->to, flow->priority, .rate_limit = entry->rate,
-                                 .owner = NO_INDEX};
+        Connection connection = {flow->from,        flow->to,
+                                 flow->priority,    .rate_limit = entry->rate,
+                                 .owner = NO_INDEX, .is_tcp = entry->transport == TRANSPORT_TCP};
         if (!transport_connect(transport, connection, error))
             return fail_flow(flows, scenario, i, error);
     }

@@ -1,101 +1,207 @@
 #include "workload/jobs.h"
 
-#include "workload/placement.h"
-
 /* NCCL_BUFFSIZE: 4 MiB for each connection, in steps. A slice takes whole steps. */
 #define BUFFER_STEP (512 * KIB)
 enum { BUFFER_STEPS = 8 };
 
-static bool plan_job(Job *job, Arena *arena, const Scenario *scenario, const Fabric *fabric,
-                     size_t index, Error *error)
+typedef struct Planning {
+    Jobs *jobs;
+    Arena *arena;
+    const Scenario *scenario;
+    const Fabric *fabric;
+    GpuSet *gpus; /* by job */
+    size_t queue_pairs;
+    Error *error;
+} Planning;
+
+static size_t group_count(const StepSettings *step, Grouping grouping, uint32_t ranks)
 {
-    const JobSettings *settings = job->settings = &scenario->settings.jobs.items[index];
-    Collective *collective = &job->collective;
-    job->schedule = schedule_for(settings->collective);
-    *collective = (Collective){.kind = settings->collective, .size = settings->size};
-    if (!placement_make(arena, scenario, fabric, index, collective, error))
-        return false;
-    collective->channels = job->schedule->channels(collective, settings->channels);
-    job->slice_bytes = job->schedule->slice_bytes(collective);
-    job->slots = BUFFER_STEPS / divide_up(job->slice_bytes, BUFFER_STEP);
-    job->ranks = arena_array(arena, Rank, collective->ranks);
-    job->ends = arena_array(arena, _Atomic Time, (size_t)settings->iterations);
-    return !arena->failed || fail_memory(error);
+    return step->collective != UNSET && grouping.size > 1 ? ranks / grouping.size : 0;
 }
 
-static bool needs_network(const Job *job, PipePlan plan)
+static bool place_job(const Planning *planning, size_t index)
 {
-    const RankPlace *places = job->collective.places;
-    return plan.bytes && places[plan.from].server_first != places[plan.to].server_first;
+    Jobs *jobs = planning->jobs;
+    Job *job = &jobs->jobs.items[index];
+    const JobSettings *settings = job->settings = &planning->scenario->settings.jobs.items[index];
+    if (!placement_make(planning->arena, planning->scenario, planning->fabric, index,
+                        &planning->gpus[index], planning->error))
+        return false;
+    job->rank_count = (uint32_t)planning->gpus[index].count;
+    job->steps = arena_array(planning->arena, JobStep, settings->steps.count);
+    job->ends = arena_array(planning->arena, _Atomic Time, (size_t)settings->iterations);
+    if (planning->arena->failed)
+        return fail_memory(planning->error);
+    jobs->ranks.count += job->rank_count;
+    for (size_t i = 0; i < settings->steps.count; i++) {
+        JobStep *step = &job->steps[i];
+        step->grouping = grouping_of(settings, settings->steps.items[i].group, job->rank_count);
+        jobs->operations.count += step->operations.count =
+            group_count(&settings->steps.items[i], step->grouping, job->rank_count);
+    }
+    return true;
+}
+
+static bool needs_network(const Fabric *fabric, const Operation *operation, PipePlan plan)
+{
+    const RankPlace *places = operation->collective.places;
+    return plan.bytes && fabric_server_of(fabric, places[plan.from.rank].gpu) !=
+                             fabric_server_of(fabric, places[plan.to.rank].gpu);
+}
+
+static bool count_connections(Planning *planning, Operation *operation, const Value *key)
+{
+    Jobs *jobs = planning->jobs;
+    const Collective *collective = &operation->collective;
+    operation->first_pipe = (uint32_t)jobs->pipes.count;
+    operation->first_runner = (uint32_t)jobs->runners.count;
+    jobs->pipes.count += operation_pipe_count(operation);
+    jobs->runners.count += (size_t)collective->ranks * collective->channels;
+    for (uint32_t pipe = 0;
+         jobs->pipes.count <= MOST_QUEUE_PAIRS && pipe < operation_pipe_count(operation); pipe++)
+        if (needs_network(planning->fabric, operation, operation->schedule->pipe(collective, pipe)))
+            planning->queue_pairs += (size_t)operation->queue_pairs + 1;
+    return (jobs->pipes.count <= MOST_QUEUE_PAIRS && planning->queue_pairs <= MOST_QUEUE_PAIRS) ||
+           fail_at(key, planning->error,
+                   "it takes the run past the limit of %d connections; use fewer GPUs, channels or "
+                   "queue pairs",
+                   MOST_QUEUE_PAIRS);
+}
+
+static bool plan_operation(Planning *planning, size_t job_index, size_t step_index, uint32_t group)
+{
+    const Job *job = &planning->jobs->jobs.items[job_index];
+    const JobStep *step = &job->steps[step_index];
+    const StepSettings *settings = &job->settings->steps.items[step_index];
+    Operation *operation = &step->operations.items[group];
+    Collective *collective = &operation->collective;
+    *operation = (Operation){{settings},
+                             schedule_for(settings),
+                             .queue_pairs = job->settings->queue_pairs,
+                             .members = arena_array(planning->arena, Member, step->grouping.size),
+                             .job = job->settings};
+    if (!operation->members ||
+        !placement_of_group(planning->arena, planning->fabric, job->settings,
+                            planning->gpus[job_index], step->grouping, group, collective))
+        return fail_memory(planning->error);
+    const Value *key = scenario_key(planning->scenario, "jobs.%zu", job_index);
+    if (settings->algorithm == ALGORITHM_HIERARCHICAL &&
+        collective->servers * collective_widest_server(collective) != collective->ranks)
+        return fail_at(
+            key, planning->error,
+            "hierarchical needs as many of its GPUs in each server; change gpus, or the algorithm");
+    collective->channels = operation->schedule->channels(collective, settings->channels);
+    collective->slice_bytes = operation->schedule->slice_bytes(collective);
+    operation->slots = BUFFER_STEPS / divide_up(collective->slice_bytes, BUFFER_STEP);
+    for (uint32_t member = 0; member < collective->ranks; member++)
+        operation->members[member].rank = (uint32_t)(job->ranks - planning->jobs->ranks.items) +
+                                          grouping_rank(step->grouping, group, member);
+    return count_connections(planning, operation, key);
+}
+
+static bool plan_operations(Planning *planning)
+{
+    Jobs *jobs = planning->jobs;
+    Rank *ranks = jobs->ranks.items = arena_array(planning->arena, Rank, jobs->ranks.count);
+    Operation *operations = jobs->operations.items =
+        arena_array(planning->arena, Operation, jobs->operations.count);
+    if (!ranks || !operations)
+        return fail_memory(planning->error);
+    for (size_t i = 0; i < jobs->jobs.count; i++) {
+        Job *job = &jobs->jobs.items[i];
+        job->ranks = ranks;
+        for (uint32_t rank = 0; rank < job->rank_count; rank++)
+            *ranks++ = (Rank){planning->gpus[i].items[rank], (uint32_t)i, .waits_since = NEVER};
+        for (size_t step = 0; step < job->settings->steps.count;
+             operations += job->steps[step++].operations.count) {
+            job->steps[step].operations.items = operations;
+            for (uint32_t group = 0; group < job->steps[step].operations.count; group++)
+                if (!plan_operation(planning, i, step, group))
+                    return false;
+        }
+    }
+    return true;
 }
 
 bool jobs_plan(Jobs *jobs, Arena *arena, const Scenario *scenario, const Fabric *fabric,
                size_t *queue_pairs, Error *error)
 {
+    jobs->server = &scenario->settings.server;
     jobs->jobs.count = scenario->settings.jobs.count;
     jobs->jobs.items = arena_array(arena, Job, jobs->jobs.count);
-    if (!jobs->jobs.items)
-        return fail_memory(error);
-    for (size_t i = 0; i < jobs->jobs.count; i++) {
-        Job *job = &jobs->jobs.items[i];
-        if (!plan_job(job, arena, scenario, fabric, i, error))
-            return false;
-        job->first_pipe = (uint32_t)jobs->pipes.count;
-        job->first_runner = (uint32_t)jobs->runners.count;
-        jobs->pipes.count += job_pipe_count(job);
-        jobs->runners.count += (size_t)job->collective.ranks * job->collective.channels;
-        for (uint32_t pipe = 0; jobs->pipes.count <= MOST_QUEUE_PAIRS && pipe < job_pipe_count(job);
-             pipe++)
-            if (needs_network(job, job->schedule->pipe(&job->collective, pipe)))
-                *queue_pairs += (size_t)job->settings->queue_pairs + 1;
-        if (jobs->pipes.count > MOST_QUEUE_PAIRS || *queue_pairs > MOST_QUEUE_PAIRS)
-            return fail_at(scenario_key(scenario, "jobs.%zu", i), error,
-                           "it takes the run past the limit of %d connections; use fewer GPUs, "
-                           "channels or queue pairs",
-                           MOST_QUEUE_PAIRS);
-    }
-    return true;
+    Planning planning = {
+        jobs,         arena, scenario, fabric, arena_array(arena, GpuSet, jobs->jobs.count),
+        *queue_pairs, error};
+    bool is_planned = (jobs->jobs.items && planning.gpus) || fail_memory(error);
+    for (size_t i = 0; is_planned && i < jobs->jobs.count; i++)
+        is_planned = place_job(&planning, i);
+    is_planned = is_planned && plan_operations(&planning);
+    *queue_pairs = planning.queue_pairs;
+    return is_planned;
 }
 
-/* The job's GPU in the sender's server that is on the receiver's rail, or else the sender. */
-static uint32_t gpu_on_rail(const Job *job, const Fabric *fabric, PipePlan plan)
+/* The GPU in the sender's server that is on the receiver's rail, if the group has it; or the
+ * sender. */
+static uint32_t gpu_on_rail(const Collective *collective, const Fabric *fabric, PipePlan plan)
 {
-    const RankPlace *places = job->collective.places, *sender = &places[plan.from];
-    uint32_t rail = places[plan.to].gpu % fabric->gpus_per_server;
+    const RankPlace *places = collective->places, *sender = &places[plan.from.rank];
+    uint32_t rail = fabric_rail_of(fabric, places[plan.to.rank].gpu);
+    if (fabric_rail_of(fabric, sender->gpu) == rail)
+        return sender->gpu;
     for (uint32_t rank = sender->server_first; rank < sender->server_first + sender->server_ranks;
          rank++)
-        if (places[rank].gpu % fabric->gpus_per_server == rail)
+        if (fabric_rail_of(fabric, places[rank].gpu) == rail)
             return places[rank].gpu;
     return sender->gpu;
 }
 
-static bool connect_pipe(Jobs *jobs, const Job *job, uint32_t index, Error *error)
+static bool connect_pipe(Jobs *jobs, const Operation *operation, uint32_t index, Error *error)
 {
-    const Collective *collective = &job->collective;
+    const Collective *collective = &operation->collective;
     Transport *transport = jobs->transport;
-    PipePlan plan = job->schedule->pipe(collective, index);
-    Pipe *pipe = &jobs->pipes.items[job->first_pipe + index];
-    *pipe = (Pipe){.sender = job->first_runner + plan.from * collective->channels + plan.channel,
-                   .receiver = job->first_runner + plan.to * collective->channels + plan.channel,
-                   .from = collective->places[plan.from].gpu,
-                   .via = collective->places[plan.to].gpu,
-                   .to = collective->places[plan.to].gpu,
-                   .first_queue_pair = NO_INDEX};
-    if (!needs_network(job, plan))
+    const Fabric *fabric = transport->routes->fabric;
+    PipePlan plan = operation->schedule->pipe(collective, index);
+    Pipe *pipe = &jobs->pipes.items[operation->first_pipe + index];
+    *pipe = (Pipe){
+        .sender =
+            operation->first_runner + plan.from.rank * collective->channels + plan.from.channel,
+        .receiver = operation->first_runner + plan.to.rank * collective->channels + plan.to.channel,
+        .from = collective->places[plan.from.rank].gpu,
+        .via = collective->places[plan.to.rank].gpu,
+        .to = collective->places[plan.to.rank].gpu,
+        .first_queue_pair = NO_INDEX};
+    if (!needs_network(fabric, operation, plan))
         return true;
-    pipe->via = plan.keeps_to_rail || job->settings->pxn
-                    ? gpu_on_rail(job, transport->routes->fabric, plan)
+    /* PXN needs NVLink; without it, a ring's last GPU writes to the rail's NIC itself. */
+    pipe->via = plan.keeps_to_rail || (operation->job->pxn && jobs->server->nvlink != UNSET)
+                    ? gpu_on_rail(collective, fabric, plan)
                     : pipe->from;
     pipe->first_queue_pair = transport->count;
-    Connection data = {pipe->via, pipe->to, job->settings->priority,
-                       .owner = job->first_pipe + index};
+    Connection data = {pipe->via, pipe->to, operation->job->priority,
+                       .owner = operation->first_pipe + index};
     Connection credits = {pipe->to, pipe->via, data.priority, .owner = data.owner,
                           .is_control = true};
-    for (int64_t i = 0; i < job->settings->queue_pairs; i++)
+    for (int64_t i = 0; i < operation->queue_pairs; i++)
         if (!transport_connect(transport, data, error))
             return false;
     pipe->credit_queue_pair = transport->count;
     return transport_connect(transport, credits, error);
+}
+
+static bool connect_operation(Jobs *jobs, const Operation *operation, Error *error)
+{
+    uint32_t channels = operation->collective.channels;
+    for (uint32_t n = 0; n < operation->collective.ranks * channels; n++)
+        jobs->runners.items[operation->first_runner + n] =
+            (Runner){.in = operation->first_pipe,
+                     .out = operation->first_pipe,
+                     .operation = (uint32_t)(operation - jobs->operations.items),
+                     .member = n / channels,
+                     .channel = n % channels};
+    for (uint32_t pipe = 0; pipe < operation_pipe_count(operation); pipe++)
+        if (!connect_pipe(jobs, operation, pipe, error))
+            return false;
+    return true;
 }
 
 bool jobs_connect(Jobs *jobs, Arena *arena, const Scenario *scenario, Transport *transport,
@@ -106,15 +212,12 @@ bool jobs_connect(Jobs *jobs, Arena *arena, const Scenario *scenario, Transport 
     jobs->runners.items = arena_array(arena, Runner, jobs->runners.count);
     if (arena->failed)
         return fail_memory(error);
+    const Operation *operation = jobs->operations.items, *end = operation + jobs->operations.count;
     for (uint32_t i = 0; i < jobs->jobs.count; i++) {
         Job *job = &jobs->jobs.items[i];
         job->first_queue_pair = transport->count;
-        uint32_t channels = job->collective.channels;
-        for (uint32_t n = 0; n < job->collective.ranks * channels; n++)
-            jobs->runners.items[job->first_runner + n] =
-                (Runner){.job = i, .rank = n / channels, .channel = n % channels};
-        for (uint32_t pipe = 0; pipe < job_pipe_count(job); pipe++)
-            if (!connect_pipe(jobs, job, pipe, error)) {
+        for (; operation < end && operation->job == job->settings; operation++)
+            if (!connect_operation(jobs, operation, error)) {
                 value_locate(scenario_key(scenario, "jobs.%u", i), true, error);
                 return false;
             }

@@ -24,11 +24,11 @@ static int compare_blocks(const void *a, const void *b)
     return (one > other) - (one < other);
 }
 
-static uint32_t group_by_server(const Fabric *fabric, GpuSet gpus, Block *blocks)
+static uint32_t group_by_server(const Fabric *fabric, GpuSet gpus, bool sees_servers, Block *blocks)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < gpus.count; i++) {
-        if (!i ||
+        if (!i || !sees_servers ||
             fabric_server_of(fabric, gpus.items[i]) != fabric_server_of(fabric, gpus.items[i - 1]))
             blocks[count++].first = i;
         blocks[count - 1].count++;
@@ -43,7 +43,7 @@ static bool stripe(Arena *arena, const Fabric *fabric, GpuSet gpus, Block *block
     if (!taken)
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t gpu = gpus.items[blocks[i].first];
+        uint32_t gpu = fabric_nic_of(fabric, gpus.items[blocks[i].first]);
         const Device *device = &fabric->devices[gpu];
         uint32_t leaf = device->port_count ? fabric_peer_device(fabric, device->first_port) : gpu;
         blocks[i].order = (uint64_t)taken[leaf]++ << 32 | i;
@@ -75,8 +75,23 @@ static bool check_ranks(GpuSet sorted, const Value *key, Error *error)
     return true;
 }
 
+static bool check_groups(const JobSettings *job, size_t ranks, const Value *key, Error *error)
+{
+    int64_t model = job->tensor_parallel * job->pipeline_parallel;
+    if ((int64_t)ranks % model)
+        return fail_at(key, error,
+                       "tensor_parallel x pipeline_parallel is %lld, which does not divide its %zu "
+                       "GPUs; change one",
+                       (long long)model, ranks);
+    return (int64_t)ranks / model % job->expert_parallel == 0 ||
+           fail_at(key, error,
+                   "expert_parallel is %lld, which does not divide its %lld data-parallel ranks; "
+                   "change it",
+                   (long long)job->expert_parallel, (long long)ranks / model);
+}
+
 bool placement_make(Arena *arena, const Scenario *scenario, const Fabric *fabric, size_t job,
-                    Collective *collective, Error *error)
+                    GpuSet *ranks, Error *error)
 {
     const JobSettings *settings = &scenario->settings.jobs.items[job];
     const Value *key = scenario_key(scenario, "jobs.%zu.gpus", job);
@@ -84,25 +99,61 @@ bool placement_make(Arena *arena, const Scenario *scenario, const Fabric *fabric
     if (!gpus_resolve(arena, fabric, settings->gpus, key, &gpus, error))
         return false;
     qsort(gpus.items, gpus.count, sizeof *gpus.items, compare_gpus);
-    if (!check_ranks(gpus, key, error))
+    if (!check_ranks(gpus, key, error) || !check_groups(settings, gpus.count, key->parent, error))
         return false;
-
     Block *blocks = arena_array(arena, Block, gpus.count);
-    RankPlace *places = arena_array(arena, RankPlace, gpus.count);
-    if (arena->failed)
+    *ranks = (GpuSet){arena_array(arena, uint32_t, gpus.count)};
+    if (!blocks || !ranks->items)
         return fail_memory(error);
-    uint32_t servers = group_by_server(fabric, gpus, blocks);
-    if ((settings->placement == PLACEMENT_STRIPED &&
-         !stripe(arena, fabric, gpus, blocks, servers)) ||
-        (settings->placement == PLACEMENT_RANDOM &&
-         !shuffle(scenario->settings.seed, job, blocks, servers)))
+    uint32_t count = group_by_server(fabric, gpus, settings->topology_aware, blocks);
+    bool is_shuffled = settings->placement == PLACEMENT_RANDOM || !settings->topology_aware;
+    if (is_shuffled ? !shuffle(scenario->settings.seed, job, blocks, count)
+                    : settings->placement == PLACEMENT_STRIPED &&
+                          !stripe(arena, fabric, gpus, blocks, count))
         return fail_memory(error);
-
-    uint32_t rank = 0;
-    for (const Block *block = blocks; block < blocks + servers; rank += block++->count)
+    for (const Block *block = blocks; block < blocks + count; block++)
         for (uint32_t i = 0; i < block->count; i++)
-            places[rank + i] = (RankPlace){gpus.items[block->first + i], rank, block->count};
-    collective->ranks = rank;
+            ranks->items[ranks->count++] = gpus.items[block->first + i];
+    return true;
+}
+
+Grouping grouping_of(const JobSettings *job, int group, uint32_t ranks)
+{
+    uint32_t tensor = (uint32_t)job->tensor_parallel, stages = (uint32_t)job->pipeline_parallel;
+    switch (group) {
+    case PARALLEL_TENSOR:
+        return (Grouping){tensor, 1};
+    case PARALLEL_DATA:
+        return (Grouping){ranks / tensor / stages, tensor};
+    case PARALLEL_EXPERT:
+        return (Grouping){(uint32_t)job->expert_parallel, tensor};
+    case PARALLEL_PIPELINE:
+        return (Grouping){stages, ranks / stages};
+    default:
+        return (Grouping){ranks, 1};
+    }
+}
+
+bool placement_of_group(Arena *arena, const Fabric *fabric, const JobSettings *job, GpuSet ranks,
+                        Grouping grouping, uint32_t group, Collective *collective)
+{
+    RankPlace *places = arena_array(arena, RankPlace, grouping.size);
+    uint32_t *firsts = arena_array(arena, uint32_t, grouping.size + 1), servers = 0;
+    if (!places || !firsts)
+        return false;
+    for (uint32_t i = 0; i < grouping.size; i++) {
+        uint32_t gpu = ranks.items[grouping_rank(grouping, group, i)];
+        if (!i || !job->topology_aware ||
+            fabric_server_of(fabric, gpu) != fabric_server_of(fabric, places[i - 1].gpu))
+            firsts[servers++] = i;
+        places[i] = (RankPlace){gpu, servers - 1, firsts[servers - 1]};
+    }
+    firsts[servers] = grouping.size;
+    for (uint32_t i = 0; i < grouping.size; i++)
+        places[i].server_ranks = firsts[places[i].server + 1] - places[i].server_first;
+    collective->ranks = grouping.size;
+    collective->servers = servers;
     collective->places = places;
+    collective->first_of_server = firsts;
     return true;
 }

@@ -1,10 +1,28 @@
-/* Orders a job's GPUs into ranks. */
+/* Orders a job's GPUs into ranks, and splits the ranks into the groups of a training step. */
 #pragma once
 
 #include "scenario/scenario.h"
 #include "topology/fabric.h"
 #include "workload/schedule.h"
 
-/* Sets the collective's ranks and places for the scenario's job number `job`. */
+/* The GPU of each rank of the scenario's job number `job`. */
 bool placement_make(Arena *arena, const Scenario *scenario, const Fabric *fabric, size_t job,
-                    Collective *collective, Error *error);
+                    GpuSet *ranks, Error *error);
+
+/* Groups of `size` ranks, whose members are `stride` apart. As in Megatron-LM, tensor groups are
+ * innermost, then data groups, and pipelines outermost. Expert groups divide the data groups. */
+typedef struct Grouping {
+    uint32_t size, stride;
+} Grouping;
+
+Grouping grouping_of(const JobSettings *job, int group, uint32_t ranks);
+
+static inline uint32_t grouping_rank(Grouping grouping, uint32_t group, uint32_t member)
+{
+    return (group / grouping.stride * grouping.size + member) * grouping.stride +
+           group % grouping.stride;
+}
+
+/* Sets the ranks, servers and places of one group's collective. False if memory ran out. */
+bool placement_of_group(Arena *arena, const Fabric *fabric, const JobSettings *job, GpuSet ranks,
+                        Grouping grouping, uint32_t group, Collective *collective);

@@ -1,24 +1,18 @@
 /* NCCL's rings. Each channel is one ring over all ranks, and has its own share of the array. It
  * enters every server at the same rail, visits the other GPUs over NVLink, and leaves on that rail.
  * A channel goes round in loops, in each of which every rank starts one chunk on its way. */
-#include "workload/schedule.h"
-
-#define LARGEST_CHUNK (2 * MIB)
-#define SMALLEST_SLICE (32 * KIB)
-
-enum { SLICES_PER_CHUNK = 2, RINGS_PER_NIC = 2 };
+#include "workload/ring_pass.h"
 
 static uint32_t channels(const Collective *collective, int64_t wanted)
 {
-    int64_t nics = 0;
-    for (uint32_t rank = 0; rank < collective->ranks; rank++)
-        nics = max_i64(nics, collective->places[rank].server_ranks);
-    return (uint32_t)(wanted == UNSET ? RINGS_PER_NIC * nics : wanted);
+    return wanted == UNSET ? CHANNELS_PER_NIC * collective_widest_server(collective)
+                           : (uint32_t)wanted;
 }
 
 static Bytes slice_bytes(const Collective *collective)
 {
-    Bytes chunk = divide_up(share_of(collective->size, collective->channels, 0), collective->ranks);
+    Bytes chunk =
+        divide_up(collective_part(collective, collective->channels, 0).bytes, collective->ranks);
     return max_i64(divide_up(min_i64(chunk, LARGEST_CHUNK), SLICES_PER_CHUNK), SMALLEST_SLICE);
 }
 
@@ -36,10 +30,16 @@ static uint32_t position_of(const Collective *collective, uint32_t channel, uint
     return place.server_first + (rank - place.server_first + back) % place.server_ranks;
 }
 
-/* An all-reduce is a reduce-scatter and then an all-gather. */
-static uint32_t passes(const Collective *collective)
+static RingPass pass_at(const Collective *collective, uint32_t channel, uint32_t position)
 {
-    return collective->kind == COLLECTIVE_ALL_REDUCE ? 2 : 1;
+    uint32_t ranks = collective->ranks;
+    int kind = collective->settings->collective;
+    return (RingPass){ranks,
+                      position,
+                      kind == COLLECTIVE_ALL_GATHER ? ranks - 1 : 0,
+                      (kind == COLLECTIVE_REDUCE_SCATTER ? 1 : 2) * (ranks - 1),
+                      channel * ranks + (position ? position : ranks) - 1,
+                      channel * ranks + position};
 }
 
 static size_t pipe_count(const Collective *collective)
@@ -50,35 +50,26 @@ static size_t pipe_count(const Collective *collective)
 static PipePlan pipe(const Collective *collective, uint32_t index)
 {
     uint32_t ranks = collective->ranks, channel = index / ranks, position = index % ranks;
-    Bytes share = share_of(collective->size, collective->channels, channel),
+    Bytes share = collective_part(collective, collective->channels, channel).bytes,
           loop = ranks * LARGEST_CHUNK;
-    /* Each pass sends every chunk but one. */
-    Bytes bytes = 0;
-    for (uint32_t pass = 1; pass <= passes(collective); pass++)
-        bytes += share - share / loop * LARGEST_CHUNK -
-                 share_of(share % loop, ranks, (position + pass) % ranks);
-    return (PipePlan){rank_at(collective, channel, position),
-                      rank_at(collective, channel, (position + 1) % ranks), channel, bytes,
+    RingPass pass = pass_at(collective, channel, position);
+    return (PipePlan){{rank_at(collective, channel, position), channel},
+                      {rank_at(collective, channel, (position + 1) % ranks), channel},
+                      share / loop * ring_pass_bytes(pass, (Range){0, loop}) +
+                          ring_pass_bytes(pass, (Range){0, share % loop}),
                       .keeps_to_rail = true};
 }
 
 static bool step(const Collective *collective, uint32_t rank, uint32_t channel, int64_t index,
                  Step *step)
 {
-    uint32_t ranks = collective->ranks, last = passes(collective) * (ranks - 1);
-    Bytes left = share_of(collective->size, collective->channels, channel) -
-                 index / (last + 1) * ranks * LARGEST_CHUNK;
-    if (left <= 0)
+    RingPass pass = pass_at(collective, channel, position_of(collective, channel, rank));
+    uint32_t hops = pass.last_hop - pass.first_hop + 1;
+    Range loop = piece_of(collective_part(collective, collective->channels, channel),
+                          pass.size * LARGEST_CHUNK, index / hops);
+    if (loop.bytes <= 0)
         return false;
-    uint32_t hop = (uint32_t)(index % (last + 1)),
-             position = position_of(collective, channel, rank);
-    Bytes bytes =
-        share_of(min_i64(left, ranks * LARGEST_CHUNK), ranks, (position + 2 * ranks - hop) % ranks);
-    *step = (Step){.receive_pipe = channel * ranks + (position ? position : ranks) - 1,
-                   .send_pipe = channel * ranks + position,
-                   .receive_bytes = hop > 0 ? bytes : 0,
-                   .send_bytes = hop < last ? bytes : 0,
-                   .relays = hop > 0 && hop < last};
+    *step = ring_pass_step(pass, loop, pass.first_hop + (uint32_t)(index % hops));
     return true;
 }
 

@@ -1,10 +1,12 @@
 #include "workload/runner.h"
 
+#include "workload/ranks.h"
+
 enum { CREDIT_BYTES = 64 };
 
 typedef struct Context {
     Jobs *jobs;
-    const Job *job;
+    const Operation *operation;
     Host *host;
     Time now;
 } Context;
@@ -13,7 +15,7 @@ static bool has_slice(const Context *context, const Pipe *pipe)
 {
     if (pipe->first_queue_pair == NO_INDEX)
         return pipe->arrived > pipe->consumed;
-    int64_t queue_pairs = context->job->settings->queue_pairs;
+    int64_t queue_pairs = context->operation->queue_pairs;
     const Receiver *receivers = &context->jobs->transport->receivers[pipe->first_queue_pair];
     return receivers[pipe->consumed % queue_pairs].messages > pipe->consumed / queue_pairs;
 }
@@ -23,12 +25,12 @@ static bool has_credit(const Context *context, const Pipe *pipe)
     int64_t freed = pipe->first_queue_pair == NO_INDEX
                         ? pipe->consumed
                         : context->jobs->transport->receivers[pipe->credit_queue_pair].messages;
-    return pipe->sent - freed < context->job->slots;
+    return pipe->sent - freed < context->operation->slots;
 }
 
 static void consume_slice(const Context *context, Runner *runner, Pipe *pipe)
 {
-    runner->step.receive_bytes -= min_i64(runner->step.receive_bytes, context->job->slice_bytes);
+    runner->to_receive -= min_i64(runner->to_receive, context->operation->collective.slice_bytes);
     pipe->consumed++;
     if (pipe->first_queue_pair != NO_INDEX) {
         host_post(context->host, pipe->credit_queue_pair, CREDIT_BYTES, context->now, context->now);
@@ -43,89 +45,85 @@ static void consume_slice(const Context *context, Runner *runner, Pipe *pipe)
 
 static void send_slice(const Context *context, Runner *runner, Pipe *pipe)
 {
-    Bytes bytes = min_i64(runner->step.send_bytes, context->job->slice_bytes);
-    runner->step.send_bytes -= bytes;
+    Bytes bytes = min_i64(runner->to_send, context->operation->collective.slice_bytes);
+    runner->to_send -= bytes;
     runner->undelivered++;
     int64_t slice = pipe->sent++;
     Time now = context->now;
-    Time there = pipe->via == pipe->from
+    const ServerSettings *server = context->jobs->server;
+    Nvlink *nvlink = &context->host->nvlink;
+    Time there = pipe->first_queue_pair != NO_INDEX && server->nvlink == UNSET
+                     ? nvlink_share(nvlink, pipe->from, bytes, now)
+                 : pipe->via == pipe->from
                      ? now
-                     : nvlink_transfer(&context->host->nvlink, pipe->from, pipe->via, bytes, now);
+                     : nvlink_transfer(nvlink, pipe->from, pipe->via, bytes, now);
     if (pipe->first_queue_pair == NO_INDEX)
         host_set_timer(context->host, there, TIMER_NVLINK,
                        (uint32_t)(pipe - context->jobs->pipes.items));
     else
         host_post(context->host,
-                  pipe->first_queue_pair + (uint32_t)(slice % context->job->settings->queue_pairs),
-                  bytes, there, now);
+                  pipe->first_queue_pair + (uint32_t)(slice % context->operation->queue_pairs),
+                  bytes, there + server->proxy_latency, now);
 }
 
 /* Moves every slice of the step that can move now. True if none is left. */
 static bool work_on_step(const Context *context, Runner *runner)
 {
-    const Step *step = &runner->step;
-    Pipe *pipes = &context->jobs->pipes.items[context->job->first_pipe];
-    Pipe *in = &pipes[step->receive_pipe], *out = &pipes[step->send_pipe];
-    while (step->send_bytes && (!step->relays || has_slice(context, in))) {
+    Pipe *in = &context->jobs->pipes.items[runner->in],
+         *out = &context->jobs->pipes.items[runner->out];
+    while (runner->to_send && (!runner->relays || has_slice(context, in))) {
         runner->awaits_credit = !has_credit(context, out);
         if (runner->awaits_credit)
             break;
         send_slice(context, runner, out);
-        if (step->relays)
+        if (runner->relays)
             consume_slice(context, runner, in);
     }
-    while (step->receive_bytes && !step->relays && has_slice(context, in))
+    while (runner->to_receive && !runner->relays && has_slice(context, in))
         consume_slice(context, runner, in);
-    return !step->send_bytes && !step->receive_bytes;
+    return !runner->to_send && !runner->to_receive;
 }
 
-static void compute(const Jobs *jobs, const Job *job, Host *host, uint32_t rank, Time now)
+static void take_next_step(const Operation *operation, Runner *runner)
 {
-    Time end = faults_compute_end(jobs->faults, jobs->transport->routes->fabric,
-                                  job->collective.places[rank].gpu, now, job->settings->compute);
-    Rank *own = &job->ranks[rank];
-    own->first_overrun = own->overran ? own->first_overrun : now;
-    own->overran += end - now - job->settings->compute;
-    host_set_timer(host, end, TIMER_COMPUTE, job->first_runner + rank * job->collective.channels);
+    Step step;
+    if (!operation->schedule->step(&operation->collective, runner->member, runner->channel,
+                                   runner->next_step++, &step)) {
+        runner->state = RUNNER_DRAINING;
+        return;
+    }
+    runner->to_receive = step.receive.bytes;
+    runner->to_send = step.send.bytes;
+    runner->in = step.receive.bytes ? operation->first_pipe + step.receive.pipe : runner->in;
+    runner->out = step.send.bytes ? operation->first_pipe + step.send.pipe : runner->out;
+    runner->relays = step.relays;
 }
 
-static void end_iteration(const Context *context, uint32_t rank_index)
-{
-    const Job *job = context->job;
-    Rank *rank = &job->ranks[rank_index];
-    _Atomic Time *end = &job->ends[rank->iteration++];
-    Time latest = *end;
-    while (latest < context->now && !atomic_compare_exchange_weak(end, &latest, context->now))
-        continue;
-    if (rank->iteration < job->settings->iterations)
-        compute(context->jobs, job, context->host, rank_index, context->now);
-}
+static void begin(Jobs *jobs, Host *host, const Operation *operation, Member *member, Time now);
 
 static void advance(Jobs *jobs, Host *host, uint32_t index, Time now)
 {
     Runner *runner = &jobs->runners.items[index];
-    const Job *job = &jobs->jobs.items[runner->job];
-    Context context = {jobs, job, host, now};
+    const Operation *operation = &jobs->operations.items[runner->operation];
+    Context context = {jobs, operation, host, now};
     while (runner->state == RUNNER_STEPPING && work_on_step(&context, runner))
-        if (!job->schedule->step(&job->collective, runner->rank, runner->channel,
-                                 runner->next_step++, &runner->step))
-            runner->state = RUNNER_DRAINING;
-    if (runner->state == RUNNER_DRAINING && !runner->undelivered) {
-        runner->state = RUNNER_STOPPED;
-        if (--job->ranks[runner->rank].runners_left == 0)
-            end_iteration(&context, runner->rank);
-    }
+        take_next_step(operation, runner);
+    if (runner->state != RUNNER_DRAINING || runner->undelivered)
+        return;
+    runner->state = RUNNER_STOPPED;
+    Member *member = &operation->members[runner->member];
+    if (--member->runners_left == 0 && ranks_on_done(jobs, host, member, now))
+        begin(jobs, host, operation, member, now);
 }
 
-static void begin_collective(Jobs *jobs, Host *host, uint32_t first_runner, Time now)
+static void begin(Jobs *jobs, Host *host, const Operation *operation, Member *member, Time now)
 {
-    Runner *runners = &jobs->runners.items[first_runner];
-    const Job *job = &jobs->jobs.items[runners->job];
-    job->ranks[runners->rank].runners_left = job->collective.channels;
-    for (uint32_t channel = 0; channel < job->collective.channels; channel++) {
-        runners[channel].state = RUNNER_STEPPING;
-        runners[channel].next_step = 0;
-        advance(jobs, host, first_runner + channel, now);
+    uint32_t channels = member->runners_left = operation->collective.channels;
+    uint32_t first = operation->first_runner + (uint32_t)(member - operation->members) * channels;
+    for (uint32_t index = first; index < first + channels; index++) {
+        jobs->runners.items[index].state = RUNNER_STEPPING;
+        jobs->runners.items[index].next_step = 0;
+        advance(jobs, host, index, now);
     }
 }
 
@@ -135,15 +133,6 @@ static void on_delivered(Jobs *jobs, Host *host, const Pipe *pipe, uint32_t slic
     sender->undelivered -= slices;
     if (sender->state == RUNNER_DRAINING)
         advance(jobs, host, pipe->sender, now);
-}
-
-void runners_start(Jobs *jobs, Host *hosts)
-{
-    const Fabric *fabric = jobs->transport->routes->fabric;
-    for (const Job *job = jobs->jobs.items; job < jobs->jobs.items + jobs->jobs.count; job++)
-        for (uint32_t rank = 0; rank < job->collective.ranks; rank++)
-            compute(jobs, job, &hosts[fabric_server_of(fabric, job->collective.places[rank].gpu)],
-                    rank, job->settings->start);
 }
 
 void runners_on_received(Jobs *jobs, Host *host, uint32_t queue_pair, Time now)
@@ -168,7 +157,10 @@ void runners_on_timer(Jobs *jobs, Host *host, uint32_t key, Time now)
         on_delivered(jobs, host, pipe, 1, now);
         advance(jobs, host, pipe->receiver, now);
     } else if (timer_kind(key) == TIMER_COMPUTE) {
-        begin_collective(jobs, host, index, now);
+        const Operation *operation = NULL;
+        Member *member = ranks_on_computed(jobs, host, index, now, &operation);
+        if (member)
+            begin(jobs, host, operation, member, now);
     } else {
         advance(jobs, host, index, now);
     }
@@ -203,9 +195,8 @@ void runners_warm(const Jobs *jobs, const Upcoming *upcoming)
             prefetch_items(&transport->senders[pipe->credit_queue_pair], 1);
     }
     for (size_t i = 0; i < count; i++) {
-        const Pipe *of_job = &jobs->pipes.items[jobs->jobs.items[runners[i]->job].first_pipe];
-        prefetch(&of_job[runners[i]->step.receive_pipe]);
-        prefetch(pipes[i] = &of_job[runners[i]->step.send_pipe]);
+        prefetch(&jobs->pipes.items[runners[i]->in]);
+        prefetch(pipes[i] = &jobs->pipes.items[runners[i]->out]);
     }
     for (size_t i = 0; i < count; i++)
         if (pipes[i]->first_queue_pair != NO_INDEX) {

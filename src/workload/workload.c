@@ -2,12 +2,13 @@
 
 #include "workload/flow_patterns.h"
 #include "workload/job_bounds.h"
+#include "workload/ranks.h"
 #include "workload/runner.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static bool estimate(Workload *workload, const Scenario *scenario, const Topology *topology)
+static bool estimate(Workload *workload, const Topology *topology)
 {
     const Jobs *jobs = &workload->jobs;
     double end = 0;
@@ -22,21 +23,15 @@ static bool estimate(Workload *workload, const Scenario *scenario, const Topolog
         first = min_i64(first, flow->start);
         workload->planned_bytes += (double)max_i64(flow->size, 0);
     }
-    workload->bounds = arena_array(&workload->arena, Bounds, jobs->jobs.count);
+    workload->bounds = arena_array(&workload->arena, JobBounds, jobs->jobs.count);
     for (size_t i = 0; i < jobs->jobs.count; i++) {
         const Job *job = &jobs->jobs.items[i];
-        if (!workload->bounds || !job_bounds(jobs, job, topology, scenario->settings.server.nvlink,
-                                             &workload->bounds[i]))
+        double bytes = 0, iterations = (double)job->settings->iterations;
+        if (!workload->bounds || !job_bounds(jobs, job, topology, &workload->bounds[i], &bytes))
             return false;
         first = min_i64(first, job->settings->start);
-        double iterations = (double)job->settings->iterations;
-        end = fmax(end, seconds_of(job->settings->start) +
-                            iterations * (seconds_of(job->settings->compute) +
-                                          bounds_highest(workload->bounds[i])));
-        for (uint32_t pipe = 0; pipe < job_pipe_count(job); pipe++)
-            if (jobs->pipes.items[job->first_pipe + pipe].first_queue_pair != NO_INDEX)
-                workload->planned_bytes +=
-                    iterations * (double)job->schedule->pipe(&job->collective, pipe).bytes;
+        end = fmax(end, seconds_of(job->settings->start) + iterations * workload->bounds[i].ideal);
+        workload->planned_bytes += iterations * bytes;
     }
     workload->first_start = first == NEVER ? 0 : first;
     workload->least_end = (Time)fmin(end * (double)SECOND, (double)LAST_TIME);
@@ -58,7 +53,7 @@ bool workload_build(Workload *workload, const Scenario *scenario, const Topology
         return fail_memory(error);
     return flows_connect(&workload->flows, scenario, &workload->transport, error) &&
            jobs_connect(&workload->jobs, arena, scenario, &workload->transport, error) &&
-           (estimate(workload, scenario, topology) || fail_memory(error));
+           (estimate(workload, topology) || fail_memory(error));
 }
 
 void workload_free(Workload *workload)
@@ -107,14 +102,14 @@ HostClient workload_client(Workload *workload)
 
 bool workload_start(Workload *workload, Host *hosts)
 {
-    runners_start(&workload->jobs, hosts);
+    ranks_start(&workload->jobs, hosts);
     return flows_start(&workload->flows, workload->transport.routes->fabric, hosts);
 }
 
 int64_t workload_iterations_done(const Job *job)
 {
     int64_t done = job->settings->iterations;
-    for (uint32_t rank = 0; rank < job->collective.ranks; rank++)
+    for (uint32_t rank = 0; rank < job->rank_count; rank++)
         done = min_i64(done, job->ranks[rank].iteration);
     return done;
 }

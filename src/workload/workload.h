@@ -9,7 +9,7 @@ typedef struct Workload {
     Transport transport;
     Flows flows;
     Jobs jobs;
-    Bounds *bounds; /* by job */
+    JobBounds *bounds; /* by job */
     /* For progress and the first trace interval: the payload that will cross the network, but for
      * that of timed flows, and a time before which the traffic cannot end. */
     double planned_bytes;

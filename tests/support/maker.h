@@ -8,7 +8,7 @@ typedef struct Maker {
     gsl_rng *rng;
     const char *yaml;
     int gpus;
-    bool rails_apart, may_deadlock;
+    bool rails_apart, shares_nics, may_deadlock;
 } Maker;
 
 int between(Maker *maker, int low, int high);

@@ -26,8 +26,9 @@ static void add_topology(Maker *maker)
     maker->gpus = servers * per_server;
     maker->rails_apart = kind == 3;
     maker->may_deadlock = kind == 4;
+    maker->shares_nics = kind < 5 && per_server > 1 && between(maker, 0, 3) == 0;
     add(maker, textf("topology: {servers: %d, gpus_per_server: %d, link_rate: <25G|56G|100G|400G>, "
-                     "link_delay: <0s|25ns|500ns|3us>, ",
+                     "link_delay: <0s|25ns|500ns|3us>, overlay: <none|none|vxlan>, ",
                      servers, per_server));
     static const char *const shapes[] = {
         "kind: star",
@@ -50,18 +51,40 @@ static void add_flows(Maker *maker)
     int to = between(maker, 0, maker->gpus - 2);
     add(maker, textf("flows:\n- {from: %d-%d, to: %d, <size: 1B|size: 4097B|size: 150KB|size: "
                      "400KB|duration: 30us>, "
-                     "priority: <0|3|3|4><||, rate: 9G>}\n",
+                     "priority: <0|3|3|4><||, rate: 9G>, transport: <roce|roce|tcp>}\n",
                      to + 1, maker->gpus - 1, to));
     add(maker, "<|- {pattern: permutation, size: 200KB, start: 10us}\n>"
                "<|- {pattern: poisson, load: 40%, duration: 20us, sizes: [[0, 0], [1KB, 0.5], "
                "[60KB, 1]], priority: 4}\n>");
 }
 
+static void add_job(Maker *maker)
+{
+    add(maker, "jobs:\n- {placement: <packed|striped|random>, queue_pairs: <1|1|3>, iterations: "
+               "<1|3>, priority: <3|3|4>, ");
+    /* Only rings and PXN keep to the rails, and PXN needs NVLink. */
+    const char *collective =
+        maker->rails_apart
+            ? "<all-reduce|all-gather|reduce-scatter>"
+            : "<all-reduce|all-gather|reduce-scatter|all-to-all|send-recv|all-reduce, algorithm: "
+              "tree|all-reduce, algorithm: hierarchical|all-reduce, algorithm: halving-doubling>";
+    const char *step = textf(
+        "collective: %s, size: <5B|100003B|1MB>, channels: <auto|auto|1|3>, compute: <0s|40us>",
+        collective);
+    if (between(maker, 0, 3))
+        add(maker, textf("%s}\n", step));
+    else
+        add(maker,
+            textf("steps: [{%s, overlap: <true|false>, repeat: <1|2>}, {%s}]}\n", step, step));
+}
+
 RandomScenario random_scenario(int seed)
 {
     Maker maker = {.rng = random_stream(seed, RANDOM_FLOWS, 0), .yaml = textf("seed: %d\n", seed)};
     add_topology(&maker);
-    add(&maker, "routing: <ecmp|spray>\n"
+    add(&maker, "routing: <ecmp|ecmp|spray|adaptive|flowlet>\ncredits: {<||||enabled: "
+                "true|enabled: true, buffer: 9KB>}\n"
+                "tcp: {min_rto: <100us|2ms>, retries: 255}\n"
                 "switch: {latency: <0s|500ns|2us>, <queue_alpha: 0.005|queue_limit: "
                 "40KB|queue_limit: 9KB>}\n"
                 "nic: {mtu: <1500|9000|9000>, latency: <0s|700ns>, ack_every: <1|3|8>, window: "
@@ -73,13 +96,12 @@ RandomScenario random_scenario(int seed)
                 "mark_at: <dequeue|enqueue>}\n"
                 "cc: {algorithm: <dcqcn|dcqcn-paper|none>, min_rate: <100Mbps|2G>}\n"
                 "qos: {<|strict: [4]|weights: {3: 70, 4: 30}>}\n");
-    int traffic = maker.rails_apart ? 1 : between(&maker, 1, 3);
+    add(&maker, textf("server: {nics: %s<||||, pcie: 5GB/s|, nic_locality: remote|, nvlink: none, "
+                      "pcie: 20GB/s>}\n",
+                      maker.shares_nics ? "<1|2>" : "auto"));
+    int traffic = maker.rails_apart || maker.shares_nics ? 1 : between(&maker, 1, 3);
     if (traffic & 1)
-        add(&maker, "jobs:\n- {collective: <all-reduce|all-gather|reduce-scatter|all-to-all>, "
-                    "size: <5B|100003B|1MB>,\n"
-                    "   placement: <packed|striped|random>, channels: <auto|auto|1|3>, "
-                    "queue_pairs: <1|1|3>,\n"
-                    "   iterations: <1|3>, compute: <0s|40us>, priority: <3|3|4>}\n");
+        add_job(&maker);
     if (traffic & 2)
         add_flows(&maker);
     gsl_rng_free(maker.rng);

@@ -11,10 +11,13 @@ static void add_loads(const Inquiry *inquiry, const Subject *other, const Subjec
         const Sender *sender = &inquiry->transport->senders[i];
         double bytes = (double)write_wire_bytes(
             &inquiry->transport->framing, inquiry->transport->receivers[i].delivered, sender->mtu);
+        double packets = (double)divide_up(inquiry->transport->receivers[i].delivered, sender->mtu);
         for (uint32_t hop = 0; hop < trail.count; hop++) {
             PortLoad *load = &loads[trail.ports[hop]];
             load->seconds +=
-                seconds_at(share * bytes, inquiry->fabric->ports[trail.ports[hop]].rate);
+                seconds_at(share * (bytes + packets * (double)fabric_overlay_on(inquiry->fabric,
+                                                                                trail.ports[hop])),
+                           fabric_usable_rate(inquiry->fabric, trail.ports[hop]));
             load->queue_pairs++;
             if (other == subject) {
                 load->own = i + 1;
@@ -81,12 +84,21 @@ static void measure_ways(const Inquiry *inquiry, Contention *contention)
         double unevenness = cross_hop(inquiry, &from, &next,
                                       inquiry->transport->senders[queue_pair].to, contention);
         if (trail.ports[hop] == contention->inner.port) {
-            contention->hub = from.count > 1 && next.count == 1
-                                  ? next.devices[0]
-                                  : fabric->ports[trail.ports[hop]].device;
+            uint32_t near = fabric->ports[trail.ports[hop]].device,
+                     far = fabric_peer_device(fabric, trail.ports[hop]);
+            contention->is_pod = from.count > 1 && next.count > 1;
+            bool ends_at_hub = contention->is_pod
+                                   ? fabric->devices[far].height < fabric->devices[near].height
+                                   : from.count > 1;
+            contention->hub = ends_at_hub ? far : near;
             /* A hashed trail is only a sample of where sprayed packets went. */
             if (inquiry->transport->sprays)
-                contention->inner.seconds = contention->ways_seconds *= unevenness;
+                contention->inner.seconds = contention->ways_seconds * unevenness;
+            /* Flowlets collide much as flows do; packets that spread unevenly have too few links.
+             */
+            if (inquiry->transport->sprays &&
+                inquiry->sim->scenario->settings.routing != ROUTING_FLOWLET)
+                contention->ways_seconds = contention->inner.seconds;
             return;
         }
         Frontier spent = from;

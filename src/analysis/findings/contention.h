@@ -22,7 +22,9 @@ typedef struct Contention {
     uint32_t ways;
     double ways_rate, ways_seconds; /* together, and evenly loaded */
     double ways_queue_pairs;
-    uint32_t hub; /* the device that they all leave, or all reach, if there is one; or inner's */
+    uint32_t
+        hub;     /* the device that they all leave or all reach, or else the lower end of `inner` */
+    bool is_pod; /* there is no such device */
 } Contention;
 
 /* `loads` has room for every port. */

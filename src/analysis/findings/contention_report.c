@@ -27,7 +27,7 @@ static void report_incast(const Inquiry *inquiry, const Subject *subject,
         findings, finding,
         findings_text(findings,
                       "%s converged on gpu%u. Its %s link needed %s for them, and its queue "
-                      "reached %s; %s would need %s by itself. "
+                      "reached %s; the sender of %s needed only %s. "
                       "No fabric can widen that link: stagger the senders, or give them more "
                       "receivers. ECN thresholds and "
                       "nic.window decide only where the bytes wait.",
@@ -40,9 +40,37 @@ static void report_incast(const Inquiry *inquiry, const Subject *subject,
 
 /* Without the narrow link nothing would have been marked, so it is charged for DCQCN's reaction
  * too, unless that was out of all proportion. */
-static double with_reaction(double cost, double throttling)
+static double with_reaction(const Subject *subject, double cost, double throttling)
 {
-    return cost + fmin(throttling, 3 * cost);
+    return fmin(cost + fmin(throttling, 3 * cost), subject_delay(subject));
+}
+
+static const char *capacity_remedy(const Inquiry *inquiry, const Subject *subject, uint32_t port)
+{
+    const Fabric *fabric = inquiry->fabric;
+    uint32_t down = 0, first = 0;
+    for (uint32_t other = fabric_first_port_of_node(fabric, fabric->servers);
+         other < fabric->port_count; other++) {
+        Site site = inquiry_site(inquiry, other);
+        uint32_t peer = fabric_peer_device(fabric, other);
+        if (site.ports->health[site.port].has_been_down && peer >= fabric->gpus &&
+            other < fabric->ports[other].peer && !down++)
+            first = other;
+    }
+    if (down)
+        return findings_text(inquiry->findings,
+                             "%s between switches had been down, such as that from %s, which left "
+                             "less than was built. Mend that first.",
+                             findings_count(inquiry->findings, down, "link"),
+                             findings_link_name(inquiry->findings, first));
+    bool is_spread = subject->job && subject->job->settings->placement != PLACEMENT_PACKED;
+    bool is_core = device_tier(&fabric->devices[fabric->ports[port].device]) == TIER_CORE ||
+                   device_tier(&fabric->devices[fabric_peer_device(fabric, port)]) == TIER_CORE;
+    return findings_text(
+        inquiry->findings,
+        "Add capacity there (topology.%soversubscription), or keep the traffic within a %s%s.",
+        is_core ? "core_" : "", is_core ? "pod" : "leaf or a rail",
+        is_spread ? ", as placement: packed does for a ring" : "");
 }
 
 static void report_oversubscription(const Inquiry *inquiry, const Subject *subject,
@@ -54,30 +82,24 @@ static void report_oversubscription(const Inquiry *inquiry, const Subject *subje
     uint32_t port = contention->inner.port;
     Finding finding = {FINDING_OVERSUBSCRIBED,
                        (uint32_t)device_tier(&fabric->devices[contention->hub]),
-                       with_reaction(contention->ways_seconds - unhindered, throttling)};
+                       with_reaction(subject, contention->ways_seconds - unhindered, throttling)};
     peak_of(inquiry, subject, contention, port, &finding.at);
+    bool is_outward = contention->hub == fabric->ports[port].device;
     const char *links =
         contention->ways == 1
             ? findings_text(findings, "The link from %s", findings_link_name(findings, port))
             : findings_text(findings, "The %u links %s %s%s", contention->ways,
-                            contention->hub == fabric->ports[port].device ? "out of" : "into",
-                            fabric->devices[contention->hub].name,
-                            contention->ways > fabric->devices[contention->hub].port_count
-                                ? " and its like"
-                                : "");
+                            is_outward ? "out of" : "into", contention->is_pod ? "the pod of " : "",
+                            fabric->devices[contention->hub].name);
     json_t *json = findings_add(
         findings, finding,
         findings_text(findings,
                       "%s (%s) needed %s for the traffic that had to cross there, %.2f times the "
-                      "%s that %s needs of its NICs. "
-                      "Add capacity there (topology.oversubscription), or keep the traffic within "
-                      "a leaf or a rail%s.",
+                      "%s that the NICs of %s needed. %s",
                       links, RATE(contention->ways_rate), SECONDS(contention->ways_seconds),
                       contention->ways_seconds / unhindered, SECONDS(unhindered),
                       inquiry_subject_name(inquiry, subject),
-                      subject->job && subject->job->settings->placement != PLACEMENT_PACKED
-                          ? ", as placement: packed does for a ring"
-                          : ""));
+                      capacity_remedy(inquiry, subject, port)));
     findings_add_place(findings, json, contention->hub);
     findings_add_link(findings, json, port);
 }
@@ -88,20 +110,35 @@ static void report_collision(const Inquiry *inquiry, const Subject *subject,
     Findings *findings = inquiry->findings;
     uint32_t port = contention->inner.port;
     Finding finding = {FINDING_ECMP_COLLISION, port,
-                       with_reaction(contention->inner.seconds - even, throttling)};
+                       with_reaction(subject, contention->inner.seconds - even, throttling)};
     peak_of(inquiry, subject, contention, port, &finding.at);
+    if (inquiry->transport->sprays) {
+        findings_add_link(
+            findings,
+            findings_add(findings, finding,
+                         findings_text(findings,
+                                       "Flowlets stayed together on the link from %s, which needed "
+                                       "%s; with an even spread, %s would need %s. "
+                                       "Use routing: adaptive, or a shorter switch.flowlet_gap.",
+                                       findings_link_name(findings, port),
+                                       SECONDS(contention->inner.seconds),
+                                       inquiry_subject_name(inquiry, subject), SECONDS(even))),
+            port);
+        return;
+    }
     json_t *json = findings_add(
         findings, finding,
-        findings_text(findings,
-                      "ECMP put %s on the link from %s, where the %u equal links have %.2g on "
-                      "average. It needed %s; "
-                      "with an even spread, %s would need %s. Use routing: spray%s. Another seed "
-                      "only moves the collisions.",
-                      findings_count(findings, contention->loads[port].queue_pairs, "queue pair"),
-                      findings_link_name(findings, port), contention->ways,
-                      contention->ways_queue_pairs / contention->ways,
-                      SECONDS(contention->inner.seconds), inquiry_subject_name(inquiry, subject),
-                      SECONDS(even), subject->job ? ", or more queue_pairs" : ""));
+        findings_text(
+            findings,
+            "ECMP put %s on the link from %s, where the %u equal links have %.2g on "
+            "average. It needed %s; "
+            "with an even spread, %s would need %s. Use routing: adaptive or spray%s. Another seed "
+            "only moves the collisions.",
+            findings_count(findings, contention->loads[port].queue_pairs, "queue pair"),
+            findings_link_name(findings, port), contention->ways,
+            contention->ways_queue_pairs / contention->ways, SECONDS(contention->inner.seconds),
+            inquiry_subject_name(inquiry, subject), SECONDS(even),
+            subject->job ? ", or more queue_pairs" : ""));
     findings_add_link(findings, json, port);
 }
 

@@ -1,5 +1,5 @@
 /* Why each job, and the slowest flow of each entry, took longer than it would alone. */
-#include "analysis/findings/contention.h"
+#include "analysis/findings/stragglers.h"
 #include "host/slow_nic.h"
 
 #include <stdlib.h>
@@ -11,31 +11,21 @@ enum { MOST_FLOWS_EXPLAINED = 16 };
 
 /* What a subject's own NICs and lanes recorded; each the most of any one. Times are in seconds. */
 typedef struct Evidence {
-    double nic_wait;
-    uint32_t slow_port;
     double stopped; /* by pauses that began off its own paths, or at a stalled NIC */
     double resending;
     double throttled; /* no more than this, going by the lowest rate */
     uint32_t throttled_port;
 } Evidence;
 
-static void read_nic(const Inquiry *inquiry, const Subject *subject, uint32_t port,
-                     Evidence *evidence)
-{
-    const Nic *nic = inquiry_site(inquiry, port).nic;
-    if (!nic->slow || nic->slow->delays.first >= subject->span.to)
-        return;
-    double wait = seconds_of(max_i64(nic->slow->delays.intake_wait, nic->slow->delays.fetch_wait));
-    if (wait > evidence->nic_wait) {
-        evidence->nic_wait = wait;
-        evidence->slow_port = port;
-    }
-}
-
 static void read_sender(const Inquiry *inquiry, uint32_t port, const PortLoad *load,
                         Evidence *evidence)
 {
     const Nic *nic = inquiry_site(inquiry, port).nic;
+    /* A stalled NIC does not hear its ACKs. */
+    if (nic->slow)
+        evidence->stopped =
+            fmax(evidence->stopped,
+                 seconds_of(slow_nic_delays(nic->slow, inquiry->sim->results.end).stalled));
     FOR_EACH_BIT(priority, load->own_priorities) {
         Counters counters = inquiry_counters(inquiry, port, priority);
         double resent = (double)counters.retransmitted_packets * (double)nic->settings->payload;
@@ -63,11 +53,12 @@ static void read_pauses(const Inquiry *inquiry, const Subject *subject, const Po
             overlap_seconds((Span){history.first_start, history.last_end}, subject->span) /
             seconds_of(max_i64(history.last_end - history.first_start, 1));
         const Nic *nic = inquiry_site(inquiry, history.main_root).nic;
+        Counters counters = inquiry_counters(inquiry, port, priority);
         if (nic ? nic->slow && nic->slow->delays.first_stall != NEVER
                 : !loads[history.main_root].own)
-            evidence->stopped = fmax(
-                evidence->stopped,
-                share * seconds_of(inquiry_counters(inquiry, port, priority).rx_pause_duration));
+            evidence->stopped =
+                fmax(evidence->stopped,
+                     share * seconds_of(counters.rx_pause_duration + counters.credit_wait));
     }
 }
 
@@ -79,64 +70,10 @@ static Evidence gather(const Inquiry *inquiry, const Subject *subject, const Por
         if (!loads[port].own)
             continue;
         read_pauses(inquiry, subject, loads, port, &evidence);
-        if (fabric_peer_device(fabric, port) < fabric->gpus)
-            read_nic(inquiry, subject, fabric->ports[port].peer, &evidence);
-        if (fabric->ports[port].device < fabric->gpus) {
-            read_nic(inquiry, subject, port, &evidence);
+        if (fabric->ports[port].device < fabric->gpus)
             read_sender(inquiry, port, &loads[port], &evidence);
-        }
     }
     return evidence;
-}
-
-static void report_slow_nic(const Inquiry *inquiry, const Subject *subject, uint32_t port,
-                            double cost)
-{
-    Findings *findings = inquiry->findings;
-    const Nic *nic = inquiry_site(inquiry, port).nic;
-    NicDelays delays = nic->slow->delays;
-    uint32_t gpu = inquiry->fabric->ports[port].device;
-    double seconds = seconds_at((double)delays.slowed_bytes, nic->rate) +
-                     seconds_of(delays.intake_wait + delays.fetch_wait);
-    int64_t pauses = 0;
-    FOR_EACH_BIT(priority, inquiry->network->rules.in_use)
-        pauses += inquiry_counters(inquiry, port, priority).tx_pause;
-    json_t *json = findings_add(
-        findings, (Finding){FINDING_STRAGGLER, gpu, cost, delays.first},
-        findings_text(
-            findings,
-            "The fabric is not at fault: gpu%u's NIC moved data at %s on a link of %s, and sent "
-            "%s. That cost %s about %s "
-            "of its %s. Check that NIC, its PCIe slot and its host, or leave the server out.",
-            gpu, RATE(8 * (double)delays.slowed_bytes / seconds), RATE(nic->rate),
-            findings_count(findings, (double)pauses, "pause frame"),
-            inquiry_subject_name(inquiry, subject), SECONDS(cost), SECONDS(subject->took)));
-    findings_add_place(findings, json, gpu);
-}
-
-/* Returns what the slowest GPU cost. */
-static double look_for_slow_gpu(const Inquiry *inquiry, const Subject *subject)
-{
-    const Job *job = subject->job;
-    uint32_t slowest = 0;
-    for (uint32_t rank = 0; rank < job->collective.ranks; rank++)
-        slowest = job->ranks[rank].overran > job->ranks[slowest].overran ? rank : slowest;
-    const Rank *rank = &job->ranks[slowest];
-    double cost = fmin(seconds_of(rank->overran), subject_delay(subject));
-    if (cost > NOTABLE_SHARE * subject->took) {
-        Findings *findings = inquiry->findings;
-        uint32_t gpu = job->collective.places[slowest].gpu;
-        json_t *json = findings_add(
-            findings, (Finding){FINDING_STRAGGLER, gpu + MOST_GPUS, cost, rank->first_overrun},
-            findings_text(findings,
-                          "The fabric is not at fault: gpu%u computed for %s longer than the %s "
-                          "that %s should need, and the other ranks "
-                          "waited for it. Check that GPU's clocks and cooling, or leave it out.",
-                          gpu, TIME(rank->overran), SECONDS(subject->compute),
-                          inquiry_subject_name(inquiry, subject)));
-        findings_add_place(findings, json, gpu);
-    }
-    return fmax(cost, 0);
 }
 
 static void report_throttling(const Inquiry *inquiry, const Subject *subject,
@@ -171,12 +108,9 @@ static void explain(Inquiry *inquiry, const Subject *subject, PortLoad *loads)
     Contention contention = contention_measure(inquiry, subject, loads);
     Evidence evidence = gather(inquiry, subject, loads);
     double notable = NOTABLE_SHARE * subject->took;
-    double slow_nic = fmin(evidence.nic_wait, subject_delay(subject));
-    if (slow_nic > notable)
-        report_slow_nic(inquiry, subject, evidence.slow_port, slow_nic);
     double left = subject->took -
                   fmax(subject->alone, subject->compute + contention_busiest(&contention)) -
-                  slow_nic - (subject->job ? look_for_slow_gpu(inquiry, subject) : 0);
+                  stragglers_report(inquiry, subject, &contention);
     double resending = fmin(evidence.resending, left - evidence.stopped);
     inquiry->lost_to_resends = fmax(inquiry->lost_to_resends, resending);
     double throttling = fmin(evidence.throttled, left - evidence.stopped - fmax(resending, 0));
@@ -200,7 +134,8 @@ static const Subject *worst_of_entry(const Inquiry *inquiry, size_t *first)
     const FlowRecord *flows = inquiry->sim->results.flows.items;
     const Subject *subjects = inquiry->subjects.items, *worst = &subjects[*first];
     double took = 0, alone = 0;
-    bool is_open_loop = false, has_trouble = false;
+    bool is_open_loop = false;
+    const Subject *troubled = NULL;
     for (size_t start = *first;
          *first < inquiry->sim->results.flows.count && flows[*first].entry == flows[start].entry;
          ++*first) {
@@ -209,12 +144,14 @@ static const Subject *worst_of_entry(const Inquiry *inquiry, size_t *first)
         took += subject->took;
         alone += subject->alone;
         is_open_loop |= flows[*first].start != flows[start].start;
-        has_trouble |= inquiry->transport->senders[*first].has_resent;
+        if ((inquiry->transport->senders[*first].has_resent ||
+             stragglers_touch(inquiry, (uint32_t)*first)) &&
+            (!troubled || subject_delay(subject) > subject_delay(troubled)))
+            troubled = subject;
     }
-    return is_late(worst) &&
-                   (!is_open_loop || has_trouble || took > NOTABLE_OPEN_LOOP_SLOWDOWN * alone)
-               ? worst
-               : NULL;
+    if (is_open_loop && took <= NOTABLE_OPEN_LOOP_SLOWDOWN * alone)
+        worst = troubled;
+    return worst && is_late(worst) ? worst : NULL;
 }
 
 static int by_delay(const void *a, const void *b)

@@ -30,29 +30,31 @@ static const char *port_name(const Review *review, uint32_t port)
                          name_of(review, review->fabric->ports[port].peer));
 }
 
-static PriorityMask lossless_traffic(const Review *review, uint32_t port)
+static PriorityMask paused_traffic(const Review *review, uint32_t port)
 {
-    return review->fabric->ports[port].settings->pfc.priorities & review->traffic;
+    return review->fabric->ports[port].settings->pfc.priorities & review->traffic &
+           ~review->fabric->metered;
 }
 
 static const char *judge_mtu(const Review *review, uint32_t port)
 {
     Bytes mtu = review->fabric->ports[port].settings->sw.mtu,
-          needed = review->largest_frame - ETHERNET_BYTES;
+          needed = review->largest_frame - ETHERNET_BYTES + fabric_overlay_on(review->fabric, port);
     return mtu >= needed
                ? NULL
                : findings_text(review->findings,
-                               "%s has an MTU of %lld, and full RoCE packets need %lld. They will "
+                               "%s has an MTU of %lld, and full packets need %lld%s. They will "
                                "all be dropped there, while small messages pass. "
                                "Raise switch.mtu, or lower nic.mtu.",
-                               port_name(review, port), (long long)mtu, (long long)needed);
+                               port_name(review, port), (long long)mtu, (long long)needed,
+                               fabric_overlay_on(review->fabric, port) ? " inside VXLAN" : "");
 }
 
 static const char *judge_headroom(const Review *review, uint32_t port)
 {
     Bytes given = buffer_headroom(review->fabric, port, review->largest_frame),
           needed = buffer_headroom_needed(review->fabric, port, review->largest_frame);
-    return !lossless_traffic(review, port) || given >= needed
+    return !paused_traffic(review, port) || given >= needed
                ? NULL
                : findings_text(review->findings,
                                "%s has %s of headroom, and up to %s can arrive after it sends a "
@@ -65,7 +67,7 @@ static const char *judge_marking(const Review *review, uint32_t port)
 {
     bool has_no_reaction = review->sim->scenario->settings.cc.algorithm == CC_NONE;
     PriorityMask unmarked =
-        lossless_traffic(review, port) &
+        paused_traffic(review, port) &
         (has_no_reaction ? UINT8_MAX : ~review->fabric->ports[port].settings->ecn.priorities);
     return !unmarked
                ? NULL
@@ -84,7 +86,7 @@ static const char *judge_marking(const Review *review, uint32_t port)
 static const char *judge_thresholds(const Review *review, uint32_t port)
 {
     const FabricPort *own = &review->fabric->ports[port];
-    PriorityMask both = lossless_traffic(review, port) & own->settings->ecn.priorities;
+    PriorityMask both = paused_traffic(review, port) & own->settings->ecn.priorities;
     const Switch *sw = network_switch_of(&review->sim->network, own->device);
     if (!both)
         return NULL;
@@ -119,8 +121,10 @@ static void review_ports(const Review *review, FindingKind kind,
     for (uint32_t port = fabric_first_port_of_node(fabric, fabric->servers), done = NO_DEVICE;
          port < fabric->port_count; port++) {
         const FabricPort *own = &fabric->ports[port];
-        if (own->device == done || (own[-1].device == own->device && own[-1].rate == own->rate &&
-                                    own[-1].delay == own->delay))
+        if (own->device == done ||
+            (own[-1].device == own->device && own[-1].rate == own->rate &&
+             own[-1].delay == own->delay &&
+             fabric_overlay_on(fabric, port - 1) == fabric_overlay_on(fabric, port)))
             continue;
         const char *text = judge(review, port);
         if (text) {
@@ -234,7 +238,7 @@ json_t *findings_of_design(const Sim *sim)
     const Fabric *fabric = &sim->topology.fabric;
     Findings findings = {fabric};
     Review review = {sim, fabric, &findings, sim->network.rules.traffic,
-                     buffer_largest_frame(fabric)};
+                     sim->network.rules.largest_frame};
     review_ports(&review, FINDING_MTU_MISMATCH, judge_mtu);
     review_ports(&review, FINDING_HEADROOM, judge_headroom);
     review_ports(&review, FINDING_PFC_WITHOUT_ECN, judge_marking);

@@ -20,14 +20,14 @@ static Subject subject_of_job(const Results *results, const Job *job, const JobR
     bool is_finished = record->finished == settings->iterations;
     Span span = {min_i64(settings->start, results->end), is_finished ? record->end : results->end};
     double took = seconds_of(span.to - span.from), done = (double)record->finished;
-    double compute = fmin((done + !is_finished) * seconds_of(settings->compute), took);
+    double compute = fmin((done + !is_finished) * record->bounds.compute, took);
     return (Subject){settings->name,
                      job,
                      job->first_queue_pair,
                      job->end_queue_pair,
                      span,
                      took,
-                     compute + done * fmax(record->bounds.nic, record->bounds.nvlink),
+                     compute + done * (record->bounds.nonblocking - record->bounds.compute),
                      compute,
                      is_finished};
 }
@@ -57,21 +57,31 @@ const char *inquiry_subject_name(const Inquiry *inquiry, const Subject *subject)
                                inquiry->transport->senders[queue_pair].to);
 }
 
+static void follow(const Inquiry *inquiry, uint32_t port, uint32_t to, uint32_t label, Trail *trail)
+{
+    /* A loop is followed once round. */
+    for (trail->count = 0;
+         port != NO_PORT && trail->count < LONGEST_TRAIL && !trail_crosses(trail, port);
+         port = routes_next_port(inquiry->network->routes, port, to, label))
+        trail->ports[trail->count++] = port;
+}
+
 void inquiry_follow(const Inquiry *inquiry, uint32_t queue_pair, Trail *trail)
 {
     const Sender *sender = &inquiry->transport->senders[queue_pair];
-    trail->count = 0;
     trail->priority = sender->priority;
-    for (uint32_t port = sender->is_control ? NO_PORT
-                                            : transport_data_port(inquiry->transport, queue_pair);
-         port != NO_PORT && trail->count < LONGEST_TRAIL;
-         port = routes_next_port(inquiry->network->routes, port, sender->to,
-                                 path_label(queue_pair, false))) {
-        /* A loop is followed once round. */
-        if (trail_crosses(trail, port))
-            return;
-        trail->ports[trail->count++] = port;
-    }
+    follow(inquiry,
+           sender->is_control ? NO_PORT : transport_data_port(inquiry->transport, queue_pair),
+           sender->to, path_label(queue_pair, false), trail);
+}
+
+void inquiry_follow_replies(const Inquiry *inquiry, uint32_t queue_pair, Trail *trail)
+{
+    const Sender *sender = &inquiry->transport->senders[queue_pair];
+    trail->priority = sender->priority;
+    follow(inquiry,
+           sender->is_control ? NO_PORT : transport_reply_port(inquiry->transport, queue_pair),
+           inquiry->transport->receivers[queue_pair].from, path_label(queue_pair, true), trail);
 }
 
 Site inquiry_site(const Inquiry *inquiry, uint32_t port)

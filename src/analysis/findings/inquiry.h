@@ -62,6 +62,7 @@ static inline bool trail_crosses(const Trail *trail, uint32_t port)
 }
 
 void inquiry_follow(const Inquiry *inquiry, uint32_t queue_pair, Trail *trail);
+void inquiry_follow_replies(const Inquiry *inquiry, uint32_t queue_pair, Trail *trail);
 
 /* A port's node, and its number there. */
 typedef struct Site {

@@ -40,8 +40,9 @@ static void count_lane(Losses *losses, const PortRow *row)
     }
 }
 
-static const char *describe(const Inquiry *inquiry, DropCause cause, Tally tally)
+static const char *describe(const Inquiry *inquiry, const Losses *losses, DropCause cause)
 {
+    Tally tally = losses->by_cause[cause];
     Findings *findings = inquiry->findings;
     const FabricPort *port = &inquiry->fabric->ports[tally.port];
     Site site = inquiry_site(inquiry, tally.port);
@@ -53,6 +54,9 @@ static const char *describe(const Inquiry *inquiry, DropCause cause, Tally tally
             "(pfc.enabled, pfc.priorities), or mark earlier with a lower ecn.kmin",
             BYTES(site.sw->egress[tally.priority][site.port].gauge.peak), tally.priority);
     case DROP_HEADROOM_FULL:
+        if (losses->watchdog_trips)
+            return "its headroom overflowed, since a watchdog had its peer send in spite of "
+                   "pauses. Cure what tripped that";
         return findings_text(
             findings,
             "its headroom of %s overflowed after a pause. Use pfc.headroom: auto, and see that "
@@ -63,10 +67,12 @@ static const char *describe(const Inquiry *inquiry, DropCause cause, Tally tally
             findings,
             "its MTU is %lld, and full packets need %lld. Small messages pass, so the link looks "
             "well. Raise switch.mtu there, or lower nic.mtu",
-            (long long)port->settings->sw.mtu, (long long)site.sw->largest_frame - ETHERNET_BYTES);
+            (long long)port->settings->sw.mtu,
+            (long long)site.sw->largest_frame - ETHERNET_BYTES +
+                fabric_overlay_on(inquiry->fabric, tally.port));
     case DROP_LINK_ERROR:
         return findings_text(
-            findings, "the link lost %.2g%% of what crossed it. Replace its optics or its cable",
+            findings, "the link lost %.3g%% of what crossed it. Replace its optics or its cable",
             100 * (double)tally.most /
                 (double)inquiry_counters(inquiry, port->peer, tally.priority).tx_packets);
     case DROP_LINK_DOWN:
@@ -92,6 +98,12 @@ static const char *aftermath(const Inquiry *inquiry, const Losses *losses)
     if (!losses->timeouts)
         return findings_text(findings, " Senders sent %s again.",
                              findings_count(findings, (double)losses->resends, "packet"));
+    if (inquiry->fabric->carries_tcp)
+        return findings_text(
+            findings,
+            " Senders sent %s again, and had %s (tcp.min_rto for TCP, nic.ack_timeout for RoCE).",
+            findings_count(findings, (double)losses->resends, "packet"),
+            findings_count(findings, (double)losses->timeouts, "timeout"));
     return findings_text(
         findings, " Senders sent %s again, and had %s, each of %s (nic.ack_timeout).",
         findings_count(findings, (double)losses->resends, "packet"),
@@ -99,15 +111,36 @@ static const char *aftermath(const Inquiry *inquiry, const Losses *losses)
         TIME(inquiry->fabric->ports[losses->timeout_port].settings->nic.ack_timeout));
 }
 
+/* Another link that dropped at least a tenth as much as the worst. */
+static bool is_another_site(const Fabric *fabric, const PortRow *row, DropCause cause, Tally tally)
+{
+    return 10 * row->counters.drops_by[cause] >= tally.most && row->name.port != tally.port &&
+           row->name.port != fabric->ports[tally.port].peer;
+}
+
 static void report_drops(Inquiry *inquiry, const Losses *losses, DropCause cause)
 {
     Findings *findings = inquiry->findings;
     const Fabric *fabric = inquiry->fabric;
+    const Results *results = &inquiry->sim->results;
     Tally tally = losses->by_cause[cause];
     double cost = inquiry->lost_to_resends * (double)tally.drops / (double)losses->drops;
     if (cause == DROP_WATCHDOG || cause == DROP_NIC_FULL ||
         (cause == DROP_HEADROOM_FULL && losses->watchdog_trips))
         inquiry->lost_to_watchdog += cost;
+    json_t *others = json_array();
+    for (const PortRow *row = results->ports.items;
+         row < results->ports.items + results->ports.count; row++)
+        if (is_another_site(fabric, row, cause, tally))
+            findings_add_name(findings, others,
+                              findings_link_name(findings, (uint32_t)row->name.port));
+    const char *elsewhere =
+        tally.ports == 1
+            ? ""
+            : findings_text(findings, ", of %lld on %lld ports%s%s", (long long)tally.drops,
+                            (long long)tally.ports, json_array_size(others) ? " that include " : "",
+                            findings_name_list(findings, others));
+    json_decref(others);
     json_t *json = findings_add(
         findings,
         (Finding){cause == DROP_MTU ? FINDING_MTU_MISMATCH : FINDING_PACKET_LOSS, cause, cost,
@@ -115,13 +148,13 @@ static void report_drops(Inquiry *inquiry, const Losses *losses, DropCause cause
         findings_text(findings, "%s dropped %s at its port to %s%s: %s.%s",
                       fabric->devices[fabric->ports[tally.port].device].name,
                       findings_count(findings, (double)tally.most, "packet"),
-                      fabric->devices[fabric_peer_device(fabric, tally.port)].name,
-                      tally.ports > 1
-                          ? findings_text(findings, ", of %lld on %lld ports",
-                                          (long long)tally.drops, (long long)tally.ports)
-                          : "",
-                      describe(inquiry, cause, tally), aftermath(inquiry, losses)));
+                      fabric->devices[fabric_peer_device(fabric, tally.port)].name, elsewhere,
+                      describe(inquiry, losses, cause), aftermath(inquiry, losses)));
     findings_add_link(findings, json, tally.port);
+    for (const PortRow *row = results->ports.items;
+         row < results->ports.items + results->ports.count; row++)
+        if (is_another_site(fabric, row, cause, tally))
+            findings_add_link(findings, json, (uint32_t)row->name.port);
 }
 
 static void report_false_timeouts(const Inquiry *inquiry, const Losses *losses)

@@ -76,7 +76,10 @@ void find_microburst(const Inquiry *inquiry)
     double lasted = seconds_of(gauge_time_above(gauge, gauge->peak / 2));
     /* One that has not gone, or that came before the measured span, is not known to be brief. */
     Time at = site.ports->lanes[deepest->name.priority][site.port].peak_at;
-    if (drain >= LEAST_DRAIN_S && lasted <= LONGEST_S && gauge->depth < gauge->peak / 2 &&
-        at >= inquiry->sim->scenario->settings.measure.from && matters(inquiry, port, at, drain))
+    bool was_held =
+        seconds_of(inquiry_pauses(inquiry, port, (unsigned)deepest->name.priority).longest) > drain;
+    if (!was_held && drain >= LEAST_DRAIN_S && lasted <= LONGEST_S &&
+        gauge->depth < gauge->peak / 2 && at >= inquiry->sim->scenario->settings.measure.from &&
+        matters(inquiry, port, at, drain))
         report(inquiry, port, (unsigned)deepest->name.priority, drain, lasted);
 }

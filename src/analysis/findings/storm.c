@@ -10,7 +10,9 @@ enum { MOST_PORTS_LISTED = 256, NODES_IN_TEXT = 6 };
 typedef struct Branch {
     uint32_t port, cause;
     unsigned priority;
-    Span paused;
+    Span paused;  /* the longest time */
+    Span all;     /* from its first pause to its last */
+    double share; /* of that, for which the origin had it paused */
 } Branch;
 
 typedef struct Storm {
@@ -45,7 +47,12 @@ static void grow_tree(const Inquiry *inquiry, Storm *storm)
                     (Branch){port,
                              history.longest_cause.queue,
                              priority,
-                             {history.longest_start, history.longest_start + history.longest}});
+                             {history.longest_start, history.longest_start + history.longest},
+                             {history.first_start, history.last_end},
+                             history.main_root == storm->origin
+                                 ? (double)history.main_lead /
+                                       (double)(history.last_end - history.first_start)
+                                 : 0});
         }
     if (storm->tree.count)
         qsort(storm->tree.items, storm->tree.count, sizeof(Branch), by_start);
@@ -59,8 +66,10 @@ static double time_stopped(const Storm *storm, const Trail *trail, Span span)
     double longest = 0;
     for (uint32_t hop = 0; hop < trail->count; hop++) {
         uint32_t place = storm->branch_of[trail->ports[hop]];
-        if (place && storm->tree.items[place - 1].priority == trail->priority)
-            longest = fmax(longest, overlap_seconds(storm->tree.items[place - 1].paused, span));
+        const Branch *branch = place && storm->tree.items ? &storm->tree.items[place - 1] : NULL;
+        if (branch && branch->priority == trail->priority)
+            longest = fmax(longest, fmax(overlap_seconds(branch->paused, span),
+                                         branch->share * overlap_seconds(branch->all, span)));
     }
     return longest;
 }
@@ -74,10 +83,13 @@ static void count_victims(const Inquiry *inquiry, Storm *storm)
             Trail trail;
             inquiry_follow(inquiry, i, &trail);
             double stopped = time_stopped(storm, &trail, subject->span);
+            inquiry_follow_replies(inquiry, i, &trail);
+            stopped = fmax(stopped, time_stopped(storm, &trail, subject->span));
             if (stopped <= 0)
                 continue;
             storm->stopped++;
-            storm->bystanders += inquiry->transport->senders[i].to != origin;
+            storm->bystanders += inquiry->transport->senders[i].to != origin &&
+                                 inquiry->transport->receivers[i].from != origin;
             storm->cost = fmax(storm->cost, fmin(stopped, subject_delay(subject)));
             findings_add_name(inquiry->findings, storm->victims, subject->name);
         }
@@ -130,13 +142,19 @@ static void report(const Inquiry *inquiry, const Storm *storm)
     uint32_t gpu = inquiry->fabric->ports[storm->origin].device;
     bool goes_on = inquiry_site(inquiry, storm->origin).nic->slow->is_stalled;
     bool is_fatal = goes_on && storm->stopped && inquiry->sim->results.outcome == OUTCOME_STALLED;
+    const char *length =
+        storm->delays.stalls > 1
+            ? findings_text(findings, "%lld times, for %s in all", (long long)storm->delays.stalls,
+                            TIME(storm->delays.stalled))
+        : goes_on ? "to the end"
+                  : findings_text(findings, "for %s", TIME(storm->delays.stalled));
     const char *stopped =
         !storm->stopped
             ? "No traffic was in their way."
-            : findings_text(
-                  findings, "They stopped %s of %s, %lld of them not even bound for gpu%u.",
-                  findings_count(findings, (double)storm->stopped, "flow"),
-                  findings_name_list(findings, storm->victims), (long long)storm->bystanders, gpu);
+            : findings_text(findings, "They stopped %s of %s, %lld of them with no end at gpu%u.",
+                            findings_count(findings, (double)storm->stopped, "flow"),
+                            findings_name_list(findings, storm->victims),
+                            (long long)storm->bystanders, gpu);
     json_t *json = findings_add(
         findings,
         (Finding){FINDING_PAUSE_STORM, gpu,
@@ -145,9 +163,7 @@ static void report(const Inquiry *inquiry, const Storm *storm)
         findings_text(findings,
                       "gpu%u's NIC took nothing in from %s, %s, and sent pauses. They reached %s, "
                       "as far as gpu%u%s. %s %s",
-                      gpu, TIME(storm->delays.first_stall),
-                      goes_on ? "to the end"
-                              : findings_text(findings, "for %s", TIME(storm->delays.stalled)),
+                      gpu, TIME(storm->delays.first_stall), length,
                       findings_count(findings, (double)storm->tree.count, "queue"), gpu,
                       longest_branch(inquiry, storm), stopped, containment(inquiry, storm)));
     findings_add_place(findings, json, gpu);

@@ -15,7 +15,8 @@ typedef enum Use {
     USE_OWN, /* see read_own */
 } Use;
 
-typedef struct ConfigKey {
+typedef struct ConfigKey { // NOLINT(clang-analyzer-optin.performance.Padding): as the rows read
+                           // best
     const char *name;
     Use use;
     const char *path, *unit, *choices[2];

@@ -52,7 +52,7 @@ static bool open_named(Importer *importer, Given name, Words *words)
         return fail_memory(importer->error);
     struct stat status;
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        if (stat(places[i], &status) != 0)
+        if (!places[i] || stat(places[i], &status) != 0)
             continue;
         if (!found) {
             found = places[i];

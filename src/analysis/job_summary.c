@@ -1,0 +1,102 @@
+#include "analysis/job_summary.h"
+
+#include "analysis/json.h"
+#include "scenario/keys.h"
+
+/* Uplinks that exactly keep up, as at 1:1, are not what limits a job. */
+static const char *limit_of(Bounds bounds)
+{
+    double most = bounds_nonblocking(bounds);
+    return bounds.uplinks > 1.001 * most ? "uplinks"
+           : bounds.nic == most          ? "nic"
+           : bounds.pcie == most         ? "pcie"
+                                         : "nvlink";
+}
+
+json_t *job_bounds_json(const JobSettings *job, int64_t ranks, JobBounds bounds)
+{
+    double iterations = (double)job->iterations;
+    // clang-format off
+    return json_pack("{ss sI sI sf sf ss so sf}",
+                     "name", job->name,
+                     "gpus", (json_int_t)ranks,
+                     "iterations", (json_int_t)job->iterations,
+                     "ideal_s", iterations * bounds.ideal,
+                     "nonblocking_s", iterations * bounds.nonblocking,
+                     "limit", limit_of(bounds.resources),
+                     "uplink_demand", real_or_null(bounds.resources.uplinks / bounds_nonblocking(bounds.resources)),
+                     "compute_s", bounds.compute);
+    // clang-format on
+}
+
+/* Bus bandwidth over algorithm bandwidth, as nccl-tests defines it. */
+static double bus_factor(const StepSettings *step, int64_t ranks)
+{
+    return step->collective == COLLECTIVE_SEND_RECV
+               ? 1
+               : (step->collective == COLLECTIVE_ALL_REDUCE ? 2 : 1) * (double)(ranks - 1) /
+                     (double)ranks;
+}
+
+static json_t *step_json(const StepSettings *step, StepRecord record)
+{
+    bool communicates = step->collective != UNSET;
+    double algbw = (double)step->size / record.time / 1e9;
+    // clang-format off
+    return json_pack("{ss? ss? ss? so so sI sf so so so so}",
+                     "collective", communicates ? collective_names[step->collective] : NULL,
+                     "algorithm", step->algorithm == UNSET ? NULL : algorithm_names[step->algorithm],
+                     "group", communicates ? group_names[step->group] : NULL,
+                     "ranks", integer_or_null(communicates ? record.ranks : UNSET),
+                     "size_bytes", integer_or_null(step->size),
+                     "repeat", (json_int_t)step->repeat,
+                     "compute_s", seconds_of(step->compute),
+                     "time_s", real_or_null(record.time),
+                     "exposed_s", real_or_null(record.exposed),
+                     "algbw_GBps", real_or_null(algbw),
+                     "busbw_GBps", real_or_null(algbw * bus_factor(step, record.ranks)));
+    // clang-format on
+}
+
+static json_t *job_json(const JobSettings *job, const JobRecord *record)
+{
+    double elapsed = seconds_of(record->end - job->start);
+    double iteration = record->finished ? elapsed / (double)record->finished : NAN,
+           exposed = iteration - record->bounds.compute;
+    /* A lone collective's time is the job's, to its last rank and with its launch. */
+    const StepSettings *first = job->steps.items;
+    bool is_lone = job->steps.count == 1 && first->repeat == 1 && record->steps->ranks > 1 &&
+                   first->collective != UNSET;
+    double algbw = is_lone ? (double)first->size / exposed / 1e9 : NAN;
+    json_t *steps = json_array();
+    for (size_t i = 0; i < job->steps.count; i++)
+        steps = append_or_fail(
+            steps, step_json(&job->steps.items[i],
+                             is_lone ? (StepRecord){record->steps->ranks, exposed, exposed}
+                                     : record->steps[i]));
+    // clang-format off
+    json_t *measured = json_pack("{sI so so so so so sI sI so}",
+                                 "finished", (json_int_t)record->finished,
+                                 "jct_s", real_or_null(record->finished == job->iterations ? elapsed : NAN),
+                                 "iteration_s", real_or_null(iteration),
+                                 "exposed_communication_s", real_or_null(exposed),
+                                 "algbw_GBps", real_or_null(algbw),
+                                 "busbw_GBps", real_or_null(algbw * bus_factor(first, record->steps->ranks)),
+                                 "network_bytes", (json_int_t)record->network_bytes,
+                                 "spine_bytes", (json_int_t)record->spine_bytes,
+                                 "steps", steps);
+    // clang-format on
+    json_t *json = job_bounds_json(job, record->ranks, record->bounds);
+    if (json_object_update_new(json, measured) == 0)
+        return json;
+    json_decref(json);
+    return NULL;
+}
+
+json_t *jobs_json(const Settings *settings, const Results *results)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; list && i < results->jobs.count; i++)
+        list = append_or_fail(list, job_json(&settings->jobs.items[i], &results->jobs.items[i]));
+    return list;
+}

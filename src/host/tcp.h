@@ -1,0 +1,38 @@
+/* A TCP sender's window and loss recovery, counted in segments: slow start and congestion avoidance
+ * (RFC 5681), DCTCP's cut (RFC 8257), selective resends (RFC 6675) and the timeout (RFC 6298). */
+#pragma once
+
+#include "host/reorder.h"
+
+typedef struct Tcp {
+    const TcpSettings *settings;
+    Reorder *board; /* the state of each segment from `acked` to `fresh` */
+    int64_t acked;  /* all before this are acknowledged */
+    int64_t fresh;  /* the first that has never been sent */
+    int64_t judged; /* those before this have been marked lost, if they were */
+    int64_t mend;   /* no lost one lies before this */
+    int64_t in_flight, lost, largest_window;
+    int64_t cut_until,
+        recover_until; /* one cut for each window of data; no growth in fast recovery */
+    double window, threshold;
+    double alpha;
+    int64_t round_end, round_acked, round_marked;
+    int64_t timed; /* the segment whose round trip is being measured, or UNSET */
+    Time timed_at, smoothed_rtt, rtt_variation;
+    int backoff;
+} Tcp;
+
+Tcp tcp_start(const TcpSettings *settings, Bytes segment_bytes);
+
+/* `end` is the number of segments in the whole transfer. */
+bool tcp_may_send(const Tcp *tcp, int64_t end);
+
+/* The segment to send, a lost one first; UNSET if memory ran out. */
+int64_t tcp_send(Tcp *tcp, Time now);
+
+/* All segments before `next` have arrived; or, for a SACK, that one has. */
+void tcp_on_ack(Tcp *tcp, int64_t next, bool is_marked, Time now);
+void tcp_on_sack(Tcp *tcp, int64_t segment, bool is_marked, Time now);
+
+Time tcp_timeout(const Tcp *tcp);
+void tcp_on_timeout(Tcp *tcp);

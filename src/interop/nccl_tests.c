@@ -1,0 +1,90 @@
+#include "interop/nccl_tests.h"
+
+#include <jansson.h>
+#include <math.h>
+#include <string.h>
+
+typedef struct Average {
+    double sum;
+    int count;
+} Average;
+
+static double number_in(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static const char *text_in(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
+/* Its parsers read the columns by position. One run stands for both halves, and data is not
+ * checked. */
+static void write_row(FILE *stream, const json_t *job, const json_t *step)
+{
+    const char *collective = text_in(step, "collective");
+    bool is_whole = !strcmp(collective, "all-reduce") || !strcmp(collective, "send-recv");
+    bool reduces = strstr(collective, "reduce") != NULL;
+    double size = number_in(step, "size_bytes"), ranks = number_in(step, "ranks");
+    const char *name = text_in(job, "name");
+    fprintf(stream, "# %.*s: %s, %.0f ranks\n%12.0f  %12.0f  %8s  %6s  %6d",
+            (int)strcspn(name, "\r\n"), name, collective, ranks, size,
+            floor(size / sizeof(float) / (is_whole ? 1 : ranks)), "float", reduces ? "sum" : "none",
+            -1);
+    for (int half = 0; half < 2; half++)
+        fprintf(stream, "  %7.1f  %6.2f  %6.2f  %5s", 1e6 * number_in(step, "time_s"),
+                number_in(step, "algbw_GBps"), number_in(step, "busbw_GBps"), "N/A");
+    fputc('\n', stream);
+}
+
+static bool has_row(const json_t *step)
+{
+    return json_is_number(json_object_get(step, "busbw_GBps"));
+}
+
+/* With no stream, it only takes the average. */
+static Average write_rows(FILE *stream, const json_t *jobs)
+{
+    Average average = {0};
+    size_t i, n;
+    const json_t *job, *step;
+    json_array_foreach(jobs, i, job)
+        json_array_foreach(json_object_get(job, "steps"), n, step) {
+            if (!has_row(step))
+                continue;
+            average = (Average){average.sum + number_in(step, "busbw_GBps"), average.count + 1};
+            if (stream)
+                write_row(stream, job, step);
+        }
+    return average;
+}
+
+bool nccl_tests_export(StoredRun *run, FILE *stream, Error *error)
+{
+    const char *text;
+    if (!stored_run_text(run, "summary", &text, error))
+        return false;
+    json_t *summary = json_loads(text, 0, NULL);
+    if (!summary)
+        return fail_damaged(run, "summary", error);
+    const json_t *jobs = json_object_get(summary, "jobs");
+    Average average = write_rows(NULL, jobs);
+    if (average.count) {
+        fprintf(stream, "# Simulated by rocesim\n#\n#%73s%32s\n", "out-of-place", "in-place");
+        fputs("#       size         count      type   redop    root     time   algbw   busbw "
+              "#wrong     time   algbw   busbw #wrong\n"
+              "#        (B)    (elements)                               (us)  (GB/s)  (GB/s)       "
+              "     (us)  (GB/s)  (GB/s)\n",
+              stream);
+        write_rows(stream, jobs);
+        fprintf(stream, "# Avg bus bandwidth    : %g\n#\n", average.sum / average.count);
+    }
+    json_decref(summary);
+    return average.count ||
+           fail_input(
+               error,
+               "%s has no collective that finished; run a scenario with jobs, or export its flows",
+               run->path);
+}

@@ -1,0 +1,8 @@
+/* A run's collectives as the table that nccl-tests prints. */
+#pragma once
+
+#include "store/run_reader.h"
+
+#include <stdio.h>
+
+bool nccl_tests_export(StoredRun *run, FILE *stream, Error *error);

@@ -1,0 +1,68 @@
+#include "scenario/steps.h"
+
+#include "scenario/keys.h"
+
+static bool check_algorithm(Value *map, StepSettings *step, Error *error)
+{
+    bool has_none =
+        step->collective == COLLECTIVE_ALL_TO_ALL || step->collective == COLLECTIVE_SEND_RECV;
+    Value *given = value_child(map, "algorithm");
+    /* A ring that a later choice of collective has left behind is dropped. */
+    if (given && has_none && step->algorithm == ALGORITHM_RING &&
+        given->origin.layer < value_child(map, "collective")->origin.layer) {
+        value_remove(given);
+        given = NULL;
+    }
+    if (!given)
+        step->algorithm = has_none ? UNSET : ALGORITHM_RING;
+    else if (has_none ||
+             (step->algorithm != ALGORITHM_RING && step->collective != COLLECTIVE_ALL_REDUCE))
+        return fail_at(given, error, "%s does not apply to %s; %s",
+                       algorithm_names[step->algorithm], collective_names[step->collective],
+                       has_none ? "remove it" : "use ring");
+    return true;
+}
+
+static bool check_step(Value *map, const JobSettings *job, StepSettings *step, Error *error)
+{
+    if (step->collective == UNSET)
+        return (step->compute && step->size == UNSET && step->algorithm == UNSET &&
+                !step->overlap && step->group == PARALLEL_ALL && step != &job->only) ||
+               fail_at(map, error, "collective is missing; add it%s",
+                       step == &job->only ? ", or steps" : ", or give only compute");
+    if (step->size == UNSET)
+        return fail_at(map, error, "size is missing; say how large the array is");
+    if (step->backward && step->collective != COLLECTIVE_SEND_RECV)
+        return fail_at(value_child(map, "backward"), error,
+                       "it applies only to send-recv; remove it");
+    if (step->algorithm == ALGORITHM_HIERARCHICAL && !job->topology_aware)
+        return fail_at(value_child(map, "algorithm"), error,
+                       "hierarchical has to know the servers; set topology_aware: true");
+    return check_algorithm(map, step, error);
+}
+
+bool steps_prepare(Value *map, JobSettings *job, Error *error)
+{
+    Value *list = value_child(map, "steps");
+    if (!list) {
+        job->only.repeat = 1;
+        job->steps.items = &job->only;
+        job->steps.count = 1;
+        if (job->tensor_parallel * job->pipeline_parallel * job->expert_parallel > 1)
+            return fail_at(map, error,
+                           "its groups are for steps, each of which names one; add steps, or "
+                           "remove the groups");
+    }
+    if (!job->steps.count)
+        return fail_at(list, error, "the list is empty; add a step");
+    double compute = 0;
+    Value *entry = list ? list->first : map;
+    for (StepSettings *step = job->steps.items; step < job->steps.items + job->steps.count;
+         step++, entry = entry->next) {
+        if (!check_step(entry, job, step, error))
+            return false;
+        compute += (double)step->repeat * seconds_of(step->compute);
+    }
+    return (double)job->iterations * compute <= 86400 ||
+           fail_at(map, error, "it computes for over a day; lower iterations or compute");
+}

@@ -1,0 +1,51 @@
+#include "switch/adaptive.h"
+
+/* A packet looks at so many ports, from where spraying would send it: an estimate of hardware. */
+enum { PORTS_SAMPLED = 8 };
+
+#define PAUSED_WAIT SECOND
+
+/* How long a packet would wait for the port. */
+static Time wait_at(const Switch *sw, uint32_t index, unsigned priority, Time now)
+{
+    const Port *port = &sw->ports.port[index];
+    Time wait = max_i64(port->free_at - now, 0);
+    if (port->backlog >> priority & 1)
+        wait += wire_time(port->byte_time, sw->egress[priority][index].gauge.depth);
+    return sw->ports.health[index].is_down ? NEVER
+                                           : wait + (port->paused >> priority & 1) * PAUSED_WAIT;
+}
+
+static uint32_t quickest(const Switch *sw, NextHops hops, uint32_t start, uint32_t tries,
+                         unsigned priority, Time now)
+{
+    uint32_t best = start;
+    Time least = NEVER;
+    for (uint32_t choice = start; tries && least;
+         tries--, choice = choice + 1 == hops.count ? 0 : choice + 1) {
+        Time wait = wait_at(sw, hops.ports[choice], priority, now);
+        best = wait < least ? choice : best;
+        least = min_i64(least, wait);
+    }
+    return best;
+}
+
+uint32_t adaptive_choose(Switch *sw, const Packet *packet, Time now)
+{
+    const Forwarding *forwarding = &sw->forwarding;
+    NextHops hops = routes_next_hops(forwarding->table, forwarding->ports, packet->to);
+    if (hops.count < 2 || (packet->flags & PACKET_TCP && !sw->flowlets))
+        return packet->port;
+    uint32_t label = path_label(packet->queue_pair, false);
+    uint32_t start =
+        routes_spray_choice(hops.count, forwarding->salt, label, packet->psn + packet->attempt);
+    if (!sw->flowlets)
+        return hops.ports[quickest(sw, hops, start, (uint32_t)min_i64(hops.count, PORTS_SAMPLED),
+                                   packet->priority, now)];
+    Flowlet *flowlet =
+        &sw->flowlets[hash_pick(hash_salted(~forwarding->salt, label), FLOWLET_SLOTS)];
+    if (now >= flowlet->ends_at)
+        flowlet->choice = quickest(sw, hops, start, hops.count, packet->priority, now);
+    flowlet->ends_at = now + ports_in_fabric(&sw->ports, 0)->settings->sw.flowlet_gap;
+    return hops.ports[flowlet->choice % hops.count];
+}

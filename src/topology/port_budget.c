@@ -1,0 +1,116 @@
+#include "topology/port_budget.h"
+
+#include "topology/shapes.h"
+
+#include <math.h>
+#include <stdio.h>
+
+/* A port splits by halves, and only into links of one rate. */
+static int64_t ports_for(const SwitchSettings *model, int64_t links, Rate rate)
+{
+    int64_t split = 1;
+    while (2 * split <= model->breakout && 2 * split * rate <= model->port_rate)
+        split *= 2;
+    return divide_up(links, split);
+}
+
+bool port_budget_fits(const Settings *settings, int64_t downlinks, int64_t uplinks)
+{
+    const SwitchSettings *model = &settings->device.sw;
+    Rate down = settings->topology.link_rate, up = uplink_rate_of(&settings->topology);
+    return model->ports >=
+           (down == up ? ports_for(model, downlinks + uplinks, up)
+                       : ports_for(model, downlinks, down) + ports_for(model, uplinks, up));
+}
+
+static int64_t uplinks_for(const TopologySettings *topology, int64_t downlinks,
+                           double oversubscription)
+{
+    return oversubscription == UNSET
+               ? topology->leaf_uplinks
+               : (int64_t)ceil((double)downlinks * (double)topology->link_rate /
+                                   (double)uplink_rate_of(topology) / oversubscription -
+                               1e-9);
+}
+
+int64_t port_budget_downlinks(const Settings *settings, double oversubscription, int64_t unit)
+{
+    int64_t downlinks = settings->device.sw.ports * settings->device.sw.breakout;
+    while (downlinks > 0 &&
+           !port_budget_fits(settings, downlinks,
+                             uplinks_for(&settings->topology, downlinks, oversubscription)))
+        downlinks--;
+    return downlinks >= unit ? downlinks - downlinks % unit : max_i64(downlinks, 0);
+}
+
+static int64_t ports_needed(const Fabric *fabric, const Device *device)
+{
+    const FabricPort *ports = &fabric->ports[device->first_port];
+    int64_t needed = 0;
+    for (Rate done = 0;;) {
+        Rate rate = INT64_MAX;
+        int64_t links = 0;
+        for (uint32_t i = 0; i < device->port_count; i++)
+            if (ports[i].rate > done && ports[i].rate <= rate) {
+                links = ports[i].rate == rate ? links + 1 : 1;
+                rate = ports[i].rate;
+            }
+        if (!links)
+            return needed;
+        needed += ports_for(&ports->settings->sw, links, rate);
+        done = rate;
+    }
+}
+
+static bool refuse_switch(const Fabric *fabric, const Scenario *scenario, const Device *device,
+                          Error *error)
+{
+    const Settings *settings = &scenario->settings;
+    const SwitchSettings *model = &fabric->ports[device->first_port].settings->sw;
+    int kind = settings->topology.kind;
+    bool is_clos =
+        kind == TOPOLOGY_LEAF_SPINE || kind == TOPOLOGY_RAIL || kind == TOPOLOGY_RAIL_ONLY;
+    char way_out[200] = "use a larger switch, or a leaf-spine fabric";
+    if (is_clos && device->height > TIER_LEAF) {
+        snprintf(way_out, sizeof way_out,
+                 "use more spines, larger leaves, or tiers: 3 with fewer leaves_per_pod");
+    } else if (is_clos && model->ports == settings->device.sw.ports) {
+        int64_t down[3], up[3];
+        for (int i = 0; i < 3; i++) {
+            down[i] = port_budget_downlinks(
+                settings, 1 << i, kind == TOPOLOGY_LEAF_SPINE ? fabric->nics_per_server : 1);
+            up[i] = uplinks_for(&settings->topology, down[i], 1 << i);
+        }
+        snprintf(way_out, sizeof way_out,
+                 "downlinks and uplinks that fit are %d + %d (1:1), %d + %d (2:1) and %d + %d "
+                 "(4:1), and leaf_downlinks: auto picks one",
+                 (int)down[0], (int)up[0], (int)down[1], (int)up[1], (int)down[2], (int)up[2]);
+    }
+    return fail_at(
+        scenario_key(scenario, "topology"), error,
+        "%.100s needs %d ports for its %u links, breakout included, and the switch has %d; %s",
+        device->name, (int)ports_needed(fabric, device), device->port_count, (int)model->ports,
+        way_out);
+}
+
+bool port_budget_check(const Fabric *fabric, const Scenario *scenario, Error *error)
+{
+    for (const FabricPort *port = fabric->ports; port < fabric->ports + fabric->port_count;
+         port++) {
+        bool is_nic = port->device < fabric->gpus;
+        Rate most = is_nic ? port->settings->nic.port_rate : port->settings->sw.port_rate;
+        if (most != UNSET && port->rate > most)
+            return fail_at(scenario_key(scenario, "topology"), error,
+                           "%.100s has a link of %s, and its ports reach %s; slow the link, or "
+                           "raise %s.port_rate",
+                           fabric->devices[port->device].name, format_rate((double)port->rate).text,
+                           format_rate((double)most).text, is_nic ? "nic" : "switch");
+    }
+    for (const Device *sw = &fabric->devices[fabric->gpus];
+         sw < &fabric->devices[fabric_device_count(fabric)]; sw++) {
+        int64_t ports = fabric->ports[sw->first_port].settings->sw.ports;
+        if (ports != UNSET && ports_needed(fabric, sw) > ports)
+            return refuse_switch(fabric, scenario, sw, error);
+    }
+    return true;
+}

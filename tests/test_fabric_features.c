@@ -1,0 +1,115 @@
+/* Adaptive routing, credits and VXLAN. */
+#include "support/trial.h"
+
+#define LEAVES                                                                                     \
+    "topology: {kind: leaf-spine, servers: 8, leaf_downlinks: 4}\necn: {enabled: false}\nflows: "  \
+    "[{from: 0, to: 4, size: 40960000B}]\n"
+#define INCAST                                                                                     \
+    "topology: {kind: star, servers: 9}\necn: {enabled: false}\ncredits: {enabled: true}\nflows: " \
+    "[{from: 1-8, to: 0, size: 4096000B}]\n"
+#define FRAME_TIME (4178 / 50e9)
+
+/* One of the two ways from a to b is a quarter as fast. */
+#define LOPSIDED                                                                                   \
+    "topology: {kind: custom, links: [{a: gpu0, b: a}, {a: gpu1, b: b}, {a: a, b: fast, rate: "    \
+    "320G}, {a: fast, b: b},\n"                                                                    \
+    "  {a: a, b: slow, rate: 80G}, {a: slow, b: b}]}\necn: {enabled: false}\nflows: [{from: 0, "   \
+    "to: 1, size: 40960000B}]\n"
+
+TEST(adaptive_routing_fills_unequal_paths)
+{
+    assert_near(figure(simulate(LOPSIDED, "routing=adaptive"), "flows.0.fct_max_s"),
+                10000 * FRAME_TIME, 10e-6);
+    assert_near(figure(simulate(LOPSIDED, "routing=spray"), "flows.0.fct_max_s"),
+                5000 * 5 * FRAME_TIME, 10e-6);
+}
+
+static int uplinks_used(const Trial *trial)
+{
+    int used = 0;
+    for (int spine = 0; spine < 4; spine++) {
+        const Results *results = &trial->sim->results;
+        for (const PortRow *row = results->ports.items;
+             row < results->ports.items + results->ports.count; row++)
+            used += !strcmp(row->name.node, "leaf0") &&
+                    !strcmp(row->name.peer, textf("spine%d", spine)) && row->counters.tx_bytes > 0;
+    }
+    return used;
+}
+
+TEST(a_flowlet_moves_only_in_a_lull)
+{
+    assert_int_equal(uplinks_used(simulate(LEAVES, "routing=flowlet")), 1);
+    assert_int_equal(
+        uplinks_used(simulate(LEAVES, "routing=flowlet", "flows.0={rate: 10G, size: 1MB}",
+                              "switch.flowlet_gap=2us")),
+        4);
+    /* Flows that start together avoid each other. */
+    const Trial *four = simulate(LEAVES, "routing=flowlet",
+                                 "flows=[{pattern: permutation, from: 0-3, to: 4-7, size: 4MB}]");
+    assert_int_equal(uplinks_used(four), 4);
+}
+
+TEST(credits_keep_an_incast_lossless_and_its_link_full)
+{
+    const Trial *trial = simulate(INCAST, "credits.buffer=300KB");
+    assert_int_equal(counted(trial, drops) + counted(trial, pauses) + counted(trial, tx_pause), 0);
+    assert_between(figure(trial, "totals.credit_wait_s"), 4 * 8000 * FRAME_TIME,
+                   8 * 8000 * FRAME_TIME);
+    assert_near(figure(trial, "flows.0.fct_max_s"), 8000 * FRAME_TIME, 10e-6);
+    assert_between(figure(trial, "totals.peak_queue_bytes"), 8 * 150e3, 8 * 300e3);
+    assert_null(finding_of(trial, "pfc-without-ecn"));
+}
+
+TEST(too_few_credits_cannot_fill_a_long_link)
+{
+    const Trial *enough = simulate(INCAST, "flows.0.from=1", "topology.link_delay=10us");
+    assert_near(figure(enough, "totals.credit_wait_s"), 0, 0);
+    /* At most one buffer for each round trip of 20 us. */
+    const Trial *starved =
+        simulate(INCAST, "flows.0.from=1", "topology.link_delay=10us", "credits.buffer=100KB");
+    assert_between(figure(starved, "flows.0.fct_max_s"), 41 * 20e-6, 2 * 41 * 20e-6);
+    assert_contains(refusal(INCAST, "pfc.watchdog.detect=1ms"), "turn credits off");
+}
+
+TEST(credits_deadlock_in_a_ring_as_pauses_do)
+{
+    const Trial *trial = simulate("extends: deadlock\ncredits: {enabled: true}\n");
+    assert_string_equal(word(trial, "outcome"), "deadlock");
+    assert_non_null(finding_of(trial, "deadlock"));
+}
+
+TEST(vxlan_costs_fifty_bytes_between_switches_only)
+{
+    const Trial *trial = simulate(LEAVES, "topology.overlay=vxlan");
+    assert_near(figure(trial, "flows.0.fct_max_s"), 10000 * 4228 / 50e9, 10e-6);
+    assert_near(figure(trial, "flows.0.slowdown_p99"), 1, 1e-6);
+    assert_int_equal(port_between(trial, "leaf1", "gpu4", 3)->counters.tx_bytes, 10000 * 4178);
+    assert_near(
+        figure(simulate(LEAVES, "topology.overlay=vxlan", "flows.0.to=1"), "flows.0.fct_max_s"),
+        10000 * FRAME_TIME, 10e-6);
+}
+
+TEST(vxlan_carries_marks_and_needs_a_larger_mtu)
+{
+    const Trial *marked =
+        simulate(LEAVES, "topology={overlay: vxlan, uplink_rate: 100G, leaf_uplinks: 1}",
+                 "ecn.enabled=true");
+    assert_between(counted(marked, np_ecn_marked_roce_packets), 1, INFINITY);
+    /* A full packet is 4,140 B of IP. */
+    assert_string_equal(word(simulate(LEAVES, "switch.mtu=4140"), "outcome"), "completed");
+    assert_string_equal(
+        word(simulate(LEAVES, "switch.mtu=4190", "topology.overlay=vxlan"), "outcome"),
+        "completed");
+    const Trial *small = simulate(LEAVES, "switch.mtu=4189", "topology.overlay=vxlan");
+    assert_string_equal(word(small, "outcome"), "failed");
+    assert_contains(json_string_value(json_object_get(finding_of(small, "mtu-mismatch"), "text")),
+                    "4190");
+}
+
+RUN_TESTS(CASE(adaptive_routing_fills_unequal_paths), CASE(a_flowlet_moves_only_in_a_lull),
+          CASE(credits_keep_an_incast_lossless_and_its_link_full),
+          CASE(too_few_credits_cannot_fill_a_long_link),
+          CASE(credits_deadlock_in_a_ring_as_pauses_do),
+          CASE(vxlan_costs_fifty_bytes_between_switches_only),
+          CASE(vxlan_carries_marks_and_needs_a_larger_mtu))
