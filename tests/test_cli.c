@@ -28,6 +28,22 @@ TEST(a_run_is_summarized_stored_and_shown_again)
     assert_contains(read_file("flows.csv"), "incast,4,0,3,finished,50000000,");
 }
 
+TEST(collectives_export_as_the_table_of_nccl_tests)
+{
+    assert_int_equal(rocesim("run", "all-gather", "--set", "jobs.0.size=80MB", "-o", "a.h5"), 0);
+    assert_int_equal(rocesim("export", "a.h5", "--as", "nccl-tests"), 0);
+    const char *start = "    80000000        250000     float    none      -1";
+    char *row = strstr(read_file("out"), start);
+    require(row);
+    double time = strtod(row + strlen(start), &row), algbw = strtod(row, &row),
+           busbw = strtod(row, &row);
+    assert_near(algbw, 80e3 / time, 0.1);
+    assert_near(busbw, algbw * 79 / 80, 0.02);
+    assert_contains(row, "# Avg bus bandwidth");
+    assert_int_equal(rocesim("run", "first-run", "-o", "a.h5"), 0);
+    assert_int_equal(rocesim("export", "a.h5", "--as", "nccl-tests"), 2);
+}
+
 TEST(json_is_one_object_and_nothing_else)
 {
     char **commands[] = {ARGV("run", "--json", "first-run", "-o", "a.h5"),
@@ -130,6 +146,7 @@ TEST(a_terminal_shows_progress_and_ctrl_c_keeps_the_run)
 }
 
 RUN_TESTS(CASE(a_run_is_summarized_stored_and_shown_again),
+          CASE(collectives_export_as_the_table_of_nccl_tests),
           CASE(json_is_one_object_and_nothing_else),
           CASE(the_summary_says_whether_the_uplinks_were_the_limit),
           CASE(unfinished_traffic_is_status_3_with_results),

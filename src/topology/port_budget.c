@@ -40,7 +40,7 @@ int64_t port_budget_downlinks(const Settings *settings, double oversubscription,
            !port_budget_fits(settings, downlinks,
                              uplinks_for(&settings->topology, downlinks, oversubscription)))
         downlinks--;
-    return downlinks >= unit ? downlinks - downlinks % unit : max_i64(downlinks, 0);
+    return unit > 1 && downlinks >= unit ? downlinks - downlinks % unit : max_i64(downlinks, 0);
 }
 
 static int64_t ports_needed(const Fabric *fabric, const Device *device)

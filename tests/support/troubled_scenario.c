@@ -87,19 +87,22 @@ const char *random_troubled_scenario(int seed)
     int shape = between(&maker, 0, 4);
     Pair pair = shape == 0 ? add_clos(&maker) : shape == 1 ? add_mesh(&maker) : add_ring(&maker);
     add(&maker, "link_rate: <40G|100G>, link_delay: <100ns|1us|4us>}\n"
-                "routing: <ecmp|ecmp|ecmp|spray>\n"
+                "routing: <ecmp|ecmp|ecmp|ecmp|spray|adaptive|flowlet>\n"
                 "switch: {buffer: <3MB|4MB>}\n"
                 "nic: {mtu: <1500|9000>, ack_timeout: <400us|5ms>, retries: <3|40>, stall_timeout: "
                 "<none|none|300us>}\n"
-                "ecn: {enabled: <false|false|false|true>, kmin: 20KB, kmax: 80KB}\n"
-                "pfc: {priorities: [3, 4], <alpha: 0.01|alpha: 0.05|alpha: 2|xoff: 30KB|xoff: "
-                "60KB, xon: 10KB>, expires: <true|true|false>\n"
-                "      <||||, watchdog: {detect: 30us}|, watchdog: {detect: 100us, restore: 20us, "
-                "action: forward}|, watchdog: {detect: 50us, action: alert}>}\n"
-                "<||||||changes: [{at: 400us, set: {pfc.alpha: 8}}]|changes: [{at: 300us, set: "
-                "{pfc.watchdog.detect: 40us}}]|"
-                "changes: [{at: 90us, set: {pfc.enabled: false}}, {at: 130us, set: {pfc.enabled: "
-                "true}}]>\n");
+                "ecn: {enabled: <false|false|false|true>, kmin: 20KB, kmax: 80KB}\n");
+    add(&maker,
+        !between(&maker, 0, 4)
+            ? "credits: {enabled: true, buffer: <auto|40KB>}\npfc: {priorities: [3, 4]}\n"
+            : "pfc: {priorities: [3, 4], <alpha: 0.01|alpha: 0.05|alpha: 2|xoff: 30KB|xoff: "
+              "60KB, xon: 10KB>, expires: <true|true|false>\n"
+              "      <||||, watchdog: {detect: 30us}|, watchdog: {detect: 100us, restore: 20us, "
+              "action: forward}|, watchdog: {detect: 50us, action: alert}>}\n"
+              "<||||||changes: [{at: 400us, set: {pfc.alpha: 8}}]|changes: [{at: 300us, set: "
+              "{pfc.watchdog.detect: 40us}}]|"
+              "changes: [{at: 90us, set: {pfc.enabled: false}}, {at: 130us, set: {pfc.enabled: "
+              "true}}]>\n");
     add_flows(&maker);
     add_faults(&maker, pair, shape == 0);
     gsl_rng_free(maker.rng);
