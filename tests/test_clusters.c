@@ -74,6 +74,10 @@ TEST(gpus_that_share_nics_share_their_rate)
     assert_near(figure(one, "fabric.leaves"), 1, 0);
     assert_near(figure(one, "jobs.0.ideal_s") / figure(four, "jobs.0.ideal_s"), 4, 0.01);
     assert_between(figure(one, "jobs.0.jct_s") / figure(one, "jobs.0.ideal_s"), 1, 1.1);
+    assert_between(figure(simulate(RAILS, "server.nics=2", "jobs.0.compute=1ms",
+                                   "faults=[{kind: slow-gpu, node: gpu1, factor: 3}]"),
+                          "jobs.0.jct_s"),
+                   3e-3, 3.5e-3);
     assert_contains(refusal(RAILS, "server.nics=2", "flows=[{from: 0, to: 1, size: 1KB}]"),
                     "shares its NIC");
     assert_near(

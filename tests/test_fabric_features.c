@@ -79,6 +79,22 @@ TEST(credits_deadlock_in_a_ring_as_pauses_do)
     assert_non_null(finding_of(trial, "deadlock"));
 }
 
+TEST(waits_for_credit_are_traced_like_pauses)
+{
+    assert_non_null(finding_of(simulate("extends: victim-flow\ncredits: {enabled: true}\n"),
+                               "head-of-line-blocking"));
+    const char *stall = LEAVES
+        "credits: {enabled: true}\nfaults: [{kind: nic-stall, node: gpu4, at: 20us}]\n",
+               *flows =
+                   "flows=[{from: 0, to: 4, size: 5MB}, {name: victim, from: 0, to: 5, size: 5MB}]";
+    assert_contains(json_string_value(
+                        json_object_get(finding_of(simulate(stall, flows), "pause-storm"), "text")),
+                    "victim");
+    assert_between(
+        figure(simulate(stall, flows, "nic.stall_timeout=500us"), "flows.victim.fct_max_s"), 520e-6,
+        1e-3);
+}
+
 TEST(vxlan_costs_fifty_bytes_between_switches_only)
 {
     const Trial *trial = simulate(LEAVES, "topology.overlay=vxlan");
@@ -111,5 +127,6 @@ RUN_TESTS(CASE(adaptive_routing_fills_unequal_paths), CASE(a_flowlet_moves_only_
           CASE(credits_keep_an_incast_lossless_and_its_link_full),
           CASE(too_few_credits_cannot_fill_a_long_link),
           CASE(credits_deadlock_in_a_ring_as_pauses_do),
+          CASE(waits_for_credit_are_traced_like_pauses),
           CASE(vxlan_costs_fifty_bytes_between_switches_only),
           CASE(vxlan_carries_marks_and_needs_a_larger_mtu))

@@ -20,7 +20,7 @@ static int send_all(Tcp *tcp)
 
 TEST(only_the_lost_segment_is_sent_again_after_three_later_ones)
 {
-    Tcp tcp = tcp_start(&settings, 1000);
+    Tcp tcp = tcp_start(&settings, 1000, MICROSECOND);
     assert_int_equal(send_all(&tcp), 10);
     tcp_on_sack(&tcp, 1, false, 1);
     tcp_on_sack(&tcp, 2, false, 1);
@@ -36,7 +36,7 @@ TEST(only_the_lost_segment_is_sent_again_after_three_later_ones)
 
 TEST(marks_cut_the_window_by_half_of_alpha_once_a_round)
 {
-    Tcp tcp = tcp_start(&settings, 1000);
+    Tcp tcp = tcp_start(&settings, 1000, MICROSECOND);
     send_all(&tcp);
     tcp_on_ack(&tcp, 1, false, 1);
     tcp_on_ack(&tcp, 2, true, 1);
@@ -47,7 +47,7 @@ TEST(marks_cut_the_window_by_half_of_alpha_once_a_round)
 
 TEST(a_timeout_starts_again_from_one_segment_and_doubles)
 {
-    Tcp tcp = tcp_start(&settings, 1000);
+    Tcp tcp = tcp_start(&settings, 1000, MICROSECOND);
     send_all(&tcp);
     tcp_on_timeout(&tcp);
     assert_int_equal(tcp_timeout(&tcp), 2 * MILLISECOND);
@@ -79,6 +79,22 @@ TEST(dctcp_holds_the_queue_near_its_threshold)
     assert_int_equal(counted(trial, drops) + counted(trial, np_cnp_sent), 0);
 }
 
+TEST(a_long_path_does_not_time_out)
+{
+    assert_int_equal(counted(simulate(STAR, "topology.link_delay=2ms", "flows.0.size=1MB"),
+                             local_ack_timeout_err),
+                     0);
+}
+
+TEST(tcp_collides_whatever_roce_does)
+{
+    const Trial *trial = simulate(
+        "topology: {kind: leaf-spine, servers: 16, leaf_downlinks: 8}\nrouting: adaptive\nflows: "
+        "[{pattern: permutation, from: 0-7, to: 8-15, size: 20MB, transport: tcp}]\n");
+    assert_non_null(finding_of(trial, "ecmp-collision"));
+    assert_null(finding_of(trial, "oversubscribed"));
+}
+
 TEST(tcp_mends_loss_without_going_back)
 {
     const Trial *trial =
@@ -102,5 +118,6 @@ RUN_TESTS(CASE(only_the_lost_segment_is_sent_again_after_three_later_ones),
           CASE(marks_cut_the_window_by_half_of_alpha_once_a_round),
           CASE(a_timeout_starts_again_from_one_segment_and_doubles),
           CASE(slow_start_doubles_each_round_trip_and_then_fills_the_link),
-          CASE(dctcp_holds_the_queue_near_its_threshold), CASE(tcp_mends_loss_without_going_back),
+          CASE(dctcp_holds_the_queue_near_its_threshold), CASE(a_long_path_does_not_time_out),
+          CASE(tcp_collides_whatever_roce_does), CASE(tcp_mends_loss_without_going_back),
           CASE(a_lossy_incast_overflows_and_recovers))

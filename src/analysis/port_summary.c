@@ -54,7 +54,7 @@ json_t *busiest_link_json(const Fabric *fabric, const Results *results)
         uint32_t port = (uint32_t)rows[first].name.port;
         if (fabric->ports[port].device < fabric->gpus ||
             fabric_peer_device(fabric, port) < fabric->gpus)
-            most_at_nics = fmax(most_at_nics, seconds);
+            most_at_nics = fmax(most_at_nics, seconds_at(bytes, fabric_usable_rate(fabric, port)));
         if (seconds > most_seconds) {
             most_seconds = seconds;
             busiest = &rows[first];

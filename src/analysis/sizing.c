@@ -41,7 +41,8 @@ static json_t *buffer_json(const Sim *sim, int tier)
     if (!tightest)
         return json_null();
     const FabricPort *port = ports_in_fabric(&tightest->ports, 0);
-    PriorityMask lossless = port->settings->pfc.priorities & sim->network.rules.traffic;
+    PriorityMask lossless =
+        port->settings->pfc.priorities & sim->network.rules.traffic & ~fabric->metered;
     Threshold threshold =
         tightest->ingress[__builtin_ctz(lossless ? lossless : sim->network.rules.in_use)]
             ->threshold;

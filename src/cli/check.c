@@ -37,7 +37,7 @@ static void print_bound(const json_t *job)
 static void print_buffer(const json_t *buffer)
 {
     print_heading("Buffer");
-    printf("%s: %s for %.0f ports, of which %s is headroom and %s shared",
+    printf("%s: %s for %.0f ports, of which %s is headroom or credit and %s shared",
            text_at(buffer, "name").text, BYTES_AT(buffer, "buffer_bytes"),
            number_at(buffer, "ports"), BYTES_AT(buffer, "headroom_bytes"),
            BYTES_AT(buffer, "shared_bytes"));

@@ -35,7 +35,7 @@ static void print_entries(const json_t *entries, const char *heading)
         const json_t *entry = json_array_get(entries, i);
         const char *section = text_in(entry, "section"),
                    *description = text_in(entry, "description");
-        printf("  %-*s%-*s%.*s\n", section ? 8 : 0, section ? section : "", section ? 14 : 22,
+        printf("  %-*s%-*s%.*s\n", section ? 8 : 0, section ? section : "", section ? 18 : 26,
                text_in(entry, "name"), (int)strcspn(description, "\n"), description);
     }
 }

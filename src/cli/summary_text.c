@@ -14,7 +14,7 @@ static void print_outcome(const json_t *summary)
 {
     static const char *const meanings[][2] = {
         {"deadlock", "switches have paused each other in a cycle, and nothing can free them"},
-        {"failed", "a queue pair ran out of retries"},
+        {"failed", "a connection ran out of retries"},
         {"stalled", "the traffic that is left can make no progress"},
         {"time-limit",
          "the limit on simulated time, which `stop` sets, came before the traffic finished"},
@@ -93,6 +93,8 @@ static void print_job(const json_t *job, const json_t *summary)
     if (isnan(time))
         printf("%.0f of %.0f iterations finished; its bound is %s", number_at(job, "finished"),
                number_at(job, "iterations"), SECONDS_AT(job, "ideal_s"));
+    else if (time == 0)
+        fputs("nothing to do, as each of its groups has one rank", stdout);
     else
         printf("%s, %.2f times its bound of %s", format_seconds(time).text,
                time / number_at(job, "ideal_s"), SECONDS_AT(job, "ideal_s"));

@@ -152,7 +152,7 @@ bool slow_nic_take(Host *host, uint32_t port, Time now, Packet *packet)
 {
     SlowNic *nic = host->nics[port].slow;
     nic->intake_is_set = false;
-    if (nic->is_stalled)
+    if (nic->is_stalled || !nic->queue.count)
         return false;
     *packet = *packet_queue_pop(&nic->queue);
     nic->held[packet->priority] -= packet->bytes;
@@ -177,6 +177,18 @@ void slow_nic_on_sent(Host *host, uint32_t port, Bytes frame_bytes, Time now)
     nic->fetch_at = now + host_time(host, port, frame_bytes, &nic->delays.fetch_wait, now);
 }
 
+/* Under credits, only this lets the switch send again. */
+static void discard_held(Host *host, uint32_t port, Time now)
+{
+    SlowNic *nic = host->nics[port].slow;
+    while (nic->queue.count) {
+        const Packet *packet = packet_queue_pop(&nic->queue);
+        nic->held[packet->priority] -= packet->bytes;
+        ports_count_drop(&host->ports, port, packet->priority, DROP_NIC_FULL, now);
+        credit_return(&host->ports, port, packet, now);
+    }
+}
+
 void slow_nic_on_timer(Host *host, TimerKind kind, uint32_t port, Time now)
 {
     SlowNic *nic = host->nics[port].slow;
@@ -193,6 +205,8 @@ void slow_nic_on_timer(Host *host, TimerKind kind, uint32_t port, Time now)
                now == nic->delays.stalled_since + host->nics[port].settings->stall_timeout) {
         nic->has_given_up = true;
         nic->delays.gave_up_at = min_i64(nic->delays.gave_up_at, now);
+        if (host->ports.port[port].metered)
+            discard_held(host, port, now);
     }
     slow_nic_review(host, port, now);
 }

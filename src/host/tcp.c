@@ -7,14 +7,16 @@ enum { SEGMENT_IN_FLIGHT, SEGMENT_LOST, SEGMENT_ARRIVED };
 enum { DUPLICATE_THRESHOLD = 3, LEAST_WINDOW = 2 };
 #define LONGEST_TIMEOUT (120 * SECOND)
 
-Tcp tcp_start(const TcpSettings *settings, Bytes segment_bytes)
+Tcp tcp_start(const TcpSettings *settings, Bytes segment_bytes, Time rtt)
 {
     return (Tcp){settings,
                  .largest_window = settings->largest_window / segment_bytes,
                  .window = (double)settings->initial_window,
                  .threshold = INFINITY,
                  .alpha = 1,
-                 .timed = UNSET};
+                 .timed = UNSET,
+                 .smoothed_rtt = rtt,
+                 .rtt_variation = rtt / 2};
 }
 
 bool tcp_may_send(const Tcp *tcp, int64_t end)
@@ -48,9 +50,8 @@ int64_t tcp_send(Tcp *tcp, Time now)
 
 static void measure(Tcp *tcp, Time rtt)
 {
-    tcp->rtt_variation =
-        tcp->smoothed_rtt ? (3 * tcp->rtt_variation + llabs(tcp->smoothed_rtt - rtt)) / 4 : rtt / 2;
-    tcp->smoothed_rtt = tcp->smoothed_rtt ? (7 * tcp->smoothed_rtt + rtt) / 8 : rtt;
+    tcp->rtt_variation = (3 * tcp->rtt_variation + llabs(tcp->smoothed_rtt - rtt)) / 4;
+    tcp->smoothed_rtt = (7 * tcp->smoothed_rtt + rtt) / 8;
     tcp->timed = UNSET;
     tcp->backoff = 0;
 }

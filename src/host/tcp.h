@@ -22,7 +22,8 @@ typedef struct Tcp {
     int backoff;
 } Tcp;
 
-Tcp tcp_start(const TcpSettings *settings, Bytes segment_bytes);
+/* `rtt` is what the handshake measured. */
+Tcp tcp_start(const TcpSettings *settings, Bytes segment_bytes, Time rtt);
 
 /* `end` is the number of segments in the whole transfer. */
 bool tcp_may_send(const Tcp *tcp, int64_t end);

@@ -74,7 +74,9 @@ bool transport_connect(Transport *transport, Connection connection, Error *error
     if (connection.is_tcp) {
         mtu = min_i64(tcp_segment_bytes(&fabric->framing, near),
                       tcp_segment_bytes(&fabric->framing, far));
-        transport->tcp[number] = tcp_start(transport->tcp_settings, mtu);
+        transport->tcp[number] = tcp_start(
+            transport->tcp_settings, mtu,
+            path_measure(transport->routes, out, to, path_label(number, false), mtu).base_rtt);
     }
     transport->senders[number] = (Sender){
         .deadline = NEVER,

@@ -247,7 +247,7 @@ static const KeyTable ecn_keys = {KEYS(ecn_rows)};
 #define STRUCT CreditSettings
 static const Key credit_rows[] = {
     {"enabled", KEY_FLAG, FIELD(enabled), "false", "Link credits, as in InfiniBand, take PFC's place for `pfc.priorities`"},
-    {"buffer", KEY_BYTES, FIELD(buffer), "auto", "For each port and priority. `auto` is twice what a link needs to stay busy",
+    {"buffer", KEY_BYTES, FIELD(buffer), "auto", "For each port and priority. `auto` is twice what a link needs to stay busy; the least is two frames",
      BUFFER_BYTES, .unset_word = "auto"},
 };
 static const KeyTable credit_keys = {KEYS(credit_rows)};

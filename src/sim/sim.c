@@ -1,6 +1,7 @@
 #include "sim/sim.h"
 
 #include "sim/collect.h"
+#include "sim/credit_causes.h"
 #include "sim/pause_table.h"
 
 #include <stdlib.h>
@@ -131,6 +132,7 @@ bool sim_finish(Sim *sim, Error *error)
         cross_span_edge(sim);
     sampler_take(&sim->sampler, sim->now);
     timeline_close(&results->timeline, results->end);
+    credit_causes_settle(&sim->network);
     return (collect_finish(results, &sim->network, &sim->workload) &&
             pause_table_collect(results, &sim->network, sim->sampler.pause_rows)) ||
            fail_memory(error);

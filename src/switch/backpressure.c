@@ -8,19 +8,27 @@ static bool holds_packet_from(const PacketQueue *queue, uint32_t in)
     return false;
 }
 
-/* The queue that has filled an ingress: the likely one, unless that is too short to have done so;
- * and then the deepest that it feeds. */
-static uint32_t find_cause(const Switch *sw, uint32_t in, unsigned priority, uint32_t likely)
+uint32_t backpressure_deepest_fed(const Switch *sw, uint32_t in, unsigned priority,
+                                  uint32_t otherwise)
 {
     const Egress *queues = sw->egress[priority];
-    uint32_t cause = likely;
-    if (queues[cause].gauge.depth >= ingress_bytes(&sw->ingress[priority][in]) / 2)
-        return cause;
-    for (uint32_t port = 0; port < sw->ports.count; port++)
-        if (queues[port].gauge.depth > queues[cause].gauge.depth &&
-            holds_packet_from(&sw->ports.lanes[priority][port].queue, in))
-            cause = port;
-    return cause;
+    uint32_t deepest = otherwise;
+    for (uint32_t port = 0, depth = 0; port < sw->ports.count; port++)
+        if (queues[port].gauge.depth > depth &&
+            holds_packet_from(&sw->ports.lanes[priority][port].queue, in)) {
+            deepest = port;
+            depth = queues[port].gauge.depth;
+        }
+    return deepest;
+}
+
+/* The queue that has filled an ingress: the likely one, unless that is too short to have done so.
+ */
+static uint32_t find_cause(const Switch *sw, uint32_t in, unsigned priority, uint32_t likely)
+{
+    return sw->egress[priority][likely].gauge.depth >= ingress_bytes(&sw->ingress[priority][in]) / 2
+               ? likely
+               : backpressure_deepest_fed(sw, in, priority, likely);
 }
 
 /* A queue is its own root, unless it was paused while some of what it holds was arriving. */

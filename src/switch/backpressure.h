@@ -12,6 +12,10 @@ static inline bool switch_is_pausing(const Switch *sw, uint32_t port, unsigned p
 /* For a packet from `in` that found no room in the shared pool. */
 void backpressure_begin(Switch *sw, uint32_t in, Exit exit, Time now);
 
+/* The deepest queue that holds a packet from `in`. */
+uint32_t backpressure_deepest_fed(const Switch *sw, uint32_t in, unsigned priority,
+                                  uint32_t otherwise);
+
 /* For TIMER_PAUSE_REFRESH. */
 void backpressure_refresh(Switch *sw, uint32_t port, unsigned priority, Time now);
 

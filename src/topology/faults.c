@@ -11,7 +11,7 @@ typedef struct Resolution {
     Fabric *fabric;
     const FaultSettings *settings;
     const Value *key;
-    ARRAY(uint32_t) ports;
+    ARRAY(uint32_t) ports; /* or, for a slow GPU, GPUs */
     Error *error;
 } Resolution;
 
@@ -109,8 +109,12 @@ static bool add_node(Resolution *resolution, const char *name)
         return fail_at(value_child(resolution->key, "node"), resolution->error,
                        "%.100s is %s; this kind of fault is for %s", name,
                        is_gpu ? "a GPU" : "a switch", is_gpu ? "a switch" : "a GPU, such as gpu0");
-    return kind == FAULT_ROUTE ? add_route(resolution, device)
-                               : add_ports(resolution, device, NO_DEVICE, UNSET);
+    if (kind == FAULT_SLOW_GPU)
+        return array_push(&resolution->ports, device) || fail_memory(resolution->error);
+    return kind == FAULT_ROUTE
+               ? add_route(resolution, device)
+               : add_ports(resolution, is_gpu ? fabric_nic_of(resolution->fabric, device) : device,
+                           NO_DEVICE, UNSET);
 }
 
 static bool find_ports(Resolution *resolution)
@@ -160,11 +164,12 @@ bool faults_resolve(Faults *faults, Fabric *fabric, const Scenario *scenario, Er
         resolution.settings = &scenario->settings.faults.items[faults->count];
         resolution.ports.count = 0;
         *fault = with_times(resolution.settings);
+        Places *places = resolution.settings->kind == FAULT_SLOW_GPU ? &fault->gpus : &fault->ports;
         is_sound = find_ports(&resolution) &&
-                   ((fault->ports.items = arena_copy(&fabric->arena, resolution.ports.items,
-                                                     resolution.ports.count, sizeof(uint32_t))) ||
+                   ((places->items = arena_copy(&fabric->arena, resolution.ports.items,
+                                                resolution.ports.count, sizeof(uint32_t))) ||
                     fail_memory(error));
-        fault->ports.count = resolution.ports.count;
+        places->count = resolution.ports.count;
     }
     free(resolution.ports.items);
     return is_sound;
@@ -179,13 +184,12 @@ bool faults_include(const Faults *faults, int kind)
 }
 
 /* How many times slower the GPU is at `now`; `until` is lowered to when that may change. */
-static double slowness(const Faults *faults, const Fabric *fabric, uint32_t gpu, Time now,
-                       Time *until)
+static double slowness(const Faults *faults, uint32_t gpu, Time now, Time *until)
 {
     double factor = 1;
     for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++)
-        for (size_t i = 0; fault->settings->kind == FAULT_SLOW_GPU && i < fault->ports.count; i++)
-            if (fabric->ports[fault->ports.items[i]].device == gpu && now < fault->span.to) {
+        for (size_t i = 0; i < fault->gpus.count; i++)
+            if (fault->gpus.items[i] == gpu && now < fault->span.to) {
                 *until =
                     min_i64(*until, now < fault->span.from ? fault->span.from : fault->span.to);
                 factor = fmax(factor, now < fault->span.from ? 1 : fault->settings->factor);
@@ -193,12 +197,11 @@ static double slowness(const Faults *faults, const Fabric *fabric, uint32_t gpu,
     return factor;
 }
 
-Time faults_compute_end(const Faults *faults, const Fabric *fabric, uint32_t gpu, Time start,
-                        Time work)
+Time faults_compute_end(const Faults *faults, uint32_t gpu, Time start, Time work)
 {
     while (work > 0 && start < LAST_TIME) {
         Time until = LAST_TIME;
-        double factor = slowness(faults, fabric, gpu, start, &until);
+        double factor = slowness(faults, gpu, start, &until);
         if ((double)work * factor <= (double)(until - start))
             return start + (factor == 1 ? work : llround((double)work * factor));
         work -= llround((double)(until - start) / factor);

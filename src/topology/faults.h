@@ -4,11 +4,14 @@
 #include "scenario/scenario.h"
 #include "topology/fabric.h"
 
+typedef LIST(uint32_t) Places;
+
 typedef struct Fault {
     const FaultSettings *settings;
-    Span span;            /* it ends at NEVER if it does not end */
-    Span routed;          /* while the routes show it; empty if they never do */
-    LIST(uint32_t) ports; /* a NIC's; both ends of a link; a static route's ways out */
+    Span span;    /* it ends at NEVER if it does not end */
+    Span routed;  /* while the routes show it; empty if they never do */
+    Places ports; /* a NIC's; both ends of a link; a static route's ways out */
+    Places gpus;  /* that compute slowly */
 } Fault;
 
 typedef LIST(Fault) Faults;
@@ -24,5 +27,4 @@ static inline bool span_holds(Span span, Time time)
 bool faults_include(const Faults *faults, int kind);
 
 /* When a GPU that starts `work` at `start` will have done it, however it is slowed meanwhile. */
-Time faults_compute_end(const Faults *faults, const Fabric *fabric, uint32_t gpu, Time start,
-                        Time work);
+Time faults_compute_end(const Faults *faults, uint32_t gpu, Time start, Time work);

@@ -4,8 +4,7 @@ static void compute(const Jobs *jobs, Host *host, Rank *rank, Time now)
 {
     const Job *job = &jobs->jobs.items[rank->job];
     Time work = job->settings->steps.items[rank->step].compute;
-    Time end =
-        faults_compute_end(jobs->faults, jobs->transport->routes->fabric, rank->gpu, now, work);
+    Time end = faults_compute_end(jobs->faults, rank->gpu, now, work);
     rank->first_overrun = rank->overran ? rank->first_overrun : now;
     rank->overran += end - now - work;
     rank->waits_since = NEVER;

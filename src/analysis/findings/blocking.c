@@ -86,12 +86,14 @@ static void report(const Inquiry *inquiry, uint32_t root, Harm harm)
             findings_text(
                 findings,
                 "The victim, %s, took %s and not %s, though it never uses the congested link from "
-                "%s. Pauses spread from there "
+                "%s. %s spread from there "
                 "to the link from %s, which it shares, and stopped that for %.0f%% of the time. "
                 "The culprits are %s of %s. "
-                "Slow them with ECN before PFC acts, or give the victim another priority.",
+                "Slow them with ECN before their queue backs up, or give the victim another "
+                "priority.",
                 inquiry_subject_name(inquiry, harm.victim), SECONDS(harm.victim->took),
                 SECONDS(harm.victim->alone), findings_link_name(findings, root),
+                inquiry->fabric->metered ? "Waits for credit" : "Pauses",
                 findings_link_name(findings, harm.lane), 100 * harm.paused,
                 findings_count(findings, (double)count, "flow"),
                 findings_name_list(findings, culprits)));
@@ -107,7 +109,8 @@ static void report(const Inquiry *inquiry, uint32_t root, Harm harm)
 static bool has_pauses(const Results *results)
 {
     for (size_t i = 0; i < results->ports.count; i++)
-        if (results->ports.items[i].counters.pauses)
+        if (results->ports.items[i].counters.pauses ||
+            results->ports.items[i].counters.credit_waits)
             return true;
     return false;
 }

@@ -92,11 +92,11 @@ static void measure_ways(const Inquiry *inquiry, Contention *contention)
                                    : from.count > 1;
             contention->hub = ends_at_hub ? far : near;
             /* A hashed trail is only a sample of where sprayed packets went. */
-            if (inquiry->transport->sprays)
+            if (inquiry_is_spread(inquiry, queue_pair))
                 contention->inner.seconds = contention->ways_seconds * unevenness;
             /* Flowlets collide much as flows do; packets that spread unevenly have too few links.
              */
-            if (inquiry->transport->sprays &&
+            if (inquiry_is_spread(inquiry, queue_pair) &&
                 inquiry->sim->scenario->settings.routing != ROUTING_FLOWLET)
                 contention->ways_seconds = contention->inner.seconds;
             return;
@@ -120,9 +120,10 @@ Contention contention_measure(const Inquiry *inquiry, const Subject *subject, Po
         Bottleneck *kind = fabric->ports[port].device < fabric->gpus         ? &contention.sender
                            : fabric_peer_device(fabric, port) < fabric->gpus ? &contention.receiver
                                                                              : &contention.inner;
-        double seconds = kind == &contention.inner && inquiry->transport->sprays
-                             ? inquiry_busy_seconds(inquiry, port)
-                             : loads[port].seconds;
+        double seconds =
+            kind == &contention.inner && inquiry_is_spread(inquiry, loads[port].own - 1)
+                ? inquiry_busy_seconds(inquiry, port)
+                : loads[port].seconds;
         if (kind->port == NO_PORT || seconds > kind->seconds)
             *kind = (Bottleneck){port, seconds};
     }

@@ -21,18 +21,23 @@ static void report_incast(const Inquiry *inquiry, const Subject *subject,
 {
     Findings *findings = inquiry->findings;
     uint32_t port = contention->receiver.port, gpu = fabric_peer_device(inquiry->fabric, port);
+    Rate rate = inquiry->fabric->ports[port].rate,
+         usable = fabric_usable_rate(inquiry->fabric, port);
     Finding finding = {FINDING_INCAST, gpu, contention->receiver.seconds - unhindered};
     Bytes peak = peak_of(inquiry, subject, contention, port, &finding.at);
     json_t *json = findings_add(
         findings, finding,
         findings_text(findings,
-                      "%s converged on gpu%u. Its %s link needed %s for them, and its queue "
+                      "%s converged on gpu%u. Its %s link%s needed %s for them, and its queue "
                       "reached %s; the sender of %s needed only %s. "
                       "No fabric can widen that link: stagger the senders, or give them more "
                       "receivers. ECN thresholds and "
                       "nic.window decide only where the bytes wait.",
                       findings_count(findings, contention->loads[port].queue_pairs, "flow"), gpu,
-                      RATE(inquiry->fabric->ports[port].rate),
+                      RATE(rate),
+                      usable < rate ? findings_text(findings, ", of which its host takes in %s,",
+                                                    RATE(usable))
+                                    : "",
                       SECONDS(contention->receiver.seconds), BYTES(peak),
                       inquiry_subject_name(inquiry, subject), SECONDS(unhindered)));
     findings_add_link(findings, json, inquiry->fabric->ports[port].peer);
@@ -112,7 +117,8 @@ static void report_collision(const Inquiry *inquiry, const Subject *subject,
     Finding finding = {FINDING_ECMP_COLLISION, port,
                        with_reaction(subject, contention->inner.seconds - even, throttling)};
     peak_of(inquiry, subject, contention, port, &finding.at);
-    if (inquiry->transport->sprays) {
+    uint32_t queue_pair = contention->loads[port].own - 1;
+    if (inquiry_is_spread(inquiry, queue_pair)) {
         findings_add_link(
             findings,
             findings_add(findings, finding,
@@ -132,12 +138,14 @@ static void report_collision(const Inquiry *inquiry, const Subject *subject,
             findings,
             "ECMP put %s on the link from %s, where the %u equal links have %.2g on "
             "average. It needed %s; "
-            "with an even spread, %s would need %s. Use routing: adaptive or spray%s. Another seed "
+            "with an even spread, %s would need %s. Use routing: %s%s. Another seed "
             "only moves the collisions.",
             findings_count(findings, contention->loads[port].queue_pairs, "queue pair"),
             findings_link_name(findings, port), contention->ways,
             contention->ways_queue_pairs / contention->ways, SECONDS(contention->inner.seconds),
             inquiry_subject_name(inquiry, subject), SECONDS(even),
+            inquiry->transport->senders[queue_pair].is_tcp ? "flowlet, or more connections"
+                                                           : "adaptive or spray",
             subject->job ? ", or more queue_pairs" : ""));
     findings_add_link(findings, json, port);
 }

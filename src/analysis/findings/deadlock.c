@@ -45,16 +45,15 @@ void find_deadlock(const Inquiry *inquiry)
     const Cycle *cycle = deadlocks->is_on ? &deadlocks->latest : &deadlocks->first;
     double cost =
         has_ended_run ? INFINITY : seconds_of(deadlocks->lasted) + inquiry->lost_to_watchdog;
-    json_t *json =
-        findings_add(findings, (Finding){FINDING_DEADLOCK, 0, cost, cycle->closed_at},
-                     findings_text(findings,
-                                   "A cycle of %zu paused queues closed at %s, in priority %u. "
-                                   "Each waits for the next to drain: %s. %s "
-                                   "Remove the cycle from the routes, or keep queues short of the "
-                                   "pause threshold with ECN; a pfc.watchdog breaks it "
-                                   "by dropping.",
-                                   cycle->lanes.count, TIME(cycle->closed_at), cycle->priority,
-                                   cycle_text(findings, cycle), fate(inquiry, has_ended_run)));
+    json_t *json = findings_add(
+        findings, (Finding){FINDING_DEADLOCK, 0, cost, cycle->closed_at},
+        findings_text(findings,
+                      "A cycle of %zu paused queues closed at %s, in priority %u. "
+                      "Each waits for the next to drain: %s. %s "
+                      "Remove the cycle from the routes, or keep queues short with ECN%s.",
+                      cycle->lanes.count, TIME(cycle->closed_at), cycle->priority,
+                      cycle_text(findings, cycle), fate(inquiry, has_ended_run),
+                      inquiry->fabric->metered ? "" : "; a pfc.watchdog breaks it by dropping"));
     for (const CycleLane *lane = cycle->lanes.items; lane < cycle->lanes.items + cycle->lanes.count;
          lane++) {
         findings_add_link(findings, json, lane->port);

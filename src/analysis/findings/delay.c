@@ -17,6 +17,14 @@ typedef struct Evidence {
     uint32_t throttled_port;
 } Evidence;
 
+/* The most that so many timeouts can take. TCP's double while they come in a row. */
+static double timed_out(const Inquiry *inquiry, const Nic *nic, uint32_t queue_pair, int64_t count)
+{
+    return inquiry->transport->senders[queue_pair].is_tcp
+               ? (exp2((double)count) - 1) * seconds_of(inquiry->transport->tcp_settings->min_rto)
+               : (double)count * seconds_of(nic->settings->ack_timeout);
+}
+
 static void read_sender(const Inquiry *inquiry, uint32_t port, const PortLoad *load,
                         Evidence *evidence)
 {
@@ -33,7 +41,7 @@ static void read_sender(const Inquiry *inquiry, uint32_t port, const PortLoad *l
             evidence->resending,
             seconds_at(resent, min_i64(nic->lowest_rate,
                                        inquiry->transport->senders[load->own - 1].cc.ceiling)) +
-                (double)counters.local_ack_timeout_err * seconds_of(nic->settings->ack_timeout));
+                timed_out(inquiry, nic, load->own - 1, counters.local_ack_timeout_err));
         double throttled = load->seconds * ((double)nic->rate / (double)nic->lowest_rate - 1);
         if (counters.rp_cnp_handled && throttled > evidence->throttled) {
             evidence->throttled = throttled;

@@ -63,6 +63,21 @@ static const char *judge_headroom(const Review *review, uint32_t port)
                                port_name(review, port), BYTES(given), BYTES(needed));
 }
 
+/* The automatic buffer is twice a round trip, and a quarter of any may lie unannounced. */
+static const char *judge_credits(const Review *review, uint32_t port)
+{
+    Fabric automatic = *review->fabric;
+    automatic.credit_buffer = UNSET;
+    Bytes given = link_credit_buffer(review->fabric, port, review->largest_frame),
+          needed = link_credit_buffer(&automatic, port, review->largest_frame) * 2 / 3;
+    return !(automatic.metered & review->traffic) || given >= needed
+               ? NULL
+               : findings_text(review->findings,
+                               "%s has %s of credit, and needs about %s to keep its link busy. Use "
+                               "credits.buffer: auto, or shorter links.",
+                               port_name(review, port), BYTES(given), BYTES(needed));
+}
+
 static const char *judge_marking(const Review *review, uint32_t port)
 {
     bool has_no_reaction = review->sim->scenario->settings.cc.algorithm == CC_NONE;
@@ -206,10 +221,10 @@ static bool review_routes_at(const Review *review, Time time)
              findings_text(findings,
                            "%s let lossless buffers wait on each other in a cycle: %s. It "
                            "deadlocks if they all fill at once. Route only up and "
-                           "then down, or keep the queues short with ECN, and set a pfc.watchdog.",
+                           "then down, or keep the queues short with ECN%s.",
                            time ? findings_text(findings, "From %s, the routes", TIME(time))
                                 : "The routes",
-                           names));
+                           names, review->fabric->metered ? "" : ", and set a pfc.watchdog"));
     for (size_t i = 0; i < cycle.count; i++) {
         findings_add_link(findings, json, cycle.items[i]);
         findings_add_port(
@@ -241,6 +256,7 @@ json_t *findings_of_design(const Sim *sim)
                      sim->network.rules.largest_frame};
     review_ports(&review, FINDING_MTU_MISMATCH, judge_mtu);
     review_ports(&review, FINDING_HEADROOM, judge_headroom);
+    review_ports(&review, FINDING_HEADROOM, judge_credits);
     review_ports(&review, FINDING_PFC_WITHOUT_ECN, judge_marking);
     review_ports(&review, FINDING_ECN_ABOVE_PFC, judge_thresholds);
     review_nic_mtus(&review);

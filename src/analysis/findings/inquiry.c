@@ -50,11 +50,11 @@ bool inquiry_open(Inquiry *inquiry, const Sim *sim, Findings *findings)
 const char *inquiry_subject_name(const Inquiry *inquiry, const Subject *subject)
 {
     uint32_t queue_pair = subject->first_queue_pair;
+    const Flow *flows = inquiry->sim->workload.flows.list.items;
     return subject->job
                ? findings_text(inquiry->findings, "job %s", subject->name)
                : findings_text(inquiry->findings, "flow %s (gpu%u to gpu%u)", subject->name,
-                               inquiry->transport->receivers[queue_pair].from,
-                               inquiry->transport->senders[queue_pair].to);
+                               flows[queue_pair].from, flows[queue_pair].to);
 }
 
 static void follow(const Inquiry *inquiry, uint32_t port, uint32_t to, uint32_t label, Trail *trail)

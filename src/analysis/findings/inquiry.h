@@ -42,6 +42,14 @@ static inline double overlap_seconds(Span one, Span other)
 }
 
 /* "job train", or "flow victim (gpu7 to gpu15)". */
+/* Whether a queue pair's packets take several paths. Only flowlets move TCP's. */
+static inline bool inquiry_is_spread(const Inquiry *inquiry, uint32_t queue_pair)
+{
+    return inquiry->transport->senders[queue_pair].is_tcp
+               ? inquiry->sim->scenario->settings.routing == ROUTING_FLOWLET
+               : inquiry->transport->sprays;
+}
+
 const char *inquiry_subject_name(const Inquiry *inquiry, const Subject *subject);
 
 enum { LONGEST_TRAIL = 64 };

@@ -50,8 +50,8 @@ static const char *describe(const Inquiry *inquiry, const Losses *losses, DropCa
     case DROP_QUEUE_FULL:
         return findings_text(
             findings,
-            "the queue was full at %s, and priority %u is not lossless. Turn PFC on for it "
-            "(pfc.enabled, pfc.priorities), or mark earlier with a lower ecn.kmin",
+            "the queue was full at %s, and priority %u is not lossless. Mark well before that "
+            "(ecn.priorities, ecn.kmin), or turn PFC on for it (pfc.enabled, pfc.priorities)",
             BYTES(site.sw->egress[tally.priority][site.port].gauge.peak), tally.priority);
     case DROP_HEADROOM_FULL:
         if (losses->watchdog_trips)

@@ -128,10 +128,12 @@ static const char *containment(const Inquiry *inquiry, const Storm *storm)
                                  "The switch's watchdog tripped at %s. Replace or reset that NIC.",
                                  TIME(site.sw->watches[priority][site.port].first_trip));
     if (storm->delays.gave_up_at != NEVER)
-        return findings_text(
-            inquiry->findings,
-            "Its own stall timer ended the pauses at %s. Replace or reset that NIC.",
-            TIME(storm->delays.gave_up_at));
+        return findings_text(inquiry->findings,
+                             "Its own stall timer ended them at %s. Replace or reset that NIC.",
+                             TIME(storm->delays.gave_up_at));
+    if (inquiry->fabric->metered)
+        return "Replace or reset that NIC; a nic.stall_timeout shorter than the stall would keep "
+               "it from others.";
     return "Replace or reset that NIC; a pfc.watchdog or nic.stall_timeout shorter than the stall "
            "would keep it from others.";
 }
@@ -161,9 +163,11 @@ static void report(const Inquiry *inquiry, const Storm *storm)
                   is_fatal ? INFINITY : storm->cost + inquiry->lost_to_watchdog,
                   storm->delays.first_stall},
         findings_text(findings,
-                      "gpu%u's NIC took nothing in from %s, %s, and sent pauses. They reached %s, "
+                      "gpu%u's NIC took nothing in from %s, %s, and %s. They reached %s, "
                       "as far as gpu%u%s. %s %s",
                       gpu, TIME(storm->delays.first_stall), length,
+                      inquiry->fabric->metered ? "its peer's waits for credit spread"
+                                               : "sent pauses",
                       findings_count(findings, (double)storm->tree.count, "queue"), gpu,
                       longest_branch(inquiry, storm), stopped, containment(inquiry, storm)));
     findings_add_place(findings, json, gpu);

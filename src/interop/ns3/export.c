@@ -17,7 +17,7 @@ typedef struct Edge {
     double time, port, is_pause;
 } Edge;
 
-static int compare(double one, double other)
+static int order_of(double one, double other)
 {
     return (one > other) - (one < other);
 }
@@ -25,22 +25,22 @@ static int compare(double one, double other)
 static int by_pair_and_start(const void *a, const void *b)
 {
     const Flow *one = a, *other = b;
-    int order = 8 * compare(one->from, other->from) + 4 * compare(one->to, other->to) +
-                2 * compare(one->start, other->start);
-    return order + compare(one->row, other->row);
+    int order = 8 * order_of(one->from, other->from) + 4 * order_of(one->to, other->to) +
+                2 * order_of(one->start, other->start);
+    return order + order_of(one->row, other->row);
 }
 
 static int by_end(const void *a, const void *b)
 {
     const Flow *one = a, *other = b;
-    return 2 * compare(one->end, other->end) + compare(one->row, other->row);
+    return 2 * order_of(one->end, other->end) + order_of(one->row, other->row);
 }
 
 static int by_time(const void *a, const void *b)
 {
     const Edge *one = a, *other = b;
-    return 4 * compare(one->time, other->time) + 2 * compare(one->port, other->port) +
-           compare(one->is_pause, other->is_pause);
+    return 4 * order_of(one->time, other->time) + 2 * order_of(one->port, other->port) +
+           order_of(one->is_pause, other->is_pause);
 }
 
 static Node *read_nodes(StoredRun *run, size_t *count, Error *error)

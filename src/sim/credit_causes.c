@@ -1,0 +1,47 @@
+#include "sim/credit_causes.h"
+
+#include "switch/backpressure.h"
+
+/* A deadlock has no root, and is not followed for ever. */
+enum { LONGEST_CHAIN = 32 };
+
+/* NULL unless the lane waits for credit from a switch. */
+static PauseCause *cause_of(const Network *network, uint32_t port, unsigned priority)
+{
+    const Fabric *fabric = network->fabric;
+    const Ports *ports = network_ports(network, fabric_node_of(fabric, fabric->ports[port].device));
+    bool waits = ports->port[port - ports->first].paused >> priority & 1;
+    return waits && fabric_peer_device(fabric, port) >= fabric->gpus
+               ? &ports->details[priority][port - ports->first].cause_received
+               : NULL;
+}
+
+static uint32_t root_of(const Network *network, uint32_t queue, unsigned priority)
+{
+    const PauseCause *cause;
+    for (int depth = 0; depth < LONGEST_CHAIN && (cause = cause_of(network, queue, priority));
+         depth++)
+        queue = cause->queue;
+    const Ports *ports = network_ports(
+        network, fabric_node_of(network->fabric, network->fabric->ports[queue].device));
+    return ports->port[queue - ports->first].paused >> priority & 1
+               ? network->fabric->ports[queue].peer
+               : queue;
+}
+
+void credit_causes_settle(const Network *network)
+{
+    const Fabric *fabric = network->fabric;
+    PauseCause *cause;
+    FOR_EACH_BIT(priority, fabric->metered & network->rules.in_use) {
+        for (uint32_t port = 0; port < fabric->port_count; port++)
+            if ((cause = cause_of(network, port, priority))) {
+                const Switch *sw = network_switch_of(network, fabric_peer_device(fabric, port));
+                uint32_t in = fabric->ports[port].peer - sw->ports.first;
+                cause->queue = sw->ports.first + backpressure_deepest_fed(sw, in, priority, in);
+            }
+        for (uint32_t port = 0; port < fabric->port_count; port++)
+            if ((cause = cause_of(network, port, priority)))
+                cause->root = root_of(network, cause->queue, priority);
+    }
+}
