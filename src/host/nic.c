@@ -41,7 +41,9 @@ static inline void take_turn(Host *host, Port *port, uint32_t index, Time now)
     PacketQueue *replies = &turn.exit.lane->queue;
     RoundRobin *ready = &host->nics[index].ready[turn.exit.priority];
     if (replies->count) {
-        scheduler_send(ports, turn, now, packet_queue_pop(replies));
+        const Packet *reply = packet_queue_pop(replies);
+        scheduler_send(ports, turn, now, reply);
+        ports_pay(ports, turn.exit, now, reply);
     } else if (ready->first == NO_INDEX ||
                (unlikely(host->nics[index].slow) && slow_nic_defers(host, index, now))) {
         port->backlog &= ~(1U << turn.exit.priority);
@@ -53,6 +55,7 @@ static inline void take_turn(Host *host, Port *port, uint32_t index, Time now)
         Packet packet;
         if (sender_next_packet(host, queue_pair, now, &packet)) {
             scheduler_send(ports, turn, now, &packet);
+            ports_pay(ports, turn.exit, now, &packet);
             if (unlikely(host->nics[index].slow))
                 slow_nic_on_sent(host, index, packet.bytes, now);
             sender_after_packet(host, queue_pair, port->free_at);

@@ -13,8 +13,10 @@ static ALWAYS_INLINE void nic_send_reply(Host *host, uint32_t port, unsigned que
 {
     Ports *ports = &host->ports;
     Exit exit = ports_exit(ports, port, queue);
-    if (exit_is_open(exit, now))
+    if (exit_is_open(exit, now)) {
         ports_transmit(ports, exit, now, packet);
-    else if (ports_enqueue(ports, exit, packet))
+        ports_pay(ports, exit, now, packet);
+    } else if (ports_enqueue(ports, exit, packet)) {
         ports_wake_when_free(ports, exit.port, port);
+    }
 }

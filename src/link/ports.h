@@ -236,6 +236,11 @@ static ALWAYS_INLINE void ports_transmit(Ports *ports, Exit exit, Time now, cons
     Time arrival = port_occupy(exit.port, now, wire_bytes);
     *(Packet *)worker_send(ports->worker, exit.port->peer_node, 2U * exit.port->peer_port,
                            arrival) = *packet;
+}
+
+/* It must follow each packet that is transmitted, unless the node is known not to be wary. */
+static ALWAYS_INLINE void ports_pay(Ports *ports, Exit exit, Time now, const Packet *packet)
+{
     if (unlikely(exit.port->metered))
         ports_spend_credit(ports, exit.index, packet, now);
 }

@@ -26,16 +26,14 @@ void backpressure_review(Switch *sw, uint32_t port, unsigned priority, Time now)
 void backpressure_return_credit(Switch *sw, uint32_t in, uint32_t out, unsigned priority,
                                 uint32_t bytes, Time now);
 
-/* Frees the bytes of a packet that came in by `in` and has left by `out`. */
-static ALWAYS_INLINE void backpressure_release(Switch *sw, uint32_t in, uint32_t out,
-                                               unsigned priority, uint32_t bytes, Time now)
+/* Frees the bytes of a packet that came in by `in`. */
+static ALWAYS_INLINE void backpressure_release(Switch *sw, uint32_t in, unsigned priority,
+                                               uint32_t bytes, Time now)
 {
     Ingress *ingress = &sw->ingress[priority][in];
     buffer_release(&sw->pool, ingress, bytes);
     if (switch_is_pausing(sw, in, priority) && buffer_may_resume(&sw->pool, ingress))
         pause_resume_peer(&sw->ports, in, priority, now);
-    if (unlikely(sw->ports.port[in].metered))
-        backpressure_return_credit(sw, in, out, priority, bytes, now);
 }
 
 /* Whether a threshold has risen so that the next refresh will let a peer go on. */

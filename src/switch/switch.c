@@ -15,7 +15,8 @@ static void consider_marking(Switch *sw, uint32_t port, Packet *packet, uint32_t
     }
 }
 
-static ALWAYS_INLINE void send_queued(Switch *sw, Port *port, uint32_t index, Time now)
+static ALWAYS_INLINE void send_queued(Switch *sw, Port *port, uint32_t index, Time now,
+                                      bool is_wary)
 {
     Turn turn = scheduler_pick(&sw->ports, port, index);
     unsigned priority = turn.exit.priority;
@@ -28,17 +29,21 @@ static ALWAYS_INLINE void send_queued(Switch *sw, Port *port, uint32_t index, Ti
         consider_marking(sw, index, packet, egress->gauge.depth);
     scheduler_send(&sw->ports, turn, now, packet);
 
-    backpressure_release(sw, in, index, priority, bytes, now);
+    backpressure_release(sw, in, priority, bytes, now);
+    if (is_wary) {
+        ports_pay(&sw->ports, turn.exit, now, packet);
+        backpressure_return_credit(sw, in, index, priority, bytes, now);
+    }
 }
 
-static ALWAYS_INLINE void serve(Switch *sw, uint32_t index, Time now)
+static ALWAYS_INLINE void serve(Switch *sw, uint32_t index, Time now, bool is_wary)
 {
     Port *port = &sw->ports.port[index];
     if (port->free_at <= now) {
         if (unlikely(port->pause_due))
             pause_send_due(&sw->ports, index, now);
         else if (port_eligible(port))
-            send_queued(sw, port, index, now);
+            send_queued(sw, port, index, now, is_wary);
     }
     ports_wake_when_free(&sw->ports, port, index);
 }
@@ -46,7 +51,7 @@ static ALWAYS_INLINE void serve(Switch *sw, uint32_t index, Time now)
 /* Out of line, so that only the common call of `serve` is expanded in the event loop. */
 static __attribute__((noinline)) void resume(Switch *sw, uint32_t port, Time now)
 {
-    serve(sw, port, now);
+    serve(sw, port, now, sw->ports.is_wary);
 }
 
 static ALWAYS_INLINE void hold(Switch *sw, uint32_t in, Exit exit, const Packet *packet, Time now)
@@ -128,11 +133,13 @@ static __attribute__((noinline)) void forward_warily(Switch *sw, const Event *ma
     uint32_t out = sw->adapts && packet->type == PACKET_DATA
                        ? adaptive_choose(sw, packet, mail->time)
                        : packet->port;
-    if (must_drop(sw, mail, out))
+    if (must_drop(sw, mail, out)) {
         credit_return(&sw->ports, mail_port(mail), packet, mail->time);
-    else if (forward(sw, mail, out))
+    } else if (forward(sw, mail, out)) {
+        ports_pay(&sw->ports, ports_exit(&sw->ports, out, packet->priority), mail->time, packet);
         backpressure_return_credit(sw, mail_port(mail), out, packet->priority, packet->bytes,
                                    mail->time);
+    }
 }
 
 static inline uint32_t choose_port(const Forwarding *forwarding, const Packet *packet)
@@ -168,9 +175,8 @@ static void list(const void *state, Worker *worker)
     worker_list(worker, route, &forwarding);
 }
 
-static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
+static ALWAYS_INLINE void take_mail(Switch *sw, const Event *mail, bool is_wary)
 {
-    Switch *sw = state;
     uint32_t in = mail_port(mail);
     if (unlikely(mail_is_pause(mail))) {
         bool has_resumed = pause_receive(&sw->ports, mail);
@@ -179,24 +185,49 @@ static ALWAYS_INLINE void on_mail(void *state, const Event *mail)
         return;
     }
     const Packet *packet = ports_take_packet(&sw->ports, mail);
-    if (unlikely(sw->ports.is_wary))
+    if (is_wary)
         forward_warily(sw, mail);
     else
         forward(sw, mail, packet->port);
 }
 
-static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
+static ALWAYS_INLINE void take_timer(Switch *sw, Time now, uint32_t key, bool is_wary)
 {
-    Switch *sw = state;
     uint32_t index = timer_index(key);
     if (likely(timer_kind(key) == TIMER_PORT_FREE))
-        serve(sw, index, now);
+        serve(sw, index, now, is_wary);
     else if (timer_kind(key) == TIMER_PAUSE_REFRESH)
         backpressure_refresh(sw, index / PRIORITIES, index % PRIORITIES, now);
     else if (timer_kind(key) == TIMER_WATCHDOG
                  ? watchdog_review(sw, index / PRIORITIES, index % PRIORITIES, now)
                  : pause_expire(&sw->ports, index, now))
         resume(sw, index / PRIORITIES, now);
+}
+
+static void on_mail(void *state, const Event *mail)
+{
+    take_mail(state, mail, ((Switch *)state)->ports.is_wary);
+}
+
+static void on_timer(void *state, Time now, uint32_t key)
+{
+    take_timer(state, now, key, ((Switch *)state)->ports.is_wary);
+}
+
+/* A switch becomes wary only between windows, so the usual loop is compiled with no test for it. */
+static ALWAYS_INLINE void on_plain_mail(void *state, const Event *mail)
+{
+    take_mail(state, mail, false);
+}
+
+static ALWAYS_INLINE void on_plain_timer(void *state, Time now, uint32_t key)
+{
+    take_timer(state, now, key, false);
+}
+
+static __attribute__((noinline)) void drain_warily(Switch *sw, Worker *worker)
+{
+    worker_drain(worker, sw, on_mail, on_timer);
 }
 
 static void warm(const void *state, uint32_t events)
@@ -231,7 +262,10 @@ static void run_window(void *state, Worker *worker)
     sw->ports.worker = worker;
     if (ports_are_busy(&sw->ports, worker->agenda.mail.count))
         warm_queues(sw);
-    worker_drain(worker, sw, on_mail, on_timer);
+    if (sw->ports.is_wary)
+        drain_warily(sw, worker);
+    else
+        worker_drain(worker, sw, on_plain_mail, on_plain_timer);
 }
 
 const NodeHandlers switch_handlers = {preview, on_mail, on_timer, list, run_window, warm};

@@ -35,7 +35,7 @@ static void flush(Switch *sw, Exit exit, Time now)
         const Packet *packet = packet_queue_pop(&exit.lane->queue);
         gauge_remove(&sw->egress[exit.priority][exit.index].gauge, now, packet->bytes);
         ports_count_drop(&sw->ports, exit.index, exit.priority, DROP_WATCHDOG, now);
-        backpressure_release(sw, packet->port, exit.index, exit.priority, packet->bytes, now);
+        backpressure_release(sw, packet->port, exit.priority, packet->bytes, now);
     }
 }
 
