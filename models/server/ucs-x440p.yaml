@@ -1,5 +1,5 @@
 description: Cisco UCS X440p, four GPUs on PCIe with no NVLink
-gpus: 4               # Cisco's product pages
+gpus: 4               # an estimate: as Cisco advertises it, not checked against a data sheet
 nvlink: none          # likewise
 pcie: 31.5GB/s        # an estimate: the signalling rate of 16 lanes of PCIe 4
 nvlink_latency: 5.7us # an estimate for a hop over PCIe
