@@ -2,10 +2,12 @@
 # make demo     the 512-GPU example          \ these two first install any
 # make test     every test                   / missing Debian packages
 # make bench    the benchmark; it takes HTSIM_ROCE=PATH and REPEATS=N
+# make bench-studies   the tuner against other searches, and two workers against one
 # make validate docs/validation.md, by rerunning every comparison with an outside figure
 # make lint     the formatter and the linters
 # make docs     docs/scenario-keys.md, from the key table
 #
+# MPI=no leaves Open MPI out; by default it is used if it is installed.
 # VARIANT=debug, sanitize (ASan and UBSan) or threads (TSan) builds in that folder under build/.
 
 VARIANT ?=
@@ -23,7 +25,11 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 PACKAGES := hdf5 gsl yaml-0.1 jansson
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -ldeflate -lm
-LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Iinclude -Isrc -Itests -Ivalidation $(PACKAGE_FLAGS)
+MPI ?= $(if $(shell pkg-config --exists ompi-c 2>/dev/null && echo yes),yes,no)
+MPI_FLAGS := $(if $(filter yes,$(MPI)),-DWITH_MPI $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi-c)))
+# The shared libev also defines libevent's functions, and Open MPI crashes if it is given those.
+PROGRAM_LIBS := $(if $(MPI_FLAGS),-l:libev.a $(shell pkg-config --libs ompi-c),-lev)
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Iinclude -Isrc -Itests -Ivalidation $(PACKAGE_FLAGS) $(MPI_FLAGS)
 # Pairing neighbouring counters into vector stores stalls the loads that follow them.
 TUNING := -fno-tree-slp-vectorize $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mprfchw)
 # Fused multiply-adds would round differently from build to build, and change the digest.
@@ -31,9 +37,9 @@ ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) $(TUNING) -ffp-contract=off -pthread -fPIC
               $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-CLI_SOURCES := $(wildcard src/cli/*.c)
+CLI_SOURCES := $(wildcard src/cli/*.c src/workers/*.c)
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
-LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/bundled_files.o
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/bundled_files.o $(BUILD)/obj/identity.o
 BUNDLED := $(sort $(wildcard scenarios/*.yaml models/*/*.yaml))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 VALIDATION_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard validation/*.c)))
@@ -45,9 +51,9 @@ SHELL_SCRIPTS := .ci/run $(filter-out %.c,$(wildcard scripts/*))
 
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
-.PHONY: all demo test bench validate lint format docs clean libraries
+.PHONY: all demo test bench bench-studies validate lint format docs clean libraries
 .DELETE_ON_ERROR:
-.SECONDARY:
+.SECONDARY: $(call objects,$(filter %.c,$(C_FILES)))
 
 all: $(BUILD)/rocesim $(BUILD)/librocesim.a $(BUILD)/librocesim.so
 
@@ -55,7 +61,8 @@ all: $(BUILD)/rocesim $(BUILD)/librocesim.a $(BUILD)/librocesim.so
 demo:
 	@scripts/setup build demo
 	@$(MAKE) $(JOBS) all
-	@scripts/demo $(BUILD)/rocesim
+	$(BUILD)/rocesim compare cluster-512 --set jobs.train.size=512MiB --seeds 3 -o results/demo \
+	    --vary jobs.train.placement=packed,striped --vary topology.oversubscription=1:1,4:1
 
 test:
 	@scripts/setup build test
@@ -66,6 +73,10 @@ test:
 bench: $(BUILD)/rocesim $(BUILD)/bench/bench $(BUILD)/bench/on_oracle
 	@cd $(BUILD)/bench && ./bench "$(abspath $(BUILD))" "$(CURDIR)/bench/cases" $(REPEATS) \
 	    $(if $(HTSIM_ROCE),"$(abspath $(HTSIM_ROCE))")
+
+bench-studies: $(BUILD)/rocesim $(BUILD)/bench/studies
+	@cd $(BUILD)/bench && rm -rf searches workers && \
+	    ./studies "$(abspath $<)" $(REPEATS) ecn-tuning $(foreach f,$(wildcard bench/cases/tune-*),"$(abspath $(f))")
 
 validate:
 	@scripts/setup build
@@ -94,7 +105,7 @@ libraries:
 	@scripts/setup --check build
 
 $(BUILD)/rocesim: $(call objects,$(CLI_SOURCES)) $(BUILD)/librocesim.a
-	@$(LINK) -lev
+	@$(LINK) $(PROGRAM_LIBS)
 
 $(BUILD)/librocesim.a: $(LIBRARY_OBJECTS)
 	@rm -f $@
@@ -117,6 +128,10 @@ $(BUILD)/bench/bench: $(call objects,bench/bench.c bench/htsim.c bench/process.c
 	@mkdir -p $(@D)
 	@$(LINK)
 
+$(BUILD)/bench/studies: $(call objects,bench/studies.c bench/process.c $(wildcard src/workers/*.c)) $(BUILD)/librocesim.a
+	@mkdir -p $(@D)
+	@$(LINK) $(PROGRAM_LIBS)
+
 $(BUILD)/bench/on_oracle: $(call objects,bench/on_oracle.c tests/support/oracle.c) $(BUILD)/librocesim.a
 	@mkdir -p $(@D)
 	@$(LINK)
@@ -129,6 +144,18 @@ $(BUILD)/obj/bundled_files.o: scripts/bundle $(BUNDLED) $(sort $(dir $(BUNDLED))
 	@mkdir -p $(@D)
 	@scripts/bundle $(BUNDLED) >$(@:.o=.c)
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $(@:.o=.c)
+
+$(BUILD)/obj/identity.o: scripts/stamp $(sort $(filter src/% include/%,$(C_FILES)))
+	@mkdir -p $(@D)
+	@$^ >$(@:.o=.c)
+	@$(CC) $(ALL_CFLAGS) -c -o $@ $(@:.o=.c)
+
+# Installing or removing MPI rebuilds the one file that knows of it.
+$(BUILD)/obj/src/workers/ranks.o: $(BUILD)/mpi-$(MPI)
+$(BUILD)/mpi-%:
+	@mkdir -p $(@D)
+	@rm -f $(BUILD)/mpi-*
+	@touch $@
 
 $(BUILD)/obj/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)

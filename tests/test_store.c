@@ -21,7 +21,8 @@ static const char *exported(const char *path, const char *format)
     FILE *stream = open_memstream(&text, &length);
     StoredRun run;
     Error error;
-    bool done = stored_run_open(&run, path, &error) && export_run(&run, format, stream, &error);
+    bool done = stored_run_open(&run, path, &error) &&
+                export_run(&run, (ExportOptions){format}, stream, &error);
     stored_run_close(&run);
     fclose(stream);
     scratch_defer(free, text);

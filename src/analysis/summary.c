@@ -24,11 +24,12 @@ json_t *summary_build(const Sim *sim, double wall_seconds)
     char digest[17];
     snprintf(digest, sizeof digest, "%016" PRIx64, results->digest);
     // clang-format off
-    return json_pack("{ss ss ss sf sf so so so so so so so so so}",
+    return json_pack("{ss ss ss sf so sf so so so so so so so so so}",
                      "name", settings->name,
                      "outcome", outcome_names[results->outcome],
                      "digest", digest,
                      "simulated_s", seconds_of(results->end),
+                     "completion_s", real_or_null(results->outcome == OUTCOME_COMPLETED ? seconds_of(results->traffic.to) : NAN),
                      "wall_s", wall_seconds,
                      "findings", findings_of_run(sim),
                      "fabric", fabric_json(&sim->topology),
@@ -65,4 +66,16 @@ const json_t *summary_find(const json_t *summary, const char *path)
     size_t length = strcspn(path, ".");
     const json_t *found = find_step(summary, path, length);
     return found && path[length] ? summary_find(found, path + length + 1) : found;
+}
+
+double number_at(const json_t *object, const char *path)
+{
+    const json_t *value = summary_find(object, path);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+const char *string_at(const json_t *object, const char *path)
+{
+    const char *text = json_string_value(summary_find(object, path));
+    return text ? text : "";
 }

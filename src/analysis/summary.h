@@ -10,3 +10,10 @@ json_t *summary_build(const Sim *sim, double wall_seconds);
 
 /* The value at a dotted path, where a list's entry goes by index or name; NULL if there is none. */
 const json_t *summary_find(const json_t *summary, const char *path);
+
+/* By such a path. They are NAN and "" where there is no such number or text. */
+double number_at(const json_t *object, const char *path);
+const char *string_at(const json_t *object, const char *path);
+
+/* How summaries are printed and stored. */
+#define SUMMARY_STYLE (JSON_INDENT(2) | JSON_REAL_PRECISION(15))

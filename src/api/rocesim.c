@@ -104,7 +104,7 @@ static bool simulate(const RocesimScenario *handle, Sim *sim, RocesimSummary *su
     if (!sim_finish(sim, error))
         return false;
     summary->tree = summary_build(sim, wall_clock() - started);
-    summary->json = json_dumps(summary->tree, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    summary->json = json_dumps(summary->tree, SUMMARY_STYLE);
     /* Read back, so that a stored run gives the very same numbers. */
     json_decref(summary->tree);
     summary->tree = json_loads(summary->json, 0, NULL);
@@ -151,17 +151,10 @@ RocesimSummary *rocesim_run(const RocesimScenario *scenario, const char *output,
 static bool read_summary(const char *path, RocesimSummary *summary, Error *error)
 {
     StoredRun run;
-    const char *json;
-    bool read =
-        stored_run_open(&run, path, error) && stored_run_text(&run, "summary", &json, error);
-    if (read) {
-        summary->tree = json_loads(json, 0, NULL);
-        summary->json = strdup(json);
-        read = rocesim_text(summary, "outcome") ? summary->json || fail_memory(error)
-                                                : fail_damaged(&run, "summary", error);
-    }
+    summary->tree = stored_run_open(&run, path, error) ? stored_run_summary(&run, error) : NULL;
+    summary->json = json_dumps(summary->tree, SUMMARY_STYLE);
     stored_run_close(&run);
-    return read;
+    return summary->tree && (summary->json || fail_memory(error));
 }
 
 RocesimSummary *rocesim_open(const char *path, RocesimError *out)
@@ -174,8 +167,7 @@ RocesimSummary *rocesim_open(const char *path, RocesimError *out)
 
 double rocesim_number(const RocesimSummary *summary, const char *path)
 {
-    const json_t *value = summary_find(summary->tree, path);
-    return json_is_number(value) ? json_number_value(value) : NAN;
+    return number_at(summary->tree, path);
 }
 
 const char *rocesim_text(const RocesimSummary *summary, const char *path)

@@ -4,6 +4,7 @@
 #include "base/units.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -76,6 +77,23 @@ char *text_as_ascii(char *text)
     return text;
 }
 
+bool folder_make(const char *path, Error *error)
+{
+    char part[PATH_MAX];
+    for (size_t end = 0; path[end];) {
+        end += strspn(path + end, "/");
+        end += strcspn(path + end, "/");
+        snprintf(part, sizeof part, "%.*s/", (int)end, path);
+        if (access(part, F_OK) != 0 &&
+            (errno != ENOENT || (mkdir(part, 0777) != 0 && errno != EEXIST))) {
+            error_set(error, errno == ENOSPC ? ERROR_SYSTEM : ERROR_INPUT,
+                      "cannot make the folder %s: %s; name another with -o", part, strerror(errno));
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool fail_output(Output *output, ErrorKind kind, const char *way_out, Error *error)
 {
     error_set(error, kind, "cannot write %s: %s; %s", output->path, strerror(errno), way_out);
@@ -125,4 +143,13 @@ void output_discard(Output *output)
     free(output->temporary);
     free(output->path);
     *output = (Output){0};
+}
+
+bool file_write_text(const char *path, const char *text, Error *error)
+{
+    Output output;
+    if (!output_open(&output, path, error))
+        return false;
+    fputs(text, output.stream);
+    return output_commit(&output, error);
 }

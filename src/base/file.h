@@ -17,6 +17,9 @@ bool file_is_same(const char *path, const char *other_path);
  * `_` for every byte outside ASCII, and returns `text`, which may be NULL. */
 char *text_as_ascii(char *text);
 
+/* Makes a folder and any that lead to it. */
+bool folder_make(const char *path, Error *error);
+
 /* A file that takes its name only once it is complete. Devices and pipes are written directly. */
 typedef struct Output {
     FILE *stream;
@@ -29,3 +32,6 @@ bool output_open(Output *output, const char *path, Error *error);
 /* Each closes the output. Unless it commits, whatever had the name before is untouched. */
 bool output_commit(Output *output, Error *error);
 void output_discard(Output *output);
+
+/* Writes a whole file in that way. */
+bool file_write_text(const char *path, const char *text, Error *error);

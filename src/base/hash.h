@@ -11,6 +11,14 @@ static inline uint64_t hash_add(uint64_t hash, uint64_t value)
     return mixed ^ mixed >> 32;
 }
 
+static inline uint64_t hash_text(uint64_t hash, const char *text)
+{
+    do
+        hash = hash_add(hash, (unsigned char)*text);
+    while (*text++);
+    return hash;
+}
+
 /* Cheaper, and good only in the top bits, which hash_pick takes. `salt` must be random. */
 static inline uint64_t hash_salted(uint64_t salt, uint64_t value)
 {

@@ -10,7 +10,8 @@ typedef enum RandomUse {
     RANDOM_MARKS,
     RANDOM_FLOWS,
     RANDOM_PLACEMENT,
-    RANDOM_LOSS
+    RANDOM_LOSS,
+    RANDOM_SEARCH
 } RandomUse;
 
 static inline uint64_t random_seed(int64_t seed, RandomUse use, uint64_t index)

@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/text.h"
 #include "interop/load.h"
+#include "sim/rig.h"
 
 #include <stdlib.h>
 
@@ -68,39 +69,21 @@ static void print_check(const json_t *check)
     putchar('\n');
 }
 
-static json_t *check_draft(const Draft *draft, Error *error)
-{
-    Scenario scenario;
-    Sim *sim = scenario_resolve(&scenario, draft, error)
-                   ? sim_create(&scenario, (EngineOptions){1}, error)
-                   : NULL;
-    json_t *check = sim ? check_build(sim) : NULL;
-    if (sim && !check)
-        (void)fail_memory(error);
-    sim_free(sim);
-    scenario_free(&scenario);
-    return check;
-}
-
 static int check(const Arguments *arguments)
 {
-    Draft draft;
+    Rig rig = {0};
     Error error;
-    json_t *result =
-        load_draft(&draft, arguments->operand, &error) && apply_settings(&draft, arguments, &error)
-            ? check_draft(&draft, &error)
-            : NULL;
+    bool is_built = load_draft(&rig.draft, arguments->operand, &error) &&
+                    apply_settings(&rig.draft, arguments, &error) && rig_build(&rig, &error);
+    json_t *result = is_built ? check_build(rig.sim) : NULL;
     if (result)
-        warn_of_notes(&draft);
-    draft_free(&draft);
+        warn_of_notes(&rig.draft);
+    else if (is_built)
+        (void)fail_memory(&error);
+    rig_free(&rig);
     if (!result)
         return complain_of(&error);
-    if (arguments->json) {
-        json_dumpf(result, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
-        putchar('\n');
-    } else {
-        print_check(result);
-    }
+    (arguments->json ? print_json : print_check)(result);
     json_decref(result);
     return EXIT_SUCCESS;
 }
@@ -111,6 +94,6 @@ const Command check_command = {
     .purpose = "Size the fabric and warn of mistakes in its design, without simulating.\n"
                "Warnings leave the exit status at 0.",
     .operand = "SCENARIO",
-    .options = "sj",
+    .options = "set json",
     .run = check,
 };

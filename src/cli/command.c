@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include "base/quantity.h"
 #include "cli/text.h"
 
 #include <getopt.h>
@@ -8,22 +9,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CARRY_ON = -1 };
+enum { CARRY_ON = -1, FIRST_OPTION = 256 };
 
-static const struct {
-    struct option option;
+typedef enum OptionKind { OPTION_FLAG, OPTION_TEXT, OPTION_LIST } OptionKind;
+
+typedef struct Option {
+    const char *name, *value;
+    OptionKind kind;
+    size_t field;
     const char *help;
-} options[] = {
-    {{"set", required_argument, NULL, 's'},
-     "--set KEY=VALUE    Override a key, as in ecn.kmin=400KB or jobs.0.size=1GiB; may be "
-     "repeated"},
-    {{"threads", required_argument, NULL, 't'},
-     "--threads N        Use at most N threads; by default, the cores that are allowed"},
-    {{"as", required_argument, NULL, 'a'}, "--as FORMAT        What to write"},
-    {{"output", required_argument, NULL, 'o'}, "-o, --output FILE  Where to write"},
-    {{"json", no_argument, NULL, 'j'}, "--json             Print one JSON object and nothing else"},
-    {{"help", no_argument, NULL, 'h'}, "-h, --help         Print this"},
+} Option;
+
+#define AT(field) offsetof(Arguments, field)
+
+// clang-format off
+static const Option options[] = {
+    {"set", "KEY=VALUE", OPTION_LIST, AT(settings), "Override a key, as in ecn.kmin=400KB or jobs.0.size=1GiB; may be repeated"},
+    {"vary", "KEY=A,B,...", OPTION_LIST, AT(varied), "Try each value; A+B=1+2,3+4 moves keys together; may be repeated"},
+    {"seeds", "N", OPTION_TEXT, AT(seeds), "Seeds for each setting; by default 5 in compare and 1 in tune"},
+    {"runs", "N", OPTION_TEXT, AT(runs), "The budget, confirmation included; by default 120 a scenario and seed"},
+    {"range", "KEY=LOW..HIGH", OPTION_LIST, AT(ranges), "Bound kmin, kmax or pmax, or search another key too; may be repeated"},
+    {"metric", "PATH", OPTION_LIST, AT(metrics), "Judge by this figure of the summary, as in jobs.train.jct_s"},
+    {"limit", "PATH=MAX", OPTION_LIST, AT(limits), "Rule out more than this, as in totals.peak_queue_bytes=2MB; may be repeated"},
+    {"tolerance", "SHARE", OPTION_TEXT, AT(tolerance), "How far from the best the metric may be; 5% by default"},
+    {"workers", "N", OPTION_TEXT, AT(workers), "Runs at a time; one a core by default, or one a rank under MPI"},
+    {"threads", "N", OPTION_TEXT, AT(threads), "Use at most N threads; by default, the cores that are allowed"},
+    {"as", "FORMAT", OPTION_TEXT, AT(format), "What to write"},
+    {"node", "NAME", OPTION_TEXT, AT(node), "The switch to configure; the first by default"},
+    {"output", "PATH", OPTION_TEXT, AT(output), "Where to write; -o for short"},
+    {"json", "", OPTION_FLAG, AT(json), "Print one JSON object and nothing else"},
 };
+// clang-format on
 
 int complain(int status, const char *format, ...)
 {
@@ -64,17 +80,46 @@ bool apply_settings(Draft *draft, const Arguments *arguments, Error *error)
     return true;
 }
 
-static bool takes(const Command *command, int letter)
+bool read_count(const char *option, const char *text, size_t least, size_t most, size_t *count,
+                Error *error)
 {
-    return letter == 'h' || strchr(command->options, letter);
+    double value;
+    if (!text)
+        return true;
+    if (!quantity_parse(text, DIMENSION_COUNT, &value, error) || value < (double)least ||
+        value > (double)most)
+        return fail_input(error, "%s %.60s: give a whole number from %zu to %zu", option, text,
+                          least, most);
+    *count = (size_t)value;
+    return true;
+}
+
+void name_after_scenario(const char *scenario, const char *ending, char *path, size_t size)
+{
+    const char *slash = strrchr(scenario, '/'), *name = slash ? slash + 1 : scenario,
+               *dot = strrchr(name, '.');
+    snprintf(path, size, DEFAULT_FOLDER "/%.*s%s",
+             (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name, ending);
+}
+
+static bool takes(const Command *command, const char *name)
+{
+    for (const char *word = command->options; *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        if (length == strlen(name) && !strncmp(word, name, length))
+            return true;
+        word += length;
+    }
+    return false;
 }
 
 static int print_help(const Command *command)
 {
     printf("usage: rocesim %s %s\n\n%s\n\n", command->name, command->usage, command->purpose);
-    for (size_t i = 0; i < COUNT_OF(options); i++)
-        if (takes(command, options[i].option.val))
-            printf("  %s\n", options[i].help);
+    for (const Option *option = options; option < options + COUNT_OF(options); option++)
+        if (takes(command, option->name))
+            printf("  --%s %-*s%s\n", option->name, 20 - (int)strlen(option->name), option->value,
+                   option->help);
     return EXIT_SUCCESS;
 }
 
@@ -84,47 +129,72 @@ static int misused(const Command *command, const char *word, const char *problem
                     command->usage);
 }
 
-static int parse(const Command *command, int argc, char **argv, Arguments *arguments)
+/* No list can be longer than the arguments. */
+static bool store(const Option *option, Arguments *arguments, Arena *arena, int argc)
 {
-    struct option taken[COUNT_OF(options) + 1] = {0};
-    for (size_t i = 0, count = 0; i < COUNT_OF(options); i++)
-        if (takes(command, options[i].option.val))
-            taken[count++] = options[i].option;
-    for (int letter; (letter = getopt_long(argc, argv, takes(command, 'o') ? ":ho:" : ":h", taken,
-                                           NULL)) != -1;) {
-        if (letter == 'h')
-            return print_help(command);
-        if (letter == '?' || letter == ':')
-            return misused(command,
-                           optopt && letter == '?' ? (char[]){'-', (char)optopt, '\0'}
-                                                   : argv[optind - 1],
-                           letter == ':' ? "needs a value" : "is not an option of this command");
-        if (letter == 's')
-            arguments->settings.items[arguments->settings.count++] = optarg;
-        else if (letter == 't')
-            arguments->threads = optarg;
-        else if (letter == 'j')
-            arguments->json = true;
-        else if (!*optarg)
-            return misused(command, letter == 'o' ? "-o" : "--as", "needs a value");
-        else
-            *(letter == 'o' ? &arguments->output : &arguments->format) = optarg;
-    }
-    if (command->operand && optind == argc)
+    void *field = (char *)arguments + option->field;
+    NameList *list = field;
+    if (option->kind == OPTION_FLAG)
+        *(bool *)field = true;
+    else if (option->kind == OPTION_TEXT)
+        *(const char **)field = optarg;
+    else if (list->items || (list->items = arena_array(arena, const char *, (size_t)argc)))
+        list->items[list->count++] = optarg;
+    return !arena->failed;
+}
+
+static int take_operands(const Command *command, int argc, char **argv, Arguments *arguments)
+{
+    size_t count = (size_t)(argc - optind), most = !command->operand               ? 0
+                                                   : command->rule == OPERAND_MANY ? count
+                                                                                   : 1;
+    if (command->operand && !count && command->rule != OPERAND_OPTIONAL)
         return misused(command, command->operand, "is missing");
-    if (command->operand)
-        arguments->operand = argv[optind++];
-    return optind < argc ? misused(command, argv[optind], "is one argument too many") : CARRY_ON;
+    arguments->operands = (NameList){(const char **)argv + optind, count};
+    arguments->operand = argv[optind];
+    return count > most
+               ? misused(command, arguments->operands.items[most], "is one argument too many")
+               : CARRY_ON;
+}
+
+static int parse(const Command *command, int argc, char **argv, Arguments *arguments, Arena *arena)
+{
+    struct option taken[COUNT_OF(options) + 2] = {{"help", no_argument, NULL, 'h'}};
+    int output = 0;
+    for (int i = 0, count = 1; i < (int)COUNT_OF(options); i++)
+        if (takes(command, options[i].name)) {
+            taken[count++] = (struct option){
+                options[i].name, options[i].kind == OPTION_FLAG ? no_argument : required_argument,
+                NULL, FIRST_OPTION + i};
+            output = options[i].field == AT(output) ? FIRST_OPTION + i : output;
+        }
+    for (int code; (code = getopt_long(argc, argv, output ? ":ho:" : ":h", taken, NULL)) != -1;) {
+        if (code == 'h')
+            return print_help(command);
+        if (code == '?' || code == ':')
+            return misused(command,
+                           optopt && optopt < FIRST_OPTION && code == '?'
+                               ? (char[]){'-', (char)optopt, '\0'}
+                               : argv[optind - 1],
+                           code == ':' ? "needs a value" : "is not an option of this command");
+        const Option *option = &options[(code == 'o' ? output : code) - FIRST_OPTION];
+        if (option->kind == OPTION_TEXT && !*optarg)
+            return misused(command,
+                           argv[optind - 1] == optarg ? argv[optind - 2] : argv[optind - 1],
+                           "needs a value");
+        if (!store(option, arguments, arena, argc))
+            return complain(EXIT_SYSTEM, "out of memory");
+    }
+    return take_operands(command, argc, argv, arguments);
 }
 
 int command_main(const Command *command, int argc, char **argv)
 {
-    Arguments arguments = {.settings.items = calloc((size_t)argc, sizeof(const char *))};
-    if (!arguments.settings.items)
-        return complain(EXIT_SYSTEM, "out of memory");
-    int status = parse(command, argc, argv, &arguments);
+    Arguments arguments = {0};
+    Arena arena = {0};
+    int status = parse(command, argc, argv, &arguments, &arena);
     if (status == CARRY_ON)
         status = command->run(&arguments);
-    free(arguments.settings.items);
+    arena_free(&arena);
     return status;
 }

@@ -1,27 +1,33 @@
 /* What the commands share: their arguments, and how they end. */
 #pragma once
 
-#include "base/array.h"
 #include "scenario/draft.h"
+#include "scenario/settings.h"
 
 enum { EXIT_SYSTEM = 1, EXIT_INPUT = 2, EXIT_UNFINISHED = 3, EXIT_INTERRUPTED = 130 };
 
+#define DEFAULT_FOLDER "results"
+
+/* A text is NULL if its option was not given. */
 typedef struct Arguments {
-    const char *operand;
-    const char *output, *format, *threads;
-    LIST(const char *) settings;
+    const char *operand; /* the first */
+    NameList operands, settings, varied, metrics, ranges, limits;
+    const char *output, *format, *node, *threads, *workers, *seeds, *runs, *tolerance;
     bool json;
 } Arguments;
 
+typedef enum OperandRule { OPERAND_ONE, OPERAND_OPTIONAL, OPERAND_MANY } OperandRule;
+
 typedef struct Command {
     const char *name, *usage, *purpose;
-    const char *operand; /* what its one operand is called; NULL if it takes none */
-    const char *options; /* the letters, in command.c, of those that it takes */
+    const char *operand; /* what it is called; NULL if the command takes none */
+    OperandRule rule;
+    const char *options; /* the names of those that it takes, between spaces */
     int (*run)(const Arguments *arguments);
 } Command;
 
-extern const Command run_command, check_command, show_command, import_command, export_command,
-    list_command;
+extern const Command run_command, check_command, compare_command, tune_command, show_command,
+    import_command, export_command, list_command;
 
 /* Parses what follows the command's name, and runs it. */
 int command_main(const Command *command, int argc, char **argv);
@@ -36,3 +42,10 @@ void warn_of_notes(const Draft *draft);
 
 /* Applies each --set. */
 bool apply_settings(Draft *draft, const Arguments *arguments, Error *error);
+
+/* Leaves `count` as it is if `text` is NULL. */
+bool read_count(const char *option, const char *text, size_t least, size_t most, size_t *count,
+                Error *error);
+
+/* Writes results/NAME and `ending`, where NAME is that of the scenario's file. */
+void name_after_scenario(const char *scenario, const char *ending, char *path, size_t size);

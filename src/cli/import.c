@@ -84,6 +84,6 @@ const Command import_command = {
         "CONFIG is its config.txt, which names the topology and flow files. The scenario goes to\n"
         "standard output by default. `rocesim run CONFIG` runs it in one step.",
     .operand = "CONFIG",
-    .options = "so",
+    .options = "set output",
     .run = import,
 };

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/text.h"
 #include "scenario/bundled.h"
 
 #include <jansson.h>
@@ -22,21 +23,16 @@ static bool add_entry(json_t *lists, const BundledFile *file, Error *error)
     return root && (added || fail_memory(error));
 }
 
-static const char *text_in(const json_t *entry, const char *key)
-{
-    return json_string_value(json_object_get(entry, key));
-}
-
 /* Only a description's first line is printed. */
 static void print_entries(const json_t *entries, const char *heading)
 {
     puts(heading);
     for (size_t i = 0; i < json_array_size(entries); i++) {
         const json_t *entry = json_array_get(entries, i);
-        const char *section = text_in(entry, "section"),
-                   *description = text_in(entry, "description");
-        printf("  %-*s%-*s%.*s\n", section ? 8 : 0, section ? section : "", section ? 18 : 26,
-               text_in(entry, "name"), (int)strcspn(description, "\n"), description);
+        const char *section = string_at(entry, "section"),
+                   *description = string_at(entry, "description");
+        printf("  %-*s%-*s%.*s\n", *section ? 8 : 0, section, *section ? 18 : 26,
+               string_at(entry, "name"), (int)strcspn(description, "\n"), description);
     }
 }
 
@@ -48,8 +44,7 @@ static int list(const Arguments *arguments)
     for (const BundledFile *file = bundled_files; is_listed && file->name; file++)
         is_listed = add_entry(lists, file, &error);
     if (is_listed && arguments->json) {
-        json_dumpf(lists, stdout, JSON_INDENT(2));
-        putchar('\n');
+        print_json(lists);
     } else if (is_listed) {
         print_entries(json_object_get(lists, "scenarios"),
                       "Scenarios, for `rocesim run NAME` or `extends: NAME`");
@@ -65,6 +60,6 @@ const Command list_command = {
     .name = "list",
     .usage = "[--json]",
     .purpose = "List the bundled scenarios and hardware models.",
-    .options = "j",
+    .options = "json",
     .run = list,
 };

@@ -1,22 +1,24 @@
 #include "cli/progress.h"
 
-#include "base/units.h"
-
 #include <stdio.h>
 #include <unistd.h>
 
-#define CLEAR_LINE "\r\033[K"
+enum { LOG_SECONDS = 10 };
 
 static void on_redraw(struct ev_loop *loop, ev_timer *timer, int events)
 {
     (void)events;
     Progress *progress = timer->data;
-    double elapsed = ev_now(loop) - progress->started;
-    fprintf(stderr, CLEAR_LINE "%3.0f%%  %s simulated in %.0f s", 100 * progress->done,
-            format_seconds(progress->simulated_s).text, elapsed);
-    if (progress->done > 0.02 && progress->done < 1)
-        fprintf(stderr, ", about %.0f s left", elapsed * (1 - progress->done) / progress->done);
-    progress->is_drawn = true;
+    char text[100];
+    Shares shares = progress->report(progress->context, text, sizeof text);
+    double elapsed = ev_now(loop) - progress->started, earned = shares.done - shares.given;
+    progress_clear(progress);
+    fprintf(stderr, "%3.0f%%  %s in %.0f s", 100 * shares.done, text, elapsed);
+    if (earned > 0.002 && shares.done < 1)
+        fprintf(stderr, ", about %.0f s left", elapsed * (1 - shares.done) / earned);
+    progress->is_drawn = isatty(STDERR_FILENO);
+    if (!progress->is_drawn)
+        fputc('\n', stderr);
 }
 
 static void on_signal(struct ev_loop *loop, ev_signal *watcher, int events)
@@ -33,33 +35,36 @@ static void watch_signal(Progress *progress, ev_signal *watcher, int number)
     ev_signal_start(progress->loop, watcher);
 }
 
-bool progress_start(Progress *progress)
+bool progress_start(Progress *progress, ProgressReport *report, void *context, bool logs,
+                    Error *error)
 {
-    *progress = (Progress){.loop = ev_loop_new(EVFLAG_AUTO), .started = ev_time()};
+    *progress = (Progress){.loop = ev_loop_new(EVFLAG_AUTO),
+                           .started = ev_time(),
+                           .report = report,
+                           .context = context};
     if (!progress->loop)
-        return false;
+        return fail_system(error, "cannot start an event loop; raise the limit on open files");
     watch_signal(progress, &progress->interrupt, SIGINT);
     watch_signal(progress, &progress->terminate, SIGTERM);
-    ev_timer_init(&progress->redraw, on_redraw, 0.3, 0.2);
+    bool draws = isatty(STDERR_FILENO);
+    ev_timer_init(&progress->redraw, on_redraw, draws ? 0.3 : LOG_SECONDS,
+                  draws ? 0.2 : LOG_SECONDS);
     progress->redraw.data = progress;
-    if (isatty(STDERR_FILENO))
+    if (draws || logs)
         ev_timer_start(progress->loop, &progress->redraw);
     return true;
 }
 
-bool progress_poll(void *context, double simulated_s, double done)
+void progress_clear(Progress *progress)
 {
-    Progress *progress = context;
-    progress->simulated_s = simulated_s;
-    progress->done = done;
-    ev_run(progress->loop, EVRUN_NOWAIT);
-    return !progress->is_interrupted;
+    if (progress->is_drawn)
+        fputs("\r\033[K", stderr);
+    progress->is_drawn = false;
 }
 
 void progress_stop(Progress *progress)
 {
-    if (progress->is_drawn)
-        fputs(CLEAR_LINE, stderr);
+    progress_clear(progress);
     ev_signal_stop(progress->loop, &progress->interrupt);
     ev_signal_stop(progress->loop, &progress->terminate);
     ev_loop_destroy(progress->loop);

@@ -1,8 +1,8 @@
-#include "base/quantity.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/summary_text.h"
 #include "engine/engine.h"
+#include "rocesim/rocesim.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -11,14 +11,25 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define DEFAULT_FOLDER "results"
+typedef struct Watch {
+    Progress progress;
+    double simulated_s, done;
+} Watch;
 
-static void name_after_scenario(const char *scenario, char *path, size_t size)
+static Shares report(void *context, char *text, size_t size)
 {
-    const char *slash = strrchr(scenario, '/'), *name = slash ? slash + 1 : scenario,
-               *dot = strrchr(name, '.');
-    snprintf(path, size, DEFAULT_FOLDER "/%.*s.h5",
-             (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name);
+    const Watch *watch = context;
+    snprintf(text, size, "%s simulated", format_seconds(watch->simulated_s).text);
+    return (Shares){watch->done};
+}
+
+static bool on_progress(void *context, double simulated_s, double done)
+{
+    Watch *watch = context;
+    watch->simulated_s = simulated_s;
+    watch->done = done;
+    ev_run(watch->progress.loop, EVRUN_NOWAIT);
+    return !watch->progress.is_interrupted;
 }
 
 static int status_of(const RocesimSummary *summary)
@@ -31,25 +42,28 @@ static int status_of(const RocesimSummary *summary)
 
 static int simulate(RocesimScenario *scenario, const Arguments *arguments)
 {
-    Progress progress;
-    if (!progress_start(&progress))
-        return complain(EXIT_SYSTEM, "cannot start an event loop; raise the limit on open files");
-    rocesim_on_progress(scenario, progress_poll, &progress);
+    Watch watch = {0};
+    Error refusal;
+    if (!progress_start(&watch.progress, report, &watch, false, &refusal))
+        return complain_of(&refusal);
+    rocesim_on_progress(scenario, on_progress, &watch);
     rocesim_on_warning(scenario, warn_of, NULL);
 
     char default_output[PATH_MAX];
-    name_after_scenario(arguments->operand, default_output, sizeof default_output);
+    name_after_scenario(arguments->operand, ".h5", default_output, sizeof default_output);
     const char *output = arguments->output ? arguments->output : default_output;
     bool made_folder = !arguments->output && mkdir(DEFAULT_FOLDER, 0777) == 0;
     RocesimError error;
     RocesimSummary *summary = rocesim_run(scenario, output, &error);
-    progress_stop(&progress);
+    progress_stop(&watch.progress);
     if (!summary) {
         if (made_folder)
             rmdir(DEFAULT_FOLDER);
         return complain((int)error.status, "%s", error.message);
     }
-    summary_print(summary, arguments->json, output);
+    json_t *tree = json_loads(rocesim_json(summary), 0, NULL);
+    summary_print(tree, arguments->json, output);
+    json_decref(tree);
     int status = status_of(summary);
     rocesim_free_summary(summary);
     return status;
@@ -57,13 +71,10 @@ static int simulate(RocesimScenario *scenario, const Arguments *arguments)
 
 static int run(const Arguments *arguments)
 {
-    double threads = 0;
-    Error ignored;
-    if (arguments->threads &&
-        !(quantity_parse(arguments->threads, DIMENSION_COUNT, &threads, &ignored) && threads >= 1 &&
-          threads <= MOST_THREADS))
-        return complain(EXIT_INPUT, "--threads %s: give a whole number from 1 to %d",
-                        arguments->threads, MOST_THREADS);
+    size_t threads = 0;
+    Error refusal;
+    if (!read_count("--threads", arguments->threads, 1, MOST_THREADS, &threads, &refusal))
+        return complain_of(&refusal);
     RocesimError error;
     RocesimScenario *scenario = rocesim_load(arguments->operand, &error);
     bool is_loaded = scenario != NULL;
@@ -86,6 +97,6 @@ const Command run_command = {
                "Exit status: 0 done, 1 the system failed, 2 bad input, 3 traffic unfinished, 130 "
                "interrupted.",
     .operand = "SCENARIO",
-    .options = "sotj",
+    .options = "set threads output json",
     .run = run,
 };

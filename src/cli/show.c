@@ -1,24 +1,30 @@
 #include "cli/command.h"
+#include "cli/study_text.h"
 #include "cli/summary_text.h"
+#include "store/run_reader.h"
 
 #include <stdlib.h>
 
 static int show(const Arguments *arguments)
 {
-    RocesimError error;
-    RocesimSummary *summary = rocesim_open(arguments->operand, &error);
+    StoredRun stored;
+    Error error;
+    json_t *summary = stored_run_open(&stored, arguments->operand, &error)
+                          ? stored_run_summary(&stored, &error)
+                          : NULL;
+    stored_run_close(&stored);
     if (!summary)
-        return complain((int)error.status, "%s", error.message);
-    summary_print(summary, arguments->json, arguments->operand);
-    rocesim_free_summary(summary);
+        return complain_of(&error);
+    (stored.is_study ? study_print : summary_print)(summary, arguments->json, arguments->operand);
+    json_decref(summary);
     return EXIT_SUCCESS;
 }
 
 const Command show_command = {
     .name = "show",
-    .usage = "RUN.h5 [--json]",
-    .purpose = "Print a stored run's summary again.",
+    .usage = "RUN.h5|DIR [--json]",
+    .purpose = "Print the summary of a stored run or study again.",
     .operand = "RUN.h5",
-    .options = "j",
+    .options = "json",
     .run = show,
 };

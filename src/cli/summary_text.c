@@ -257,13 +257,12 @@ static void print_totals(const json_t *totals)
         print_count(", ", number_at(totals, "ack_timeouts"), "timeout", "timeouts");
 }
 
-void summary_print(const RocesimSummary *handle, bool as_json, const char *path)
+void summary_print(const json_t *summary, bool as_json, const char *path)
 {
     if (as_json) {
-        puts(rocesim_json(handle));
+        print_json(summary);
         return;
     }
-    json_t *summary = json_loads(rocesim_json(handle), 0, NULL);
     fputs(text_at(summary, "name").text, stdout);
     print_outcome(summary);
     print_fabric(summary_find(summary, "fabric"));
@@ -274,5 +273,4 @@ void summary_print(const RocesimSummary *handle, bool as_json, const char *path)
     print_findings(summary_find(summary, "findings"), "Finding", "none");
     print_heading("Traces");
     puts(path);
-    json_decref(summary);
 }

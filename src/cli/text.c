@@ -1,22 +1,13 @@
 #include "cli/text.h"
 
-#include "analysis/summary.h"
-
 #include <string.h>
 
-enum { HEADING_WIDTH = 14, TEXT_WIDTH = 84 };
-
-double number_at(const json_t *object, const char *path)
-{
-    const json_t *value = summary_find(object, path);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
+enum { HEADING_WIDTH = 14, LINE_WIDTH = 100 };
 
 Printable text_at(const json_t *object, const char *path)
 {
-    const char *value = json_string_value(summary_find(object, path));
     Printable printable;
-    snprintf(printable.text, sizeof printable.text, "%s", value ? value : "");
+    snprintf(printable.text, sizeof printable.text, "%s", string_at(object, path));
     for (char *letter = printable.text; *letter; letter++)
         *letter = harmless(*letter);
     return printable;
@@ -25,6 +16,18 @@ Printable text_at(const json_t *object, const char *path)
 bool says(const json_t *object, const char *path, const char *word)
 {
     return !strcmp(text_at(object, path).text, word);
+}
+
+void print_json(const json_t *object)
+{
+    json_dumpf(object, stdout, SUMMARY_STYLE);
+    putchar('\n');
+}
+
+void print_harmless(const char *text)
+{
+    for (; *text; text++)
+        putchar(harmless(*text));
 }
 
 void print_heading(const char *word)
@@ -56,18 +59,24 @@ void print_fabric(const json_t *fabric)
         printf(" and %.3g:1 at the spines", number_at(fabric, "core_oversubscription"));
 }
 
-static void print_wrapped(const char *text)
+static void print_wrapped(const char *text, int indent)
 {
-    for (size_t column = TEXT_WIDTH; *text; text += strspn(text, " ")) {
+    size_t width = LINE_WIDTH - (size_t)indent;
+    for (size_t column = width; *text; text += strspn(text, " ")) {
         size_t length = strcspn(text, " ");
-        if (column + length >= TEXT_WIDTH) {
-            print_heading("");
+        if (column + length >= width) {
+            printf("\n%*s", indent, "");
             column = 0;
         }
         column += (size_t)printf("%s", column ? " " : "") + length;
         for (; length--; text++)
             putchar(harmless(*text));
     }
+}
+
+void print_paragraph(const char *text)
+{
+    print_wrapped(text, 0);
 }
 
 void print_findings(const json_t *findings, const char *heading, const char *if_none)
@@ -85,7 +94,6 @@ void print_findings(const json_t *findings, const char *heading, const char *if_
             printf(", %s into the run", SECONDS_AT(finding, "at_s"));
         if (number_at(finding, "cost_s") > 0)
             printf("; it cost about %s", SECONDS_AT(finding, "cost_s"));
-        const char *text = json_string_value(json_object_get(finding, "text"));
-        print_wrapped(text ? text : "");
+        print_wrapped(string_at(finding, "text"), HEADING_WIDTH + 2);
     }
 }

@@ -1,12 +1,7 @@
 /* Printing JSON results for a person: lines under headings, on standard output. */
 #pragma once
 
-#include "base/units.h"
-
-#include <jansson.h>
-
-/* NAN where the figure does not exist. */
-double number_at(const json_t *object, const char *path);
+#include "analysis/summary.h"
 
 /* A control character in a user's text could act on a terminal. */
 static inline char harmless(char letter)
@@ -24,7 +19,11 @@ bool says(const json_t *object, const char *path, const char *word);
 #define BYTES_AT(object, path) format_bytes(number_at(object, path)).text
 #define SECONDS_AT(object, path) format_seconds(number_at(object, path)).text
 
-/* Starts a new line. */
+void print_json(const json_t *object);
+void print_harmless(const char *text);
+
+/* These start a new line. */
+void print_paragraph(const char *text);
 void print_heading(const char *word);
 void print_count(const char *before, double count, const char *one, const char *many);
 void print_fabric(const json_t *fabric);

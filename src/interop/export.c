@@ -1,25 +1,28 @@
 #include "interop/export.h"
 
+#include "base/file.h"
 #include "interop/nccl_tests.h"
 #include "interop/ns3/export.h"
+#include "interop/vendor/vendor.h"
 
 #include <csv.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
-
-enum { LONGEST_TEXT = 255 };
 
 static void write_text(FILE *stream, const char *text, size_t width)
 {
-    char cell[LONGEST_TEXT + 2];
+    int length = (int)strnlen(text, width);
     /* A spreadsheet would run a cell that starts with one of these as a formula. */
-    bool is_formula = *text && strchr("=+-@\t\r", *text);
-    snprintf(cell, sizeof cell, "%s%.*s", is_formula ? "'" : "",
-             (int)min_i64((int64_t)width, LONGEST_TEXT), text);
+    bool is_formula = length && strchr("=+-@\t\r", *text);
+    char *cell;
+    if (asprintf(&cell, "%s%.*s", is_formula ? "'" : "", length, text) < 0)
+        return;
     if (strpbrk(cell, ",\"\r\n;\t"))
         csv_fwrite(stream, cell, strlen(cell));
     else
         fputs(cell, stream);
+    free(cell);
 }
 
 /* What does not exist is left empty. */
@@ -57,7 +60,7 @@ static void write_headings(FILE *stream, const StoredTable *table)
     for (size_t i = 0; i < table->columns.count; i++) {
         if (i)
             fputc(',', stream);
-        write_text(stream, table->columns.items[i].name, LONGEST_TEXT);
+        write_text(stream, table->columns.items[i].name, SIZE_MAX);
     }
 }
 
@@ -138,8 +141,31 @@ static bool export_scenario(StoredRun *run, FILE *stream, Error *error)
     return true;
 }
 
-bool export_run(StoredRun *run, const char *format, FILE *stream, Error *error)
+static bool export_configuration(StoredRun *run, ExportOptions options, FILE *stream, Error *error)
 {
+    PortProfiles profiles;
+    if (!port_profiles_read(&profiles, run, options.node, error))
+        return false;
+    if (!strcmp(options.format, "sonic"))
+        return sonic_write(run, &profiles, stream) || fail_memory(error);
+    nxos_write(run, &profiles, stream);
+    return true;
+}
+
+bool export_run(StoredRun *run, ExportOptions options, FILE *stream, Error *error)
+{
+    const char *format = options.format;
+    if (run->is_study)
+        return !strcmp(format, "points") || !strcmp(format, "runs")
+                   ? export_table(run, format, stream, error)
+                   : fail_input(error,
+                                "%s is a study, which has " STUDY_FORMATS "; for other formats, "
+                                "`rocesim run` one of its designs and export that",
+                                run->path);
+    if (!strcmp(format, "nxos") || !strcmp(format, "sonic"))
+        return export_configuration(run, options, stream, error);
+    if (options.node)
+        return fail_input(error, "--node is only for nxos and sonic; leave it out");
     if (!strcmp(format, "scenario"))
         return export_scenario(run, stream, error);
     if (!strcmp(format, "nccl-tests"))
@@ -158,4 +184,17 @@ bool export_run(StoredRun *run, const char *format, FILE *stream, Error *error)
         if (!strcmp(format, tables[i]))
             return export_table(run, format, stream, error);
     return fail_input(error, "there is no format '%.60s'; choose " EXPORT_FORMATS, format);
+}
+
+bool export_to_file(StoredRun *run, ExportOptions options, const char *path, Error *error)
+{
+    if (file_is_same(run->path, path))
+        return fail_input(error, "%s is the run itself; write to another file", path);
+    Output output;
+    if (!output_open(&output, path, error))
+        return false;
+    if (export_run(run, options, output.stream, error))
+        return output_commit(&output, error);
+    output_discard(&output);
+    return false;
 }

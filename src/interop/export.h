@@ -8,8 +8,14 @@
 
 #define EXPORT_FORMATS                                                                             \
     "nodes, ports, queues, ingress, links, pauses, rates, flows, jobs, scenario, nccl-tests, "     \
-    "ns3-fct or "                                                                                  \
-    "ns3-pfc"
+    "ns3-fct, ns3-pfc, nxos or sonic"
+#define STUDY_FORMATS "points or runs"
+
+typedef struct ExportOptions {
+    const char *format;
+    const char *node; /* for the formats that are of one device; NULL for the first */
+} ExportOptions;
 
 /* Writes nothing unless the format is known and its data can be read. */
-bool export_run(StoredRun *run, const char *format, FILE *stream, Error *error);
+bool export_run(StoredRun *run, ExportOptions options, FILE *stream, Error *error);
+bool export_to_file(StoredRun *run, ExportOptions options, const char *path, Error *error);

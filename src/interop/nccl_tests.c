@@ -1,6 +1,7 @@
 #include "interop/nccl_tests.h"
 
-#include <jansson.h>
+#include "analysis/summary.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -9,33 +10,22 @@ typedef struct Average {
     int count;
 } Average;
 
-static double number_in(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
-static const char *text_in(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
 /* Its parsers read the columns by position. One run stands for both halves, and data is not
  * checked. */
 static void write_row(FILE *stream, const json_t *job, const json_t *step)
 {
-    const char *collective = text_in(step, "collective");
+    const char *collective = string_at(step, "collective");
     bool is_whole = !strcmp(collective, "all-reduce") || !strcmp(collective, "send-recv");
     bool reduces = strstr(collective, "reduce") != NULL;
-    double size = number_in(step, "size_bytes"), ranks = number_in(step, "ranks");
-    const char *name = text_in(job, "name");
+    double size = number_at(step, "size_bytes"), ranks = number_at(step, "ranks");
+    const char *name = string_at(job, "name");
     fprintf(stream, "# %.*s: %s, %.0f ranks\n%12.0f  %12.0f  %8s  %6s  %6d",
             (int)strcspn(name, "\r\n"), name, collective, ranks, size,
             floor(size / sizeof(float) / (is_whole ? 1 : ranks)), "float", reduces ? "sum" : "none",
             -1);
     for (int half = 0; half < 2; half++)
-        fprintf(stream, "  %7.1f  %6.2f  %6.2f  %5s", 1e6 * number_in(step, "time_s"),
-                number_in(step, "algbw_GBps"), number_in(step, "busbw_GBps"), "N/A");
+        fprintf(stream, "  %7.1f  %6.2f  %6.2f  %5s", 1e6 * number_at(step, "time_s"),
+                number_at(step, "algbw_GBps"), number_at(step, "busbw_GBps"), "N/A");
     fputc('\n', stream);
 }
 
@@ -54,7 +44,7 @@ static Average write_rows(FILE *stream, const json_t *jobs)
         json_array_foreach(json_object_get(job, "steps"), n, step) {
             if (!has_row(step))
                 continue;
-            average = (Average){average.sum + number_in(step, "busbw_GBps"), average.count + 1};
+            average = (Average){average.sum + number_at(step, "busbw_GBps"), average.count + 1};
             if (stream)
                 write_row(stream, job, step);
         }
@@ -63,12 +53,9 @@ static Average write_rows(FILE *stream, const json_t *jobs)
 
 bool nccl_tests_export(StoredRun *run, FILE *stream, Error *error)
 {
-    const char *text;
-    if (!stored_run_text(run, "summary", &text, error))
-        return false;
-    json_t *summary = json_loads(text, 0, NULL);
+    json_t *summary = stored_run_summary(run, error);
     if (!summary)
-        return fail_damaged(run, "summary", error);
+        return false;
     const json_t *jobs = json_object_get(summary, "jobs");
     Average average = write_rows(NULL, jobs);
     if (average.count) {

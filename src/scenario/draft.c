@@ -50,6 +50,21 @@ bool draft_start_from_profile(Draft *draft, const char *name, Error *error)
     return draft->root != NULL;
 }
 
+bool draft_read(Draft *draft, const char *yaml, const char *source, Error *error)
+{
+    *draft = (Draft){.top_layer = 1};
+    draft->root = yaml_text_read(&draft->arena, yaml, (Origin){source, source, 1, 1, 1}, error);
+    return draft->root && (draft->root->kind == VALUE_MAP ||
+                           fail_input(error, "%s does not hold a scenario", source));
+}
+
+bool draft_branch(Draft *draft, const Draft *original, Error *error)
+{
+    *draft = (Draft){.top_layer = original->top_layer};
+    draft->root = value_add_copy(&draft->arena, NULL, NULL, original->root);
+    return draft->root || fail_memory(error);
+}
+
 void draft_note(Draft *draft, const char *text)
 {
     value_add_text(&draft->arena, &draft->notes, NULL, text, (Origin){0});
@@ -57,8 +72,13 @@ void draft_note(Draft *draft, const char *text)
 
 bool draft_set(Draft *draft, const char *setting, Error *error)
 {
+    return draft_set_by(draft, "--set", setting, error);
+}
+
+bool draft_set_by(Draft *draft, const char *flag, const char *setting, Error *error)
+{
     Arena *arena = &draft->arena;
-    Origin origin = {.source = arena_printf(arena, "--set %s", setting),
+    Origin origin = {.source = arena_printf(arena, "%s %s", flag, setting),
                      .base = draft->root->origin.base,
                      .layer = ++draft->top_layer};
     char *text = arena_printf(arena, "%s", setting);

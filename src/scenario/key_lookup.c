@@ -12,6 +12,19 @@ const Key *key_find(const KeyTable *table, const char *name)
     return NULL;
 }
 
+const Key *key_at_path(const char *path)
+{
+    char steps[256], *rest = steps;
+    snprintf(steps, sizeof steps, "%s", path);
+    const Key *key = key_find(&scenario_keys, strsep(&rest, "."));
+    while (key && rest) {
+        if (key->type == KEY_LIST)
+            strsep(&rest, ".");
+        key = key->table && rest ? key_find(key->table, strsep(&rest, ".")) : NULL;
+    }
+    return key;
+}
+
 static bool replaces(const Key *key, const Key *other)
 {
     size_t length = strlen(other->name);

@@ -70,6 +70,9 @@ static inline bool key_is_number(const Key *key)
 
 const Key *key_find(const KeyTable *table, const char *name);
 
+/* The key at a dotted path, such as jobs.train.size, or NULL. */
+const Key *key_at_path(const char *path);
+
 /* Whether the two say the same thing in different ways, so that only one can hold. */
 bool keys_are_alternatives(const Key *a, const Key *b);
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 17, MOST_COLUMNS = 64 };
+enum { CHUNK_BYTES = 1 << 17, MOST_COLUMNS = 128 };
 
 static hid_t text_type(size_t width)
 {

@@ -3,8 +3,10 @@
 
 #include "results/results.h"
 
-/* Raise it, and add a migration, whenever a stored run would be read differently. */
+/* Raise it, and add a migration, whenever a stored run or study would be read differently. */
 enum { RUN_FORMAT = 1 };
+
+#define STUDY_FILE "study.h5" /* in a study's folder */
 
 typedef enum CellType {
     CELL_INTEGER, /* int64_t */

@@ -1,7 +1,9 @@
 #include "store/run_reader.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* 0 if it is not there. */
@@ -20,6 +22,18 @@ static int read_attribute(const StoredRun *run, const char *object, const char *
 bool stored_run_open(StoredRun *run, const char *path, Error *error)
 {
     *run = (StoredRun){.file = H5I_INVALID_HID, .path = path, .quiet = quiet_begin()};
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode)) {
+        const char *folder = path;
+        run->path = path = arena_printf(&run->arena, "%s/" STUDY_FILE, folder);
+        if (!path)
+            return fail_memory(error);
+        if (access(path, F_OK) != 0)
+            return fail_input(error,
+                              "%s holds no finished study; give a run's .h5 file, or repeat the "
+                              "compare or tune command that was interrupted",
+                              folder);
+    }
     if (access(path, R_OK) != 0)
         return fail_input(error, "cannot read %s: %s; check the path", path, strerror(errno));
     run->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
@@ -30,6 +44,7 @@ bool stored_run_open(StoredRun *run, const char *path, Error *error)
     if (format < 1)
         return fail_input(error, "%s is HDF5, but not a run; give a file that `rocesim run` wrote",
                           path);
+    run->is_study = H5Lexists(run->file, "points", H5P_DEFAULT) > 0;
     return format <= RUN_FORMAT ||
            fail_input(error, "%s has format %d, and this rocesim reads up to %d; use a newer one",
                       path, format, RUN_FORMAT);
@@ -39,6 +54,7 @@ void stored_run_close(StoredRun *run)
 {
     H5Fclose(run->file);
     quiet_end(run->quiet);
+    free(run->warnings.items);
     arena_free(&run->arena);
 }
 
@@ -70,6 +86,18 @@ bool stored_run_text(StoredRun *run, const char *name, const char **text, Error 
     return *text || fail_damaged(run, name, error);
 }
 
+json_t *stored_run_summary(StoredRun *run, Error *error)
+{
+    const char *text;
+    json_t *summary =
+        stored_run_text(run, "summary", &text, error) ? json_loads(text, 0, NULL) : NULL;
+    if (json_is_string(json_object_get(summary, run->is_study ? "study" : "outcome")))
+        return summary;
+    json_decref(summary);
+    (void)fail_damaged(run, "summary", error);
+    return NULL;
+}
+
 bool stored_run_numbers(StoredRun *run, const char *name, const double **values, size_t *count,
                         Error *error)
 {
@@ -98,11 +126,24 @@ void *stored_run_columns(StoredRun *run, const char *name, const char *const *co
     return rows;
 }
 
+void stored_run_warn(StoredRun *run, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(&run->arena, format, arguments);
+    va_end(arguments);
+    for (size_t i = 0; text && i < run->warnings.count; i++)
+        if (!strcmp(run->warnings.items[i], text))
+            return;
+    (void)(text && array_push(&run->warnings, text));
+}
+
 void stored_run_warn_of_truncation(StoredRun *run)
 {
     if (read_attribute(run, "pauses", "truncated"))
-        run->warning = "the run kept only its earliest pauses; for them all, run it again with a "
-                       "larger trace.budget";
+        stored_run_warn(run,
+                        "the run kept only its earliest pauses; for them all, run it again with a "
+                        "larger trace.budget");
 }
 
 static bool describe_column(StoredRun *run, hid_t row_type, unsigned index, StoredColumn *column)

@@ -1,13 +1,16 @@
-/* Reads a stored run. What it returns lasts until the run is closed. */
+/* Reads a stored run or study. What it returns lasts until the run is closed. */
 #pragma once
 
 #include "store/layout.h"
 #include "store/quiet.h"
 
+#include <jansson.h>
+
 typedef struct StoredRun {
     hid_t file;
     const char *path;
-    const char *warning; /* what an export has had to leave out, or NULL */
+    bool is_study;
+    ARRAY(const char *) warnings; /* what an export has had to leave out or round */
     Quiet quiet;
     Arena arena;
 } StoredRun;
@@ -24,12 +27,16 @@ typedef struct StoredTable {
     size_t row_count, row_size;
 } StoredTable;
 
-/* Refuses a file that is damaged, foreign or of a later format. Close the run even if this fails.
- */
+/* Refuses a file that is damaged, foreign or of a later format. A folder means the study in it.
+ * Close the run even if this fails. */
 bool stored_run_open(StoredRun *run, const char *path, Error *error);
 void stored_run_close(StoredRun *run);
 
 bool stored_run_text(StoredRun *run, const char *name, const char **text, Error *error);
+
+/* The caller releases it. NULL on error. */
+json_t *stored_run_summary(StoredRun *run, Error *error);
+
 bool stored_run_table(StoredRun *run, const char *name, StoredTable *table, Error *error);
 
 /* Some columns of a table, which end with NULL, as the first doubles of rows of `row_size` bytes.
@@ -37,7 +44,10 @@ bool stored_run_table(StoredRun *run, const char *name, StoredTable *table, Erro
 void *stored_run_columns(StoredRun *run, const char *name, const char *const *columns,
                          size_t row_size, size_t *count, Error *error);
 
-/* Sets the warning if the run had more pauses than it kept. */
+/* Adds a warning, unless it has been given. */
+void stored_run_warn(StoredRun *run, const char *format, ...) PRINTF_LIKE(2);
+
+/* Warns if the run had more pauses than it kept. */
 void stored_run_warn_of_truncation(StoredRun *run);
 
 /* Every number of a dataset, row by row. */

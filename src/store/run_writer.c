@@ -1,8 +1,7 @@
 #include "store/run_writer.h"
 
-#include "base/file.h"
 #include "store/datasets.h"
-#include "store/quiet.h"
+#include "store/image.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -89,44 +88,15 @@ static bool write_results(Destination file, const Results *results)
            write_group(file, timeline, GROUP_RATES, &sender_index_layout, results->sender_names);
 }
 
-static hid_t create_in_memory(const char *name)
-{
-    hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_fapl_core(access, (size_t)MIB, false);
-    hid_t file = H5Fcreate(name, H5F_ACC_TRUNC, H5P_DEFAULT, access);
-    H5Pclose(access);
-    return file;
-}
-
-static bool copy_image(hid_t file, FILE *stream)
-{
-    ssize_t size = H5Fflush(file, H5F_SCOPE_LOCAL) < 0 ? -1 : H5Fget_file_image(file, NULL, 0);
-    void *image = size > 0 ? malloc((size_t)size) : NULL;
-    bool copied = image && H5Fget_file_image(file, image, (size_t)size) == size;
-    if (copied)
-        fwrite(image, 1, (size_t)size, stream);
-    free(image);
-    return copied;
-}
-
-/* The file is built in memory, because HDF5 cannot recover from a disk that fills under it. */
 bool run_write(const char *path, const char *scenario_yaml, const char *summary_json,
                const Results *results, uint32_t threads, Error *error)
 {
-    Output output;
-    if (!output_open(&output, path, error))
+    Image image;
+    if (!image_begin(&image, path, error))
         return false;
-    Quiet quiet = quiet_begin();
-    hid_t file = create_in_memory(output.temporary ? output.temporary : "/dev/null");
-    bool built = attribute_write(file, ".", "format", H5T_NATIVE_INT, &(int){RUN_FORMAT}) &&
-                 dataset_write_text(file, "scenario", scenario_yaml, "YAML") &&
-                 dataset_write_text(file, "summary", summary_json, "JSON") &&
-                 write_results((Destination){file, threads}, results) &&
-                 copy_image(file, output.stream);
-    H5Fclose(file);
-    quiet_end(quiet);
-    if (built)
-        return output_commit(&output, error);
-    output_discard(&output);
-    return fail_system(error, "cannot build %s in memory; free some, or lower trace.budget", path);
+    return image_end(&image,
+                     dataset_write_text(image.file, "scenario", scenario_yaml, "YAML") &&
+                         dataset_write_text(image.file, "summary", summary_json, "JSON") &&
+                         write_results((Destination){image.file, threads}, results),
+                     error);
 }

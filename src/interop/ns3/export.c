@@ -93,10 +93,10 @@ bool ns3_export_fct(StoredRun *run, FILE *stream, Error *error)
     for (size_t i = 0; i < finished; i++)
         write_flow(stream, &flows[i], nodes);
     if (finished < count)
-        run->warning = arena_printf(&run->arena,
-                                    "%zu of %zu flows did not finish, and are left out as in ns-3; "
-                                    "--as flows lists them all",
-                                    count - finished, count);
+        stored_run_warn(run,
+                        "%zu of %zu flows did not finish, and are left out as in ns-3; "
+                        "--as flows lists them all",
+                        count - finished, count);
     return true;
 }
 

@@ -1,0 +1,184 @@
+/* usage: studies ROCESIM REPEATS SCENARIO...
+ * Holds the tuner's search against a grid and a random search of the same budget, and then times a
+ * 100-run study on one worker and on two. Scratch files go to the working folder. */
+#include "base/random.h"
+#include "process.h"
+#include "study/runs.h"
+#include "study/tune/explore.h"
+#include "study/tune/standings.h"
+#include "workers/dispatcher.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { GRID, RANDOM, MODEL, METHODS };
+enum { GRID_STEPS = 5, SEEDS = 10 };
+
+#define TOLERANCE 0.05
+
+typedef struct Bout {
+    Study study;
+    Search search;
+} Bout;
+
+static bool add_grid(Search *search, Error *error)
+{
+    for (int cell = 0; cell < GRID_STEPS * GRID_STEPS * (GRID_STEPS - 1); cell++) {
+        int kmin = cell % GRID_STEPS, kmax = cell / GRID_STEPS % GRID_STEPS,
+            pmax = cell / GRID_STEPS / GRID_STEPS;
+        Place place = {
+            {kmin / (GRID_STEPS - 1.0), kmax / (GRID_STEPS - 1.0), pmax / (GRID_STEPS - 2.0)}};
+        if (!search_add(search, place, error))
+            return false;
+    }
+    return true;
+}
+
+static bool add_random(Search *search, size_t count, Error *error)
+{
+    gsl_rng *rng = random_stream(search->study->first_seed, RANDOM_SEARCH, 1);
+    bool is_sound = rng || fail_memory(error);
+    while (is_sound && search->candidates.count < count)
+        is_sound = search_add(
+            search, (Place){{gsl_rng_uniform(rng), gsl_rng_uniform(rng), gsl_rng_uniform(rng)}},
+            error);
+    gsl_rng_free(rng);
+    return is_sound;
+}
+
+/* The grid goes first. Its possible points are the others' budget. */
+static bool fight(Bout *bouts, const Request *request, Performer performer, Error *error)
+{
+    for (int method = 0; method < METHODS; method++) {
+        Search *search = &bouts[method].search;
+        size_t budget = bouts[GRID].search.candidates.count;
+        if (!study_open(&bouts[method].study, request, performer, error) ||
+            !search_open(search, &bouts[method].study, error) ||
+            !runs_prepare(search->study, error) ||
+            !(method == GRID     ? add_grid(search, error)
+              : method == RANDOM ? add_random(search, budget, error)
+                                 : explore(search, budget, error)) ||
+            !search_perform(search, search->candidates.items, search->candidates.count,
+                            search->first, error))
+            return false;
+    }
+    return true;
+}
+
+typedef struct Score {
+    Samples queue, cost; /* of what the method would recommend, over the best that any found */
+    int eligible, best;
+} Score;
+
+/* All are judged together, so that the best metric, and so the tolerance, is the same for each. */
+static bool score(Bout *bouts, Score *scores, Error *error)
+{
+    size_t each = bouts[GRID].search.candidates.count;
+    Candidate *all = arena_array(&bouts[GRID].study.arena, Candidate, METHODS * each);
+    for (int method = 0; all && method < METHODS; method++)
+        memcpy(all + method * each, bouts[method].search.candidates.items, each * sizeof *all);
+    Standings standings =
+        all ? standings_judge(&bouts[GRID].search, all, METHODS * each, bouts[GRID].search.first)
+            : (Standings){0};
+    const Standing *winner = standings_leader(standings, 1 + TOLERANCE);
+    for (int method = 0; winner && method < METHODS; method++) {
+        Standings own = {standings.items + method * each, each};
+        const Standing *leader = standings_leader(own, 1 + TOLERANCE),
+                       *cheapest = standings_cheapest(own);
+        samples_add(&scores[method].queue, leader ? leader->queue / winner->queue : INFINITY);
+        samples_add(&scores[method].cost, cheapest ? cheapest->cost : INFINITY);
+        scores[method].eligible += leader != NULL;
+        scores[method].best += leader && leader->queue == winner->queue;
+    }
+    free(standings.items);
+    return winner || fail_system(error, "no method found an admissible setting");
+}
+
+static bool compare_searches(const char *scenario, Performer performer, Error *error)
+{
+    static const char *const names[] = {"grid", "random", "tune"};
+    Score scores[METHODS] = {0};
+    size_t budget = 0;
+    for (int seed = 1; seed <= SEEDS; seed++) {
+        char text[32];
+        snprintf(text, sizeof text, "seed=%d", seed);
+        const char *setting = text;
+        Request request = {{&scenario, 1}, {&setting, 1}, .folder = "searches",
+                           .seeds = 1,     .runs = 1000,  .tolerance = TOLERANCE};
+        Bout bouts[METHODS] = {0};
+        bool is_scored = fight(bouts, &request, performer, error) && score(bouts, scores, error);
+        budget = bouts[GRID].search.candidates.count;
+        for (int method = 0; method < METHODS; method++)
+            study_free(&bouts[method].study);
+        if (!is_scored)
+            return false;
+    }
+    const char *slash = strrchr(scenario, '/');
+    for (int method = 0; method < METHODS; method++)
+        printf("| %s | %s | %zu | %.3f | %d | %.2f | %d |\n", slash ? slash + 1 : scenario,
+               names[method], budget, samples_median(scores[method].cost), scores[method].eligible,
+               samples_median(scores[method].queue), scores[method].best);
+    return true;
+}
+
+static bool time_workers(const char *rocesim, long repeats, Error *error)
+{
+    Arena arena = {0};
+    Costs costs[2] = {0};
+    bool is_timed = true;
+    for (long turn = 0; is_timed && turn < 2 * repeats; turn++) {
+        const char *folder = arena_printf(&arena, "workers/%d-%ld", (int)getpid(), turn);
+        const char *argv[] = {rocesim,
+                              "compare",
+                              "ecn-tuning",
+                              "--vary",
+                              "ecn.kmin=100KB,200KB,400KB,800KB",
+                              "--seeds",
+                              "25",
+                              "--workers",
+                              turn % 2 ? "2" : "1",
+                              "-o",
+                              folder,
+                              NULL};
+        is_timed = process_measure(&arena, argv, &costs[turn % 2], error);
+    }
+    arena_free(&arena);
+    double one = samples_median(costs[0].seconds), two = samples_median(costs[1].seconds);
+    if (is_timed)
+        printf("\n100 runs take %.1f s on one worker and %.1f s on two: %.2f times as fast.\n", one,
+               two, one / two);
+    return is_timed;
+}
+
+static void warn(void *self, const char *text)
+{
+    (void)self;
+    fprintf(stderr, "%s\n", text);
+}
+
+int main(int argc, char **argv)
+{
+    long repeats = argc > 3 ? strtol(argv[2], NULL, 10) : 0;
+    if (repeats < 1 || repeats > MOST_REPEATS) {
+        fprintf(stderr, "usage: studies ROCESIM REPEATS SCENARIO..., with at most %d repeats\n",
+                MOST_REPEATS);
+        return 2;
+    }
+    Dispatcher dispatcher;
+    Error error;
+    bool is_interrupted = false,
+         is_sound = dispatcher_open(&dispatcher, EV_DEFAULT, &is_interrupted, 2, 1, &error);
+    printf("| Scenario | Search | Runs | Best metric | Within tolerance, of %d | Queue | Lowest "
+           "queue, of %d |\n"
+           "|---|---|--:|--:|--:|--:|--:|\n",
+           SEEDS, SEEDS);
+    for (int i = 3; is_sound && i < argc; i++)
+        is_sound = compare_searches(argv[i], dispatcher_performer(&dispatcher, warn), &error);
+    dispatcher_close(&dispatcher);
+    if (is_sound && time_workers(argv[1], repeats, &error))
+        return 0;
+    fprintf(stderr, "%s\n", error.message);
+    return 1;
+}

@@ -1,0 +1,25 @@
+#include "cli/conduct.h"
+#include "study/comparison.h"
+#include "study/sample.h"
+
+static int run_comparison(const Arguments *arguments)
+{
+    Request request = {.varied = arguments->varied, .seeds = 5};
+    Error error;
+    return read_count("--seeds", arguments->seeds, 1, MOST_SEEDS, &request.seeds, &error)
+               ? conduct(arguments, request, "-compare", comparison_conduct)
+               : complain_of(&error);
+}
+
+const Command compare_command = {
+    .name = "compare",
+    .usage =
+        "SCENARIO... [--vary KEY=A,B,...]... [--seeds N] [--metric PATH]... [--workers N] [-o DIR]",
+    .purpose = "Run every combination of scenarios, values and seeds, and print one table.\n"
+               "The study goes to results/NAME-compare by default. The same command resumes it,\n"
+               "and under mpirun or srun it is spread over the ranks.",
+    .operand = "SCENARIO",
+    .rule = OPERAND_MANY,
+    .options = "set vary seeds metric workers output json",
+    .run = run_comparison,
+};

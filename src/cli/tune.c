@@ -1,0 +1,35 @@
+#include "base/quantity.h"
+#include "cli/conduct.h"
+#include "study/tune/search.h"
+#include "study/tune/tuning.h"
+
+enum { RUNS_PER_SCENARIO = 120, MOST_TUNING_RUNS = 20000 };
+
+static int tune(const Arguments *arguments)
+{
+    Request request = {
+        .ranges = arguments->ranges, .limits = arguments->limits, .seeds = 1, .tolerance = 0.05};
+    Error error;
+    if (!read_count("--seeds", arguments->seeds, 1, MOST_FIRST_SEEDS, &request.seeds, &error))
+        return complain_of(&error);
+    request.runs = RUNS_PER_SCENARIO * request.seeds * arguments->operands.count;
+    bool is_read =
+        read_count("--runs", arguments->runs, 1, MOST_TUNING_RUNS, &request.runs, &error) &&
+        (!arguments->tolerance ||
+         quantity_parse(arguments->tolerance, DIMENSION_PROBABILITY, &request.tolerance, &error) ||
+         fail_within(&error, "--tolerance: "));
+    return is_read ? conduct(arguments, request, "-tune", tuning_conduct) : complain_of(&error);
+}
+
+const Command tune_command = {
+    .name = "tune",
+    .usage =
+        "SCENARIO... [--runs N] [--range KEY=LOW..HIGH]... [--metric PATH] [--limit PATH=MAX]... "
+        "[--tolerance 5%] [--seeds N] [--workers N] [-o DIR]",
+    .purpose = "Search for the ECN thresholds with the lowest queue that cost the traffic little.\n"
+               "The study goes to results/NAME-tune by default, and the same command resumes it.",
+    .operand = "SCENARIO",
+    .rule = OPERAND_MANY,
+    .options = "set seeds runs range metric limit tolerance workers output json",
+    .run = tune,
+};

@@ -1,0 +1,117 @@
+#include "study/axes.h"
+
+#include <string.h>
+
+/* Up to the first separator that is outside YAML's brackets and quotes. */
+static size_t part_length(const char *text, char separator)
+{
+    size_t length = 0;
+    int depth = 0;
+    for (char quote = 0; text[length] && (quote || depth || text[length] != separator); length++) {
+        char letter = text[length];
+        if (quote || letter == '"' || letter == '\'')
+            quote = (char)(!quote ? letter : quote == letter ? 0 : quote);
+        else
+            depth += (letter == '[' || letter == '{') - (letter == ']' || letter == '}');
+    }
+    return length;
+}
+
+static bool split(NameList *parts, Arena *arena, const char *text, char separator, Error *error)
+{
+    *parts = (NameList){arena_array(arena, const char *, strlen(text) / 2 + 1)};
+    do {
+        text += strspn(text, " ");
+        size_t length = part_length(text, separator), kept = length;
+        while (kept && text[kept - 1] == ' ')
+            kept--;
+        if (!kept)
+            return fail_input(error, "a key or a value is empty; write KEY=A,B");
+        const char *part = arena_printf(arena, "%.*s", (int)kept, text);
+        if (!part || !parts->items)
+            return fail_memory(error);
+        parts->items[parts->count++] = part;
+        text += length;
+    } while (*text++);
+    return true;
+}
+
+static bool read_axis(Axis *axis, Arena *arena, const char *option, Error *error)
+{
+    size_t length = strcspn(option, "=");
+    if (!option[length])
+        return fail_input(error, "write KEY=A,B, such as routing=ecmp,spray");
+    const char *keys = arena_printf(arena, "%.*s", (int)length, option);
+    NameList steps;
+    if (!keys)
+        return fail_memory(error);
+    if (!split(&axis->keys, arena, keys, '+', error) ||
+        !split(&steps, arena, option + length + 1, ',', error))
+        return false;
+    axis->steps.items = arena_array(arena, NameList, steps.count);
+    if (!axis->steps.items)
+        return fail_memory(error);
+    for (size_t i = 0; i < steps.count; i++) {
+        NameList *values = &axis->steps.items[axis->steps.count++];
+        if (!split(values, arena, steps.items[i], axis->keys.count > 1 ? '+' : '\0', error))
+            return false;
+        if (values->count != axis->keys.count)
+            return fail_input(error, "'%.60s' is not %zu values joined by +, one for each key",
+                              steps.items[i], axis->keys.count);
+    }
+    return true;
+}
+
+static bool add_keys(const Axis *axis, const char **seen, size_t *count, Error *error)
+{
+    for (const char **key = axis->keys.items; key < axis->keys.items + axis->keys.count; key++) {
+        if (!strcmp(*key, "seed"))
+            return fail_input(error, "every design gets the same seeds; use --seeds N, and --set "
+                                     "seed=N for the first of them");
+        for (size_t i = 0; i < *count; i++)
+            if (!strcmp(seen[i], *key))
+                return fail_input(error, "%.100s is varied twice; put its values in one list",
+                                  *key);
+        if (*count == MOST_KEYS)
+            return fail_input(error, "a study can vary %d keys; vary fewer", MOST_KEYS);
+        seen[(*count)++] = *key;
+    }
+    return true;
+}
+
+bool axes_read(Axes *axes, Arena *arena, NameList options, Error *error)
+{
+    *axes = (Axes){{arena_array(arena, Axis, options.count), options.count}, .combinations = 1};
+    if (!axes->list.items)
+        return fail_memory(error);
+    const char *seen[MOST_KEYS];
+    for (size_t i = 0; i < options.count; i++) {
+        Axis *axis = &axes->list.items[i];
+        if (!read_axis(axis, arena, options.items[i], error) ||
+            !add_keys(axis, seen, &axes->key_count, error))
+            return fail_within(error, "--vary %.200s: ", options.items[i]);
+        axes->combinations *= axis->steps.count;
+        if (axes->combinations > MOST_RUNS)
+            return fail_input(error, "--vary gives over %d combinations; vary less", MOST_RUNS);
+    }
+    return true;
+}
+
+size_t axes_step(const Axes *axes, size_t combination, size_t axis)
+{
+    for (size_t later = axis + 1; later < axes->list.count; later++)
+        combination /= axes->list.items[later].steps.count;
+    return combination % axes->list.items[axis].steps.count;
+}
+
+SettingList axes_settings(const Axes *axes, Arena *arena, size_t combination)
+{
+    SettingList settings = {arena_array(arena, Setting, axes->key_count)};
+    for (size_t i = 0; settings.items && i < axes->list.count; i++) {
+        const Axis *axis = &axes->list.items[i];
+        const NameList *values = &axis->steps.items[axes_step(axes, combination, i)];
+        for (size_t key = 0; key < axis->keys.count; key++)
+            settings.items[settings.count++] = (Setting){axis->keys.items[key], values->items[key]};
+    }
+    return settings;
+}

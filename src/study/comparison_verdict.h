@@ -1,0 +1,6 @@
+/* What a comparison found, in plain words. */
+#pragma once
+
+#include "study/sample.h"
+
+const char *comparison_verdict(Study *study, const Sample *samples, size_t count, size_t metric);

@@ -1,0 +1,182 @@
+#include "study/files.h"
+
+#include "analysis/json.h"
+#include "analysis/summary.h"
+#include "interop/export.h"
+#include "store/datasets.h"
+#include "store/image.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_TABLE_COLUMNS = MOST_KEYS + 2 * MOST_FIGURES + 16 };
+
+typedef union Cell {
+    const char *text;
+    int64_t integer;
+    double real;
+} Cell;
+
+/* Every row is given the same cells, which name the columns as they go. */
+typedef struct Table {
+    Study *study;
+    Column columns[MOST_TABLE_COLUMNS];
+    size_t width, rows;
+    ARRAY(Cell) cells;
+} Table;
+
+static void put(Table *table, const char *name, CellType type, const char *units, Cell cell)
+{
+    if (!table->rows) {
+        table->columns[table->width] = (Column){name, type, table->width * sizeof(Cell), units};
+        table->width++;
+    }
+    table->study->arena.failed |= !array_push(&table->cells, cell);
+}
+
+static void put_text(Table *table, const char *name, const char *text)
+{
+    put(table, name, CELL_TEXT, "", (Cell){.text = text ? text : ""});
+}
+
+static void put_integer(Table *table, const char *name, double value)
+{
+    put(table, name, CELL_INTEGER, "", (Cell){.integer = isnan(value) ? UNSET : (int64_t)value});
+}
+
+static void put_real(Table *table, const char *name, const char *units, double value)
+{
+    put(table, name, CELL_REAL, units, (Cell){.real = value});
+}
+
+static bool write_table(Table *table, hid_t file, const char *name)
+{
+    TableLayout layout = {table->columns, table->width, table->width * sizeof(Cell)};
+    bool written =
+        !table->study->arena.failed &&
+        dataset_write_table((Destination){file, 1}, name, &layout, table->cells.items, table->rows);
+    free(table->cells.items);
+    return written;
+}
+
+/* The last design has every key that any has; a tuning's baseline has none. */
+static void put_settings(Table *table, const json_t *settings)
+{
+    const Study *study = table->study;
+    SettingList keys = study->designs.items[study->designs.count - 1]->settings;
+    for (size_t i = 0; i < keys.count; i++)
+        put_text(table, keys.items[i].key,
+                 json_string_value(json_object_get(settings, keys.items[i].key)));
+}
+
+static void put_point(Table *table, const json_t *point, bool is_tuning)
+{
+    Study *study = table->study;
+    put_text(table, "scenario", string_at(point, "scenario"));
+    put_settings(table, json_object_get(point, "settings"));
+    put_integer(table, "runs", number_at(point, "runs"));
+    put_integer(table, "completed", fmax(number_at(point, "outcomes.completed"), 0));
+    const char *outcome, *outcomes = "";
+    json_t *count;
+    json_object_foreach(json_object_get(point, "outcomes"), outcome, count)
+        outcomes = study_text(study, "%s%s%lld %s", outcomes, *outcomes ? ", " : "",
+                              json_integer_value(count), outcome);
+    put_text(table, "outcomes", outcomes);
+    for (size_t i = 0; i < study->figures.count; i++) {
+        const char *name = study->figures.items[i].name, *unit = figure_unit(name);
+        const json_t *estimate = json_object_get(json_object_get(point, "metrics"), name);
+        put_real(table, study_text(study, "%s_mean", name), unit, number_at(estimate, "mean"));
+        put_real(table, study_text(study, "%s_ci95", name), unit, number_at(estimate, "ci95"));
+    }
+    if (is_tuning) {
+        put_real(table, "cost", "", number_at(point, "cost"));
+        put_integer(table, "admissible", json_is_true(json_object_get(point, "admissible")));
+        put_integer(table, "on_front", json_is_true(json_object_get(point, "on_front")));
+    } else {
+        put_real(table, "ratio", "", number_at(point, "ratio"));
+        put_integer(table, "switches", number_at(point, "fabric.switches"));
+        put_integer(table, "optics", number_at(point, "fabric.optics"));
+        put_text(table, "finding", string_at(point, "finding.kind"));
+    }
+    table->rows++;
+}
+
+static bool write_points(Study *study, const json_t *summary, hid_t file)
+{
+    Table table = {study};
+    size_t i;
+    const json_t *point;
+    json_array_foreach(json_object_get(summary, "points"), i, point)
+        put_point(&table, point, !strcmp(string_at(summary, "study"), "tune"));
+    return write_table(&table, file, "points");
+}
+
+static bool write_runs(Study *study, hid_t file)
+{
+    Table table = {study};
+    for (size_t i = 0; i < study->designs.count * study->seed_count; i++) {
+        const Design *design = study->designs.items[i / study->seed_count];
+        const Run *run = &design->runs[i % study->seed_count];
+        if (!run->outcome)
+            continue;
+        put_text(&table, "label", design->label);
+        put(&table, "seed", CELL_INTEGER, "",
+            (Cell){.integer = study->first_seed + (int64_t)(i % study->seed_count)});
+        put_text(&table, "outcome", run->outcome);
+        for (size_t figure = 0; figure < study->figures.count; figure++) {
+            const char *name = study->figures.items[figure].name;
+            put_real(&table, name, figure_unit(name), run->figures[figure]);
+        }
+        put_text(&table, "finding", run->finding);
+        put_text(&table, "digest", run->digest);
+        table.rows++;
+    }
+    return write_table(&table, file, "runs");
+}
+
+static json_t *lost_json(const Study *study)
+{
+    json_t *lost = json_array();
+    for (size_t i = 0; i < study->designs.count * study->seed_count; i++) {
+        const Design *design = study->designs.items[i / study->seed_count];
+        const Run *run = &design->runs[i % study->seed_count];
+        if (run->outcome && *run->error)
+            lost = append_or_fail(
+                lost, json_pack("{ss sI ss ss}", "label", design->label, "seed",
+                                (json_int_t)study->first_seed + (json_int_t)(i % study->seed_count),
+                                "outcome", run->outcome, "error", run->error));
+    }
+    return lost;
+}
+
+static bool write_csv(const char *stored_path, const char *path, Error *error)
+{
+    StoredRun stored;
+    bool written = stored_run_open(&stored, stored_path, error) &&
+                   export_to_file(&stored, (ExportOptions){"points"}, path, error);
+    stored_run_close(&stored);
+    return written;
+}
+
+bool files_write(Study *study, json_t *summary, Error *error)
+{
+    const char *folder = study->request->folder,
+               *path = study_text(study, "%s/" STUDY_FILE, folder);
+    json_t *counts =
+        json_pack("{sI sI sO so}", "runs", (json_int_t)study->finished, "reused",
+                  (json_int_t)study->reused, "skipped", study->skipped, "lost", lost_json(study));
+    char *text =
+        json_object_update_new(summary, counts) == 0 ? json_dumps(summary, SUMMARY_STYLE) : NULL;
+    Image image;
+    bool written =
+        ((text && !study->arena.failed) || fail_memory(error)) &&
+        image_begin(&image, path, error) &&
+        image_end(&image,
+                  dataset_write_text(image.file, "summary", text, "JSON") &&
+                      write_points(study, summary, image.file) && write_runs(study, image.file),
+                  error) &&
+        file_write_text(study_text(study, "%s/study.json", folder), text, error) &&
+        write_csv(path, study_text(study, "%s/study.csv", folder), error);
+    free(text);
+    return written;
+}

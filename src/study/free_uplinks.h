@@ -1,0 +1,8 @@
+/* Oversubscription looks free to traffic that keeps off the uplinks, which is no proof that it is.
+ */
+#pragma once
+
+#include "study/sample.h"
+
+/* A sentence on the most oversubscribed design of which that is so, or "". */
+const char *free_uplinks_text(Study *study, const Sample *samples, size_t count);

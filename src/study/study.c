@@ -1,0 +1,64 @@
+#include "study/study.h"
+
+#include "base/file.h"
+#include "interop/load.h"
+
+#include <stdlib.h>
+
+static bool read_source(Study *study, Source *source, const char *name, Error *error)
+{
+    const NameList *settings = &study->request->settings;
+    source->label = study_json_text(study, name);
+    if (!load_draft(&source->draft, name, error))
+        return false;
+    for (size_t i = 0; i < settings->count; i++)
+        if (!draft_set(&source->draft, settings->items[i], error))
+            return false;
+    for (const Value *note = source->draft.notes.first; note; note = note->next)
+        study->performer.warn(study->performer.self, note->text);
+    return true;
+}
+
+bool study_open(Study *study, const Request *request, Performer performer, Error *error)
+{
+    *study = (Study){request, performer, .first_seed = UNSET, .skipped = json_array()};
+    figures_init(&study->figures);
+    study->sources.items = arena_array(&study->arena, Source, request->scenarios.count);
+    if (!study->sources.items || !study->skipped)
+        return fail_memory(error);
+    for (size_t i = 0; i < request->scenarios.count; i++)
+        if (!read_source(study, &study->sources.items[study->sources.count++],
+                         request->scenarios.items[i], error))
+            return false;
+    return true;
+}
+
+void study_free(Study *study)
+{
+    for (size_t i = 0; i < study->sources.count; i++)
+        draft_free(&study->sources.items[i].draft);
+    for (size_t i = 0; i < study->designs.count; i++)
+        json_decref(study->designs.items[i]->blank);
+    free(study->designs.items);
+    json_decref(study->skipped);
+    arena_free(&study->arena);
+}
+
+const char *study_text(Study *study, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(&study->arena, format, arguments);
+    va_end(arguments);
+    return text ? text : "";
+}
+
+const char *study_json_text(Study *study, const char *text)
+{
+    json_t *json = json_string(text);
+    char *copy = arena_printf(&study->arena, "%s", text);
+    if (!json)
+        text_as_ascii(copy);
+    json_decref(json);
+    return copy ? copy : "";
+}

@@ -1,0 +1,34 @@
+/* Studies through the program, as a user would run them. */
+#pragma once
+
+#include "analysis/summary.h"
+#include "support/program.h"
+
+static inline void release_json(void *json)
+{
+    json_decref(json);
+}
+
+/* What the last command printed, as JSON that lasts until the test ends. */
+static inline const json_t *printed_json(void)
+{
+    json_t *json = json_loads(read_file("out"), 0, NULL);
+    require(json);
+    scratch_defer(release_json, json);
+    return json;
+}
+
+#define answer(...) (require(rocesim(__VA_ARGS__, "--json") == 0), printed_json())
+
+#define assert_refused(words, ...)                                                                 \
+    (assert_int_equal(rocesim(__VA_ARGS__), 2), assert_contains(read_file("err"), words))
+
+#define SMALL_INCAST                                                                               \
+    "topology: {kind: star, servers: 5, link_rate: 100Gbps}\n"                                     \
+    "ecn: {kmin: 20KB, kmax: 400KB, pmax: 20%}\n"                                                  \
+    "flows: [{name: in, from: 1-4, to: 0, size: 1MB}]\n"
+
+#define SMALL_RING                                                                                 \
+    "topology: {kind: leaf-spine, servers: 16, leaf_downlinks: 4}\n"                               \
+    "routing: spray\necn: {enabled: false}\n"                                                      \
+    "jobs: [{name: train, collective: all-reduce, size: 16MiB}]\n"

@@ -1,0 +1,171 @@
+#include "study/axes.h"
+#include "study/statistics.h"
+#include "support/study.h"
+
+#include <unistd.h>
+
+TEST(the_interval_is_students)
+{
+    /* The deviation is sqrt(2.5), and t is 2.776 for four degrees of freedom. */
+    Estimate five = estimate_of((double[]){1, NAN, 2, 3, 4, 5}, 6);
+    assert_near(five.mean, 3, 1e-12);
+    assert_near(five.ci95, 2.776 * sqrt(2.5 / 5), 1e-3);
+    assert_true(isnan(estimate_of((double[]){7}, 1).ci95));
+    assert_true(isnan(estimate_of((double[]){NAN}, 1).mean));
+    assert_true(estimate_is_noise((Estimate){-1, 2}));
+    assert_false(estimate_is_noise((Estimate){-3, 2}));
+}
+
+TEST(values_split_outside_brackets_and_move_together)
+{
+    const char *options[] = {"pfc.priorities=[3], [3,4]", "a+b=1+{x: 1, y: 2},3+'4,5'"};
+    Axes axes;
+    Error error;
+    require(axes_read(&axes, scratch_arena(), (NameList){options, 2}, &error));
+    assert_int_equal(axes.combinations, 4);
+    SettingList third = axes_settings(&axes, scratch_arena(), 2);
+    assert_string_equal(third.items[0].value, "[3,4]");
+    assert_string_equal(third.items[2].key, "b");
+    assert_string_equal(third.items[2].value, "{x: 1, y: 2}");
+    assert_string_equal(axes_settings(&axes, scratch_arena(), 1).items[2].value, "'4,5'");
+}
+
+TEST(a_point_is_the_mean_of_the_runs_that_run_would_give)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    double times[3];
+    for (int i = 0; i < 3; i++)
+        times[i] = number_at(
+            answer("run", "a.yaml", "--set", textf("seed=%d", 7 + i), "--set", "ecn.kmin=9KB"),
+            "flows.in.fct_max_s");
+    const json_t *study = answer("compare", "a.yaml", "--set", "seed=7", "--vary",
+                                 "ecn.kmin=20KB,9KB", "--seeds", "3");
+    Estimate expected = estimate_of(times, 3);
+    assert_true(expected.ci95 > 0);
+    assert_near(number_at(study, "points.1.metrics.completion_s.mean"), expected.mean, 1e-15);
+    assert_near(number_at(study, "points.1.metrics.completion_s.ci95"), expected.ci95, 1e-15);
+    assert_near(number_at(study, "points.1.ratio"),
+                expected.mean / number_at(study, "points.0.metrics.completion_s.mean"), 1e-9);
+    assert_int_equal(number_at(study, "points.1.outcomes.completed"), 3);
+    const char *file = textf("results/a-compare/%s", string_at(study, "points.1.file"));
+    assert_between(number_at(answer("run", (char *)file, "--set", "seed=8"), "completion_s"),
+                   0.5 * expected.mean, 2 * expected.mean);
+}
+
+TEST(free_looking_uplinks_come_with_the_bound_of_a_worse_placement)
+{
+    write_file("a.yaml", SMALL_RING);
+    const json_t *study =
+        answer("compare", "a.yaml", "--vary", "topology.oversubscription=1:1,4:1", "--seeds", "2");
+    const char *verdict = string_at(study, "verdict");
+    assert_contains(verdict, "avoided the uplinks (25% crossed a spine)");
+    /* Striped, a leaf's four NICs each send 2 x 15/16 of the size, over one link. */
+    assert_contains(verdict, textf("at least %s, 4 times",
+                                   format_seconds(4 * 30 * wire_seconds(MIB, 400, 4096)).text));
+    study = answer("compare", "a.yaml", "--vary", "topology.oversubscription=1:1,4:1", "--seeds",
+                   "2", "--set", "jobs.0.placement=striped");
+    assert_null(strstr(string_at(study, "verdict"), "avoided"));
+    assert_between(number_at(study, "points.1.metrics.slowdown.mean"), 4, 4.6);
+    assert_true(json_is_false(summary_find(study, "points.1.within_noise")));
+    assert_string_equal(string_at(study, "points.1.finding.kind"), "oversubscribed");
+    assert_int_equal(number_at(study, "points.1.fabric.optics"), 2 * (16 + 4));
+}
+
+TEST(the_verdict_owns_up_to_noise)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    assert_contains(
+        string_at(answer("compare", "a.yaml", "--vary", "ecn.kmin=20KB,20.001KB"), "verdict"),
+        "within the noise");
+    const json_t *one =
+        answer("compare", "a.yaml", "--vary", "flows.in.size=1MB,2MB", "--seeds", "1");
+    assert_contains(string_at(one, "verdict"), "one seed cannot tell");
+    assert_true(json_is_null(summary_find(one, "points.0.metrics.completion_s.ci95")));
+    const json_t *rates = answer("compare", "a.yaml", "--vary", "topology.link_rate=25G,100G",
+                                 "--metric", "flows.in.goodput_Gbps");
+    assert_contains(string_at(rates, "verdict"), "link_rate=100G is best");
+    assert_true(number_at(rates, "points.1.ratio") > 2);
+}
+
+TEST(unfinished_runs_are_shown_and_not_averaged)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    const json_t *study = answer("compare", "a.yaml", "--seeds", "6");
+    double mean = number_at(study, "points.0.metrics.completion_s.mean");
+    study =
+        answer("compare", "a.yaml", "--seeds", "6", "--vary", textf("stop=1us,%.0fns", 1e9 * mean));
+    assert_int_equal(number_at(study, "points.0.outcomes.time-limit"), 6);
+    assert_true(json_is_null(summary_find(study, "points.0.metrics.drops.mean")));
+    assert_between(number_at(study, "points.1.outcomes.completed"), 1, 5);
+    assert_true(number_at(study, "points.1.metrics.completion_s.mean") < mean);
+    assert_int_equal(rocesim("compare", "deadlock", "--seeds", "2"), 0);
+    assert_contains(read_file("out"), "2/2 deadlock");
+}
+
+TEST(impossible_points_are_skipped_and_mistakes_refused)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    assert_refused("did you mean 'kmin'", "compare", "a.yaml", "--vary", "ecn.kmni=1KB,2KB");
+    assert_refused("--vary ecn.kmin=400", "compare", "a.yaml", "--vary", "ecn.kmin=1KB,400");
+    assert_refused("is above ecn.kmax", "compare", "a.yaml", "--vary", "ecn.kmin=1MB,2MB");
+    assert_refused("one for each key", "compare", "a.yaml", "--vary",
+                   "ecn.kmin+ecn.kmax=1KB+2KB,3KB");
+    assert_refused("is empty", "compare", "a.yaml", "--vary", "ecn.kmin=1KB,,2KB");
+    assert_refused("varied twice", "compare", "a.yaml", "--vary", "stop=1s", "--vary", "stop=2s");
+    assert_refused("use --seeds", "compare", "a.yaml", "--vary", "seed=1,2");
+    assert_refused("did you mean 'paused_s'", "compare", "a.yaml", "--metric", "totals.pasued_s");
+    assert_refused("has: in", "compare", "a.yaml", "--metric", "flows.out.fct_max_s");
+    assert_refused("not a number", "compare", "a.yaml", "--metric", "outcome");
+    assert_refused("cannot make the folder", "compare", "a.yaml", "-o", "a.yaml");
+    assert_int_equal(access("results", F_OK), -1);
+    const json_t *study = answer("compare", "a.yaml", "--vary", "ecn.kmin=10KB,1MB", "--vary",
+                                 "ecn.kmax=100KB,2MB", "--seeds", "1");
+    assert_int_equal(json_array_size(summary_find(study, "points")), 3);
+    assert_string_equal(string_at(study, "skipped.0.label"), "kmin=1MB kmax=100KB");
+}
+
+TEST(a_result_is_reused_only_if_all_that_made_it_is_the_same)
+{
+    write_file("a.yaml", "topology: {kind: star, servers: 3}\nflows: [{file: f.csv}]\n");
+    write_file("f.csv", "from,to,size_bytes\n1,0,100000\n");
+    assert_int_equal(number_at(answer("compare", "a.yaml", "--seeds", "2"), "reused"), 0);
+    const json_t *study = answer("compare", "a.yaml", "--seeds", "3");
+    assert_int_equal(number_at(study, "reused"), 2);
+    assert_int_equal(
+        number_at(answer("compare", "a.yaml", "--seeds", "3", "--set", "seed=3"), "reused"), 1);
+    const char *design = string_at(study, "points.0.file");
+    write_file(textf("results/a-compare/%.*s-1.json", (int)strcspn(design, "."), design),
+               "{\"outc");
+    assert_int_equal(number_at(answer("compare", "a.yaml", "--seeds", "3"), "reused"), 2);
+    write_file("f.csv", "from,to,size_bytes\n1,0,100001\n");
+    assert_int_equal(number_at(answer("compare", "a.yaml", "--seeds", "3"), "reused"), 0);
+}
+
+TEST(a_study_is_stored_and_shown_again)
+{
+    write_file("=a.yaml", SMALL_INCAST);
+    assert_int_equal(rocesim("compare", "=a.yaml", "--vary", "ecn.priorities=[3],[3,4]", "--seeds",
+                             "2", "-o", "deep/study"),
+                     0);
+    const char *table = read_file("out");
+    assert_int_equal(rocesim("show", "deep/study"), 0);
+    assert_string_equal(read_file("out"), table);
+    assert_int_equal(rocesim("show", "deep/study", "--json"), 0);
+    assert_string_equal(read_file("out"), textf("%s\n", read_file("deep/study/study.json")));
+    assert_contains(
+        read_file("deep/study/study.csv"),
+        "scenario,ecn.priorities,runs,completed,outcomes,completion_s_mean,completion_s_ci95,");
+    assert_contains(read_file("deep/study/study.csv"), "\n'=a.yaml,\"[3,4]\",2,2,2 completed,");
+    assert_int_equal(rocesim("export", "deep/study", "--as", "runs"), 0);
+    assert_contains(read_file("out"), "priorities=[3],2,completed,");
+    assert_refused("is a study", "export", "deep/study", "--as", "flows");
+    assert_refused("no finished study", "show", "deep");
+}
+
+RUN_TESTS(CASE(the_interval_is_students), CASE(values_split_outside_brackets_and_move_together),
+          CASE(a_point_is_the_mean_of_the_runs_that_run_would_give),
+          CASE(free_looking_uplinks_come_with_the_bound_of_a_worse_placement),
+          CASE(the_verdict_owns_up_to_noise), CASE(unfinished_runs_are_shown_and_not_averaged),
+          CASE(impossible_points_are_skipped_and_mistakes_refused),
+          CASE(a_result_is_reused_only_if_all_that_made_it_is_the_same),
+          CASE(a_study_is_stored_and_shown_again))

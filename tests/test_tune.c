@@ -1,0 +1,164 @@
+#include "study/tune/choice.h"
+#include "study/tune/surrogate.h"
+#include "support/study.h"
+
+#include <stdlib.h>
+
+#define DEEP "--set", "ecn.kmin=8MB", "--set", "ecn.kmax=9MB"
+
+static double mean_of(const json_t *point, const char *figure)
+{
+    return number_at(json_object_get(json_object_get(point, "metrics"), figure), "mean");
+}
+
+TEST(a_budget_is_never_overspent)
+{
+    for (size_t seeds = 1; seeds <= MOST_FIRST_SEEDS; seeds++)
+        for (size_t runs = budget_least(seeds); runs < 400; runs++) {
+            Budget budget = budget_split(runs, seeds);
+            assert_between(budget.settings * seeds + budget.finalists * FINAL_SEEDS +
+                               (1 + budget.attempts) * budget.fresh_seeds,
+                           runs - seeds + 1, runs);
+            assert_true(budget.settings >= 4 && budget.fresh_seeds >= 2);
+        }
+}
+
+TEST(the_model_learns_a_smooth_function_and_what_does_not_matter)
+{
+    Surrogate *model = arena_array(scratch_arena(), Surrogate, 1);
+    model->dimensions = 2;
+    for (; model->count < 40; model->count++) {
+        Place place = {{fmod(0.618 * (double)model->count, 1), (double)model->count / 40}};
+        model->places[model->count] = place;
+        model->values[model->count] = sin(6 * place.at[0]);
+    }
+    for (int i = 0; i < 4; i++)
+        surrogate_fit(model);
+    for (int i = 1; i < 10; i++) {
+        Forecast forecast = surrogate_forecast(model, &(Place){{i / 10.0, 0.33}});
+        assert_near(forecast.mean, sin(0.6 * i), 0.02);
+        assert_between(forecast.deviation, 0, 0.05);
+    }
+    assert_true(model->inverse_lengths[0] > 3 * model->inverse_lengths[1]);
+    assert_true(surrogate_forecast(model, &(Place){{3, 0.5}}).deviation > 0.3);
+}
+
+TEST(deep_thresholds_are_repaired_within_the_rules)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    const json_t *study = answer("tune", "a.yaml", DEEP, "--set", "flows.in.size=4MB", "--runs",
+                                 "48", "--tolerance", "25%", "--workers", "3", "-o", "a");
+    const json_t *old = summary_find(study, "baseline"), *new = summary_find(study, "recommended");
+    assert_between(number_at(study, "runs"), 30, 48);
+    assert_true(json_is_true(summary_find(study, "improved")));
+    assert_true(mean_of(new, "queue_p99_bytes") < 0.9 * mean_of(old, "queue_p99_bytes"));
+    assert_true(mean_of(new, "completion_s") <= 1.25 * mean_of(old, "completion_s"));
+    assert_true(mean_of(new, "paused_s") <= mean_of(old, "paused_s") && !mean_of(new, "drops"));
+    assert_true(number_at(study, "seeds.0") > 1 + FINAL_SEEDS);
+
+    const json_t *front = summary_find(study, "front"), *point;
+    size_t i;
+    assert_true(json_array_size(front) > 1);
+    for (i = 1; i < json_array_size(front); i++) {
+        assert_true(mean_of(json_array_get(front, i), "queue_p99_bytes") >
+                    mean_of(json_array_get(front, i - 1), "queue_p99_bytes"));
+        assert_true(mean_of(json_array_get(front, i), "completion_s") <
+                    mean_of(json_array_get(front, i - 1), "completion_s"));
+    }
+    json_array_foreach(summary_find(study, "points"), i, point)
+        assert_true(mean_of(point, "queue_p99_bytes") >=
+                    mean_of(json_array_get(front, 0), "queue_p99_bytes"));
+
+    assert_true(
+        json_equal(study, answer("tune", "a.yaml", DEEP, "--set", "flows.in.size=4MB", "--runs",
+                                 "48", "--tolerance", "25%", "--workers", "1", "-o", "b")));
+    const json_t *again = answer("tune", "a.yaml", DEEP, "--set", "flows.in.size=4MB", "--runs",
+                                 "48", "--tolerance", "25%", "-o", "a");
+    assert_int_equal(number_at(again, "reused"), number_at(study, "runs"));
+    assert_int_equal(rocesim("show", "a"), 0);
+    assert_contains(read_file("out"), "--set ecn.kmin=");
+}
+
+TEST(a_setting_that_nothing_beats_is_kept)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    const json_t *study = answer("tune", "a.yaml", "--set", "flows.in.from=1", "--runs", "16");
+    assert_contains(string_at(study, "verdict"), "already as good");
+    assert_true(json_equal(summary_find(study, "baseline"), summary_find(study, "recommended")));
+    assert_string_equal(
+        json_string_value(json_object_get(summary_find(study, "baseline.settings"), "ecn.kmin")),
+        "20KB");
+    study = answer("tune", "a.yaml", "--limit", "totals.peak_queue_bytes=1KB", "--runs", "16");
+    assert_true(json_is_null(summary_find(study, "recommended")));
+    assert_contains(string_at(study, "verdict"), "your setting breaks a limit");
+}
+
+TEST(each_kind_of_traffic_has_its_metric)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    static const char *const cases[][2] = {
+        {"flows.in.size=100KB", "completion_s"},
+        {"flows.in.duration=50us", "flows.in.goodput_Gbps"},
+        {"flows=[{pattern: poisson, load: 30%, duration: 50us, sizes: 20KB}]",
+         "flows.flow0.slowdown_p99"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(
+            string_at(answer("tune", "a.yaml", "--set", (char *)cases[i][0], "--runs", "8"),
+                      "metric"),
+            cases[i][1]);
+    assert_string_equal(
+        string_at(answer("tune", "a.yaml", "--metric", "flows.in.fct_mean_s", "--runs", "8"),
+                  "metric"),
+        "flows.in.fct_mean_s");
+}
+
+TEST(ranges_hold_over_several_scenarios)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    write_file(
+        "b.yaml",
+        "extends: a.yaml\necn: {enabled: false}\nflows: [{from: 1-2, to: 0, duration: 100us}]\n");
+    const json_t *point,
+        *study = answer("tune", "a.yaml", "b.yaml", "--runs", "30", "--range", "ecn.pmax=10%..10%",
+                        "--range", "cc.increase_period=20us..1ms");
+    size_t i;
+    json_array_foreach(summary_find(study, "points"), i, point) {
+        const json_t *values = json_object_get(point, "values");
+        if (!i)
+            continue;
+        assert_near(json_number_value(json_object_get(values, "ecn.pmax")), 0.1, 1e-9);
+        assert_between(json_number_value(json_object_get(values, "cc.increase_period")), 19.99e-6,
+                       1.001e-3);
+        assert_non_null(json_object_get(json_object_get(point, "settings"), "ecn.enabled"));
+        assert_near(mean_of(point, "queue_p99_bytes"),
+                    fmax(mean_of(summary_find(point, "scenarios.0"), "queue_p99_bytes"),
+                         mean_of(summary_find(point, "scenarios.1"), "queue_p99_bytes")),
+                    0);
+    }
+    assert_true(i > 4);
+    assert_between(number_at(study, "runs"), 16, 30);
+}
+
+TEST(mistakes_are_refused_before_any_run)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    assert_refused("at least 8", "tune", "a.yaml", "--runs", "7");
+    assert_refused("KEY=LOW..HIGH", "tune", "a.yaml", "--range", "ecn.kmin=1KB-2KB");
+    assert_refused("has no unit", "tune", "a.yaml", "--range", "ecn.kmin=10..400KB");
+    assert_refused("swap them", "tune", "a.yaml", "--range", "ecn.kmin=2KB..1KB");
+    assert_refused("can be tuned", "tune", "a.yaml", "--range", "routing=1..2");
+    assert_refused("no entry 'out'", "tune", "a.yaml", "--range", "flows.out.size=1KB..2KB");
+    assert_refused("widen one", "tune", "a.yaml", "--range", "ecn.kmin=1MB..2MB", "--range",
+                   "ecn.kmax=1KB..2KB");
+    assert_refused("no setting in the ranges", "tune", "a.yaml", "--range",
+                   "switch.buffer=16KiB..20KiB");
+    assert_refused("--limit totals.dorps", "tune", "a.yaml", "--limit", "totals.dorps=0");
+    assert_refused("write 5%", "tune", "a.yaml", "--tolerance", "5");
+    assert_refused("heeds marks", "tune", "a.yaml", "--set", "cc.algorithm=none");
+}
+
+RUN_TESTS(CASE(a_budget_is_never_overspent),
+          CASE(the_model_learns_a_smooth_function_and_what_does_not_matter),
+          CASE(deep_thresholds_are_repaired_within_the_rules),
+          CASE(a_setting_that_nothing_beats_is_kept), CASE(each_kind_of_traffic_has_its_metric),
+          CASE(ranges_hold_over_several_scenarios), CASE(mistakes_are_refused_before_any_run))
