@@ -8,6 +8,7 @@
 # make docs     docs/scenario-keys.md, from the key table
 #
 # MPI=no leaves Open MPI out; by default it is used if it is installed.
+# CHART_JS=PATH names chart.min.js of Chart.js 3, where Debian's package is not there.
 # VARIANT=debug, sanitize (ASan and UBSan) or threads (TSan) builds in that folder under build/.
 
 VARIANT ?=
@@ -22,13 +23,13 @@ FLAGS_threads := -O1 -fsanitize=thread
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
             -Wno-missing-field-initializers -Wno-format-truncation $(if $(WERROR),-Werror)
 
-PACKAGES := hdf5 gsl yaml-0.1 jansson
+PACKAGES := hdf5 gsl yaml-0.1 jansson libpcap
 PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -ldeflate -lm
 MPI ?= $(if $(shell pkg-config --exists ompi-c 2>/dev/null && echo yes),yes,no)
 MPI_FLAGS := $(if $(filter yes,$(MPI)),-DWITH_MPI $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi-c)))
 # The shared libev also defines libevent's functions, and Open MPI crashes if it is given those.
-PROGRAM_LIBS := $(if $(MPI_FLAGS),-l:libev.a $(shell pkg-config --libs ompi-c),-lev)
+PROGRAM_LIBS := -lmicrohttpd $(if $(MPI_FLAGS),-l:libev.a $(shell pkg-config --libs ompi-c),-lev)
 LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Iinclude -Isrc -Itests -Ivalidation $(PACKAGE_FLAGS) $(MPI_FLAGS)
 # Pairing neighbouring counters into vector stores stalls the loads that follow them.
 TUNING := -fno-tree-slp-vectorize $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mprfchw)
@@ -37,10 +38,12 @@ ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) $(TUNING) -ffp-contract=off -pthread -fPIC
               $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-CLI_SOURCES := $(wildcard src/cli/*.c src/workers/*.c)
+CLI_SOURCES := $(wildcard src/cli/*.c src/workers/*.c src/web/*.c src/web/*/*.c)
 LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/bundled_files.o $(BUILD)/obj/identity.o
-BUNDLED := $(sort $(wildcard scenarios/*.yaml models/*/*.yaml))
+BUNDLED := $(sort $(wildcard scenarios/*.yaml lessons/*.yaml models/*/*.yaml))
+CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js
+ASSETS := $(sort $(wildcard src/web/assets/*))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 VALIDATION_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard validation/*.c)))
 TEST_SOURCES := $(if $(filter threads,$(VARIANT)),tests/test_threads.c tests/test_engine.c,$(wildcard tests/test_*.c))
@@ -104,7 +107,7 @@ clean:
 libraries:
 	@scripts/setup --check build
 
-$(BUILD)/rocesim: $(call objects,$(CLI_SOURCES)) $(BUILD)/librocesim.a
+$(BUILD)/rocesim: $(call objects,$(CLI_SOURCES)) $(BUILD)/obj/web_assets.o $(BUILD)/librocesim.a
 	@$(LINK) $(PROGRAM_LIBS)
 
 $(BUILD)/librocesim.a: $(LIBRARY_OBJECTS)
@@ -116,7 +119,7 @@ $(BUILD)/librocesim.so: $(LIBRARY_OBJECTS) src/api/exports.map
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT_OBJECTS) $(BUILD)/librocesim.a
 	@mkdir -p $(@D)
-	@$(LINK) -lcmocka
+	@$(LINK) -fno-lto -lcmocka
 
 $(BUILD)/tests/test_validation: $(VALIDATION_OBJECTS)
 
@@ -140,9 +143,13 @@ $(BUILD)/scripts/%: $(BUILD)/obj/scripts/%.o $(BUILD)/librocesim.a
 	@mkdir -p $(@D)
 	@$(LINK)
 
-$(BUILD)/obj/bundled_files.o: scripts/bundle $(BUNDLED) $(sort $(dir $(BUNDLED))) | libraries
+$(BUILD)/obj/bundled_files.o: FILES := $(BUNDLED)
+$(BUILD)/obj/bundled_files.o: $(BUNDLED) $(sort $(dir $(BUNDLED)))
+$(BUILD)/obj/web_assets.o: FILES := $(ASSETS) $(CHART_JS)
+$(BUILD)/obj/web_assets.o: $(ASSETS) src/web/assets $(wildcard $(CHART_JS))
+$(BUILD)/obj/bundled_files.o $(BUILD)/obj/web_assets.o: scripts/bundle | libraries
 	@mkdir -p $(@D)
-	@scripts/bundle $(BUNDLED) >$(@:.o=.c)
+	@scripts/bundle $(basename $(@F)) $(FILES) >$(@:.o=.c)
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $(@:.o=.c)
 
 $(BUILD)/obj/identity.o: scripts/stamp $(sort $(filter src/% include/%,$(C_FILES)))

@@ -36,6 +36,8 @@ static const Option options[] = {
     {"threads", "N", OPTION_TEXT, AT(threads), "Use at most N threads; by default, the cores that are allowed"},
     {"as", "FORMAT", OPTION_TEXT, AT(format), "What to write"},
     {"node", "NAME", OPTION_TEXT, AT(node), "The switch to configure; the first by default"},
+    {"port", "N", OPTION_TEXT, AT(port), "8791 by default; 0 takes a free one"},
+    {"host", "ADDRESS", OPTION_TEXT, AT(host), "Listen here and not on loopback; 0.0.0.0 opens it to a class"},
     {"output", "PATH", OPTION_TEXT, AT(output), "Where to write; -o for short"},
     {"json", "", OPTION_FLAG, AT(json), "Print one JSON object and nothing else"},
 };

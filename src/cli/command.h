@@ -12,7 +12,7 @@ enum { EXIT_SYSTEM = 1, EXIT_INPUT = 2, EXIT_UNFINISHED = 3, EXIT_INTERRUPTED = 
 typedef struct Arguments {
     const char *operand; /* the first */
     NameList operands, settings, varied, metrics, ranges, limits;
-    const char *output, *format, *node, *threads, *workers, *seeds, *runs, *tolerance;
+    const char *output, *format, *node, *threads, *workers, *seeds, *runs, *tolerance, *port, *host;
     bool json;
 } Arguments;
 
@@ -27,7 +27,7 @@ typedef struct Command {
 } Command;
 
 extern const Command run_command, check_command, compare_command, tune_command, show_command,
-    import_command, export_command, list_command;
+    report_command, serve_command, import_command, export_command, list_command;
 
 /* Parses what follows the command's name, and runs it. */
 int command_main(const Command *command, int argc, char **argv);

@@ -42,7 +42,7 @@ static int list(const Arguments *arguments)
     json_t *lists = json_pack("{s[] s[]}", "scenarios", "models");
     bool is_listed = true;
     for (const BundledFile *file = bundled_files; is_listed && file->name; file++)
-        is_listed = add_entry(lists, file, &error);
+        is_listed = !strcmp(file->folder, "lessons") || add_entry(lists, file, &error);
     if (is_listed && arguments->json) {
         print_json(lists);
     } else if (is_listed) {

@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Command *const commands[] = {&run_command,    &check_command, &compare_command,
-                                          &tune_command,   &show_command,  &import_command,
-                                          &export_command, &list_command};
+static const Command *const commands[] = {
+    &run_command,    &check_command, &compare_command, &tune_command,   &show_command,
+    &report_command, &serve_command, &import_command,  &export_command, &list_command};
 
 static void print_usage(FILE *stream)
 {

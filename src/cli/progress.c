@@ -50,7 +50,7 @@ bool progress_start(Progress *progress, ProgressReport *report, void *context, b
     ev_timer_init(&progress->redraw, on_redraw, draws ? 0.3 : LOG_SECONDS,
                   draws ? 0.2 : LOG_SECONDS);
     progress->redraw.data = progress;
-    if (draws || logs)
+    if (report && (draws || logs))
         ev_timer_start(progress->loop, &progress->redraw);
     return true;
 }

@@ -23,7 +23,8 @@ typedef struct Progress {
     bool is_drawn, is_interrupted;
 } Progress;
 
-/* It draws on a terminal. Elsewhere it adds a line now and then if `logs`, or else is silent. */
+/* It draws on a terminal. Elsewhere it adds a line now and then if `logs`, or else is silent.
+ * With no `report` it only listens for Ctrl-C. */
 bool progress_start(Progress *progress, ProgressReport *report, void *context, bool logs,
                     Error *error);
 

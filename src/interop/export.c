@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "interop/nccl_tests.h"
 #include "interop/ns3/export.h"
+#include "interop/pcap/export.h"
 #include "interop/vendor/vendor.h"
 
 #include <csv.h>
@@ -152,6 +153,20 @@ static bool export_configuration(StoredRun *run, ExportOptions options, FILE *st
     return true;
 }
 
+static bool export_frames(StoredRun *run, const char *format, FILE *stream, Error *error)
+{
+    if (!stored_run_has(run, "capture"))
+        return fail_input(
+            error,
+            "%s captured no link; run it again with --set 'trace.capture=[gpu0]', or other nodes",
+            run->path);
+    if (stored_run_is_truncated(run, "capture"))
+        stored_run_warn(
+            run, "the capture has only the earliest frames; for more, raise trace.capture_frames");
+    return !strcmp(format, "pcap") ? capture_export(run, stream, error)
+                                   : export_table(run, format, stream, error);
+}
+
 bool export_run(StoredRun *run, ExportOptions options, FILE *stream, Error *error)
 {
     const char *format = options.format;
@@ -166,6 +181,8 @@ bool export_run(StoredRun *run, ExportOptions options, FILE *stream, Error *erro
         return export_configuration(run, options, stream, error);
     if (options.node)
         return fail_input(error, "--node is only for nxos and sonic; leave it out");
+    if (!strcmp(format, "pcap") || !strcmp(format, "capture"))
+        return export_frames(run, format, stream, error);
     if (!strcmp(format, "scenario"))
         return export_scenario(run, stream, error);
     if (!strcmp(format, "nccl-tests"))

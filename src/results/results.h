@@ -49,6 +49,16 @@ typedef struct PauseRow {
     int64_t cause_pause; /* the row in which that queue was itself stopped */
 } PauseRow;
 
+typedef struct FrameRow {
+    PortName name; /* of the port that sent it */
+    int64_t peer_port;
+    Time time, arrival;
+    const char *kind;
+    int64_t from, to, queue_pair, psn;
+    Bytes bytes, payload, mtu;
+    int64_t marked, last, ack_request, tunnelled, switches, quanta;
+} FrameRow;
+
 typedef struct FlowRecord {
     const char *name, *state;
     int64_t entry, from, to, priority, dst_port;
@@ -115,6 +125,8 @@ typedef struct Results {
     LIST(PortRow) ports;
     LIST(PauseRow) pauses;
     bool pauses_truncated;
+    LIST(FrameRow) frames; /* with no items unless something was to be captured */
+    bool frames_truncated;
     LIST(FlowRecord) flows; /* entry by entry */
     LIST(JobRecord) jobs;
     LIST(IterationRow) iterations;

@@ -1,4 +1,5 @@
-/* The files of models/ and scenarios/, compiled in so that they are found from any folder. */
+/* The files of models/, scenarios/ and lessons/, compiled in so that they are found from any
+ * folder. */
 #pragma once
 
 #include "scenario/tree.h"

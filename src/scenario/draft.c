@@ -11,11 +11,12 @@ enum { LONGEST_CHAIN = 16 };
 
 /* A file takes the layer below that of the file which extends it. */
 static Value *load_chain(Arena *arena, const char *name, const Value *named_by, uint32_t layer,
-                         Error *error)
+                         bool is_bundled, Error *error)
 {
     Origin named_at = named_by ? named_by->origin : (Origin){0};
     const char *folder = named_by && bundled_has(PROFILES, name) ? PROFILES : "scenarios";
-    Value *root = bundled_or_file_read(arena, folder, name, named_at, layer, error);
+    Value *root = is_bundled ? bundled_read(arena, folder, name, layer, error)
+                             : bundled_or_file_read(arena, folder, name, named_at, layer, error);
     if (!root && named_by)
         value_locate(named_by, true, error);
     Value *extends = root ? value_child(root, "extends") : NULL;
@@ -27,7 +28,7 @@ static Value *load_chain(Arena *arena, const char *name, const Value *named_by, 
                                  : "name one file or bundled scenario");
         return NULL;
     }
-    Value *base = load_chain(arena, extends->text, extends, layer - 1, error);
+    Value *base = load_chain(arena, extends->text, extends, layer - 1, is_bundled, error);
     if (base) {
         value_remove(extends);
         base->origin = root->origin;
@@ -39,7 +40,14 @@ static Value *load_chain(Arena *arena, const char *name, const Value *named_by, 
 bool draft_load(Draft *draft, const char *name, Error *error)
 {
     *draft = (Draft){.top_layer = LONGEST_CHAIN};
-    draft->root = load_chain(&draft->arena, name, NULL, draft->top_layer, error);
+    draft->root = load_chain(&draft->arena, name, NULL, draft->top_layer, false, error);
+    return draft->root != NULL;
+}
+
+bool draft_load_bundled(Draft *draft, const char *name, Error *error)
+{
+    *draft = (Draft){.top_layer = LONGEST_CHAIN};
+    draft->root = load_chain(&draft->arena, name, NULL, draft->top_layer, true, error);
     return draft->root != NULL;
 }
 

@@ -14,6 +14,9 @@ typedef struct Draft {
 /* Reads a YAML file, or a bundled scenario by name. Free the draft even if this fails. */
 bool draft_load(Draft *draft, const char *name, Error *error);
 
+/* The same, but never a user's file. */
+bool draft_load_bundled(Draft *draft, const char *name, Error *error);
+
 /* For an importer: a bundled profile in layer 1, with the layers above it left free. */
 bool draft_start_from_profile(Draft *draft, const char *name, Error *error);
 

@@ -466,6 +466,9 @@ static const Key trace_rows[] = {
     {"budget", KEY_BYTES, FIELD(budget), "auto",
      "For the time series and the pauses, before compression. `auto` is 16 MB, or 16 intervals if that is more",
      .least = "10KB", .most = "1TB", .unset_word = "auto"},
+    {"capture", KEY_NAMES, FIELD(capture), .help = "Nodes whose links are recorded frame by frame, for `export --as pcap`"},
+    {"capture_frames", KEY_COUNT, FIELD(capture_frames), "1000000", "The capture keeps so many of the earliest",
+     .least = "1", .most = "100000000"},
 };
 static const KeyTable trace_keys = {KEYS(trace_rows)};
 #undef STRUCT

@@ -269,6 +269,8 @@ typedef struct Span {
 typedef struct TraceSettings {
     Time interval;
     Bytes budget;
+    NameList capture;
+    int64_t capture_frames;
 } TraceSettings;
 
 typedef struct Settings {

@@ -12,7 +12,7 @@ void ending_init(Ending *ending, const Network *network, const Workload *workloa
 {
     *ending = (Ending){network, workload, interventions,
                        topology_may_cycle(interventions->topology, &settings->topology),
-                       settings->stop == UNSET ? LAST_TIME : settings->stop};
+                       .limit = settings->stop == UNSET ? LAST_TIME : settings->stop};
     ending_plan_check(ending, 0);
 }
 
@@ -158,13 +158,12 @@ bool ending_check(Ending *ending, Time now)
     bool is_doomed =
         now > ending->interventions->last_unblocking &&
         deadlock_dooms_traffic(&ending->deadlocks, network, &ending->workload->transport);
-    ending->has_come = is_doomed || is_at_rest || now == ending->limit;
-    if (!ending->has_come)
+    if (!is_doomed && !is_at_rest && now != ending->limit)
         return true;
     ending->outcome = outcome_of(ending, is_doomed || is_at_rest);
+    bool is_stuck = ending->outcome == OUTCOME_DEADLOCK || ending->outcome == OUTCOME_STALLED;
+    ending->has_come = !(ending->is_live && is_stuck) || now == ending->limit;
     /* Where pauses go on, their counters close now. */
-    bool goes_on =
-        !is_at_rest || ending->outcome == OUTCOME_DEADLOCK || ending->outcome == OUTCOME_STALLED;
-    ending->end = goes_on ? now : last_activity(network);
+    ending->end = !is_at_rest || is_stuck ? now : last_activity(network);
     return true;
 }

@@ -9,6 +9,7 @@ typedef struct Ending {
     const Workload *workload;
     const Interventions *interventions;
     bool may_deadlock; /* false spares the proof, where routes can only go up and then down */
+    bool is_live;      /* someone may yet free it, so a deadlock or a stall is not the end */
     Time limit;
     Time next_check;
     Deadlocks deadlocks;

@@ -57,6 +57,18 @@ bool interventions_plan(Interventions *interventions, Network *network, const To
     return true;
 }
 
+bool interventions_replan(Interventions *interventions, Network *network, Time now)
+{
+    Interventions before = *interventions;
+    bool is_planned = interventions_plan(interventions, network, before.topology, before.seed);
+    interventions->rerouted = before.rerouted;
+    interventions->stages_done = before.stages_done;
+    /* At the very start, those of time 0 have yet to be applied. */
+    while (before.done && interventions_next_time(interventions) <= now)
+        interventions->done++;
+    return is_planned;
+}
+
 void interventions_free(Interventions *interventions)
 {
     routes_free(&interventions->rerouted);

@@ -17,6 +17,9 @@ typedef struct Interventions {
 /* False if memory ran out. */
 bool interventions_plan(Interventions *interventions, Network *network, const Topology *topology,
                         int64_t seed);
+
+/* After the topology's faults and stages have been added to, beyond `now`. */
+bool interventions_replan(Interventions *interventions, Network *network, Time now);
 void interventions_free(Interventions *interventions);
 
 static inline Time interventions_next_time(const Interventions *interventions)

@@ -16,6 +16,7 @@ static bool build(Sim *sim, EngineOptions options, Error *error)
            network_build(&sim->network, scenario, &sim->topology, &sim->workload, options, error) &&
            sampler_init(&sim->sampler, &sim->results, &sim->network, &sim->workload, scenario,
                         error) &&
+           capture_start(&sim->capture, &sim->network, scenario, error) &&
            ((collect_prepare(&sim->results, &sim->network, &sim->workload) &&
              interventions_plan(&sim->interventions, &sim->network, &sim->topology,
                                 scenario->settings.seed) &&
@@ -45,6 +46,7 @@ void sim_free(Sim *sim)
     if (!sim)
         return;
     arena_free(&sim->results.arena);
+    capture_free(&sim->capture);
     ending_free(&sim->ending);
     interventions_free(&sim->interventions);
     network_free(&sim->network);
@@ -96,6 +98,7 @@ bool sim_advance(Sim *sim)
     if (sim->is_out_of_memory)
         return false;
     pause_table_limit(&sim->network, sim->sampler.pause_rows);
+    capture_limit(&sim->capture);
     if (sim->now == next_span_edge(sim))
         cross_span_edge(sim);
     if (sim->now == timeline_next_edge(timeline) && !sim->ending.has_come) {
@@ -103,6 +106,12 @@ bool sim_advance(Sim *sim)
         timeline_advance(timeline);
     }
     return !sim->ending.has_come;
+}
+
+bool sim_advance_to(Sim *sim, Time limit)
+{
+    sim->ending.next_check = min_i64(sim->ending.next_check, limit);
+    return sim_advance(sim);
 }
 
 double sim_progress(const Sim *sim)
@@ -134,6 +143,7 @@ bool sim_finish(Sim *sim, Error *error)
     timeline_close(&results->timeline, results->end);
     credit_causes_settle(&sim->network);
     return (collect_finish(results, &sim->network, &sim->workload) &&
+            capture_collect(&sim->capture, &sim->workload.transport, results) &&
             pause_table_collect(results, &sim->network, sim->sampler.pause_rows)) ||
            fail_memory(error);
 }

@@ -1,6 +1,7 @@
 /* One run of a scenario, advanced a little at a time so that its caller stays in control. */
 #pragma once
 
+#include "sim/capture.h"
 #include "sim/ending.h"
 #include "sim/sampler.h"
 
@@ -14,6 +15,7 @@ typedef struct Sim {
     Interventions interventions;
     Ending ending;
     Sampler sampler;
+    Capture capture;
     Results results;
     Time now; /* every event before this has been handled */
     SpanState span;
@@ -27,6 +29,10 @@ void sim_free(Sim *sim);
 
 /* Does some milliseconds of work. False once the run has ended. */
 bool sim_advance(Sim *sim);
+
+/* The same, but no further than `limit`, which is later than now, and with a look at the run there.
+ */
+bool sim_advance_to(Sim *sim, Time limit);
 
 /* An estimate of the share that is done, from 0 to 1. */
 double sim_progress(const Sim *sim);

@@ -80,6 +80,29 @@ static const Column pause_columns[] = {
 const TableLayout pause_layout = LAYOUT(pause_columns);
 #undef ROW
 
+#define ROW FrameRow
+static const Column frame_columns[] = {
+    {"time_s", CELL_TIME, AT(time), "s"},
+    LANE_NAME,
+    {"peer_port", CELL_INTEGER, AT(peer_port), ""},
+    {"kind", CELL_TEXT, AT(kind), ""},
+    {"from", CELL_INTEGER, AT(from), ""},
+    {"to", CELL_INTEGER, AT(to), ""},
+    {"queue_pair", CELL_INTEGER, AT(queue_pair), ""},
+    {"psn", CELL_INTEGER, AT(psn), ""},
+    {"frame_bytes", CELL_INTEGER, AT(bytes), "bytes"},
+    {"payload_bytes", CELL_INTEGER, AT(payload), "bytes"},
+    {"mtu_bytes", CELL_INTEGER, AT(mtu), "bytes"},
+    {"marked", CELL_INTEGER, AT(marked), ""},
+    {"last", CELL_INTEGER, AT(last), ""},
+    {"ack_request", CELL_INTEGER, AT(ack_request), ""},
+    {"tunnelled", CELL_INTEGER, AT(tunnelled), ""},
+    {"switches", CELL_INTEGER, AT(switches), ""},
+    {"quanta", CELL_INTEGER, AT(quanta), ""},
+};
+const TableLayout frame_layout = LAYOUT(frame_columns);
+#undef ROW
+
 #define ROW FlowRecord
 static const Column flow_columns[] = {
     {"name", CELL_TEXT, AT(name), ""},

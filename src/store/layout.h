@@ -28,4 +28,4 @@ typedef struct TableLayout {
 } TableLayout;
 
 extern const TableLayout node_layout, port_layout, pause_layout, flow_layout, iteration_layout;
-extern const TableLayout queue_index_layout, link_index_layout, sender_index_layout;
+extern const TableLayout frame_layout, queue_index_layout, link_index_layout, sender_index_layout;

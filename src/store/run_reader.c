@@ -44,7 +44,7 @@ bool stored_run_open(StoredRun *run, const char *path, Error *error)
     if (format < 1)
         return fail_input(error, "%s is HDF5, but not a run; give a file that `rocesim run` wrote",
                           path);
-    run->is_study = H5Lexists(run->file, "points", H5P_DEFAULT) > 0;
+    run->is_study = stored_run_has(run, "points");
     return format <= RUN_FORMAT ||
            fail_input(error, "%s has format %d, and this rocesim reads up to %d; use a newer one",
                       path, format, RUN_FORMAT);
@@ -126,6 +126,38 @@ void *stored_run_columns(StoredRun *run, const char *name, const char *const *co
     return rows;
 }
 
+const char **stored_run_words(StoredRun *run, const char *name, const char *column, Error *error)
+{
+    hid_t dataset = H5Dopen2(run->file, name, H5P_DEFAULT), stored = H5Dget_type(dataset);
+    hid_t text = H5Tget_member_type(stored, (unsigned)H5Tget_member_index(stored, column));
+    size_t width = H5Tget_size(text) + 1, count = 0;
+    hid_t type = H5Tcreate(H5T_COMPOUND, width);
+    H5Tinsert(type, column, 0, text);
+    char *cells = is_fixed_text(text) ? read_all(run, dataset, type, &count) : NULL;
+    const char **words = cells ? arena_array(&run->arena, const char *, count) : NULL;
+    for (size_t i = 0; words && i < count; i++) {
+        words[i] = cells + i * width;
+        cells[(i + 1) * width - 1] = '\0';
+    }
+    H5Tclose(type);
+    H5Tclose(text);
+    H5Tclose(stored);
+    H5Dclose(dataset);
+    if (!words)
+        (void)fail_damaged(run, name, error);
+    return words;
+}
+
+bool stored_run_has(const StoredRun *run, const char *name)
+{
+    return H5Lexists(run->file, name, H5P_DEFAULT) > 0;
+}
+
+bool stored_run_is_truncated(const StoredRun *run, const char *name)
+{
+    return read_attribute(run, name, "truncated");
+}
+
 void stored_run_warn(StoredRun *run, const char *format, ...)
 {
     va_list arguments;
@@ -140,7 +172,7 @@ void stored_run_warn(StoredRun *run, const char *format, ...)
 
 void stored_run_warn_of_truncation(StoredRun *run)
 {
-    if (read_attribute(run, "pauses", "truncated"))
+    if (stored_run_is_truncated(run, "pauses"))
         stored_run_warn(run,
                         "the run kept only its earliest pauses; for them all, run it again with a "
                         "larger trace.budget");

@@ -44,6 +44,14 @@ bool stored_run_table(StoredRun *run, const char *name, StoredTable *table, Erro
 void *stored_run_columns(StoredRun *run, const char *name, const char *const *columns,
                          size_t row_size, size_t *count, Error *error);
 
+/* A table's column of text, row by row. Returns NULL on error. */
+const char **stored_run_words(StoredRun *run, const char *name, const char *column, Error *error);
+
+bool stored_run_has(const StoredRun *run, const char *name);
+
+/* Whether a table has only its earliest rows. */
+bool stored_run_is_truncated(const StoredRun *run, const char *name);
+
 /* Adds a warning, unless it has been given. */
 void stored_run_warn(StoredRun *run, const char *format, ...) PRINTF_LIKE(2);
 

@@ -67,6 +67,15 @@ static bool write_group(Destination file, const Timeline *timeline, SeriesGroup 
     return written;
 }
 
+static bool write_capture(Destination file, const Results *results)
+{
+    return !results->frames.items ||
+           (dataset_write_table(file, "capture", &frame_layout, results->frames.items,
+                                results->frames.count) &&
+            attribute_write(file.parent, "capture", "truncated", H5T_NATIVE_INT,
+                            &(int){results->frames_truncated}));
+}
+
 static bool write_results(Destination file, const Results *results)
 {
     const Timeline *timeline = &results->timeline;
@@ -82,6 +91,7 @@ static bool write_results(Destination file, const Results *results)
                                results->pauses.count) &&
            attribute_write(file.parent, "pauses", "truncated", H5T_NATIVE_INT,
                            &(int){results->pauses_truncated}) &&
+           write_capture(file, results) &&
            write_group(file, timeline, GROUP_QUEUES, &queue_index_layout, results->queue_names) &&
            write_group(file, timeline, GROUP_INGRESS, &queue_index_layout, results->queue_names) &&
            write_group(file, timeline, GROUP_LINKS, &link_index_layout, results->link_names) &&

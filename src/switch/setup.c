@@ -64,8 +64,10 @@ static bool has_watchdog(const Ports *ports, const Fabric *fabric)
     return false;
 }
 
-static void make_watches(Switch *sw, Arena *arena, const Topology *topology)
+void switch_make_watches(Switch *sw, Arena *arena, const Topology *topology)
 {
+    if (sw->has_watchdog)
+        return;
     sw->has_watchdog = has_watchdog(&sw->ports, &topology->fabric);
     for (size_t i = 0; i < topology->stages.count; i++)
         sw->has_watchdog |= has_watchdog(&sw->ports, &topology->stages.items[i].fabric);
@@ -94,7 +96,7 @@ bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Topology *topology,
     switch_take_routes(sw, &topology->routes);
     sw->ttl = faults_include(&topology->faults, FAULT_ROUTE) ? (uint8_t)settings->framing.ttl : 0;
     sw->rng = random_stream(settings->seed, RANDOM_MARKS, device);
-    make_watches(sw, cold, topology);
+    switch_make_watches(sw, cold, topology);
     FOR_EACH_BIT(priority, ports->rules->in_use) {
         Arena *arena = ports->rules->traffic >> priority & 1 ? hot : cold;
         sw->ingress[priority] = arena_array(arena, Ingress, ports->count);

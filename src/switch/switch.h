@@ -48,6 +48,9 @@ bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Topology *topology,
                  const Settings *settings, Bytes largest_frame, Error *error);
 void switch_free(Switch *sw);
 
+/* Makes room for a watchdog, if any stage has one. Test the arena afterwards. */
+void switch_make_watches(Switch *sw, Arena *arena, const Topology *topology);
+
 /* Each reads what is in force now: the rules' settings for a port, and these routes. */
 void switch_take_settings(Switch *sw, uint32_t port);
 void switch_take_routes(Switch *sw, const Routes *routes);

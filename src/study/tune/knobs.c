@@ -113,7 +113,7 @@ bool knobs_read(Knobs *knobs, Arena *arena, NameList ranges, Error *error)
 }
 
 /* On a logarithmic scale, unless the range starts at 0. */
-double knob_value(const Knob *knob, double coordinate)
+static double knob_value(const Knob *knob, double coordinate)
 {
     return knob->low > 0 ? knob->low * pow(knob->high / knob->low, coordinate)
                          : knob->high * coordinate;

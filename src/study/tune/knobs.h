@@ -35,5 +35,3 @@ bool knobs_allow(const Knobs *knobs, const Place *place);
 /* Moves `place` to the nearest values that a person would type. The items are NULL if memory ran
  * out. */
 SettingList knobs_settings(const Knobs *knobs, Arena *arena, Place *place);
-
-double knob_value(const Knob *knob, double coordinate);

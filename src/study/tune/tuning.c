@@ -49,6 +49,23 @@ static json_t *combined_json(const Search *search, const Candidate *candidate, S
                      outcomes, "metrics", metrics, "scenarios", parts);
 }
 
+/* The settings as numbers, in bytes, seconds and bits a second. A word such as `auto` is null. */
+static json_t *values_json(const Knobs *knobs, const json_t *settings)
+{
+    json_t *values = json_object();
+    for (const Knob *knob = knobs->items; knob < knobs->items + knobs->count; knob++) {
+        const char *text = json_string_value(json_object_get(settings, knob->key));
+        double value = NAN;
+        Error ignored;
+        if (text)
+            quantity_parse(text, knob->dimension, &value, &ignored);
+        values =
+            set_or_fail(values, knob->key,
+                        real_or_null(knob->dimension == DIMENSION_TIME ? value / SECOND : value));
+    }
+    return values;
+}
+
 static json_t *point_json(const Search *search, const Candidate *candidate, Seeds seeds,
                           const Standing *standing)
 {
@@ -57,6 +74,8 @@ static json_t *point_json(const Search *search, const Candidate *candidate, Seed
                         : sample_json(search->study, (Sample){candidate->designs[0], seeds});
     if (candidate == search->candidates.items)
         point = set_or_fail(point, "settings", settings_json(search->given));
+    point = set_or_fail(point, "values",
+                        values_json(&search->knobs, json_object_get(point, "settings")));
     point = set_or_fail(point, "cost", real_or_null(standing->cost));
     point = set_or_fail(point, "admissible", json_boolean(standing_is_admissible(standing)));
     return set_or_fail(point, "breach",
@@ -69,17 +88,10 @@ static json_t *points_json(const Search *search)
         standings_judge(search, search->candidates.items, search->candidates.count, search->first);
     json_t *points = standings.items ? json_array() : NULL;
     for (size_t i = 0; i < standings.count; i++) {
-        const Candidate *candidate = &search->candidates.items[i];
         json_t *point = set_or_fail(
-            point_json(search, candidate, search->first, &standings.items[i]), "on_front",
-            json_boolean(standings_on_front(standings, &standings.items[i])));
-        json_t *values = i ? json_object() : json_null();
-        for (size_t k = 0; i && k < search->knobs.count; k++)
-            values = set_or_fail(
-                values, search->knobs.items[k].key,
-                json_real(knob_value(&search->knobs.items[k], candidate->place.at[k]) /
-                          (search->knobs.items[k].dimension == DIMENSION_TIME ? SECOND : 1)));
-        points = append_or_fail(points, set_or_fail(point, "values", values));
+            point_json(search, &search->candidates.items[i], search->first, &standings.items[i]),
+            "on_front", json_boolean(standings_on_front(standings, &standings.items[i])));
+        points = append_or_fail(points, point);
     }
     free(standings.items);
     return points;

@@ -1,0 +1,32 @@
+title: Deadlock
+question: No link is broken and no packet is lost. Can a lossless network still stop for ever?
+try:
+  - Press Play. Every flow goes two hops clockwise. Watch the queues in the ring.
+  - Once it has frozen, turn ECN on. Does that help now?
+  - Turn the watchdog on. Then restart, and turn ECN on before you play.
+explanation: >-
+  Each switch holds packets that wait for the next, and pauses the one before it. Once the pauses
+  close the ring, every queue waits for another to drain, and none can. Slowing the senders comes too
+  late, though it would have kept the queues short. The watchdog breaks the cycle by dropping, and it
+  may form again. The lasting cure is routes with no cycle, such as a leaf-spine's up and down.
+pace: 100us
+scenario:
+  name: Deadlock
+  topology: {kind: ring, switches: 5, servers: 10, link_rate: 100Gbps, link_delay: 1us}
+  switch: {buffer: 4MiB}
+  nic: {ack_timeout: 1ms, retries: 255}
+  ecn: {enabled: false, kmin: 25KB, kmax: 100KB, pmax: 20%}
+  flows:
+    - name: all flows
+      csv: |
+        from,to,size_bytes
+        0,4,500000000
+        1,4,500000000
+        2,6,500000000
+        3,6,500000000
+        4,8,500000000
+        5,8,500000000
+        6,0,500000000
+        7,0,500000000
+        8,2,500000000
+        9,2,500000000

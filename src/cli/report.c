@@ -1,0 +1,36 @@
+#include "web/report/report.h"
+#include "cli/command.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int report(const Arguments *arguments)
+{
+    StoredRun stored;
+    Error error;
+    const char *path = NULL;
+    if (stored_run_open(&stored, arguments->operand, &error)) {
+        const char *dot = strrchr(stored.path, '.');
+        int stem =
+            (int)(dot && !strchr(dot, '/') ? (size_t)(dot - stored.path) : strlen(stored.path));
+        path = arguments->output ? arguments->output
+                                 : arena_printf(&stored.arena, "%.*s.html", stem, stored.path);
+        (void)(path || fail_memory(&error));
+    }
+    bool is_written = path && report_write(&stored, path, &error);
+    if (is_written && !arguments->output)
+        puts(path);
+    stored_run_close(&stored);
+    return is_written ? EXIT_SUCCESS : complain_of(&error);
+}
+
+const Command report_command = {
+    .name = "report",
+    .usage = "RUN.h5|DIR [-o PAGE.html]",
+    .purpose = "Write one page of plots for a run or a study, which works offline.\n"
+               "By default it goes beside the run, and its path is printed.",
+    .operand = "RUN.h5",
+    .options = "output",
+    .run = report,
+};

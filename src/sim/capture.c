@@ -1,0 +1,212 @@
+#include "sim/capture.h"
+
+#include <stdlib.h>
+
+typedef struct Tap {
+    EngineNode node;
+    const Capture *capture;
+    uint32_t first_port;
+    bool is_out_of_memory;
+    ARRAY(Event) mail;
+} Tap;
+
+static bool is_captured(const Capture *capture, uint32_t port)
+{
+    const Fabric *fabric = capture->network->fabric;
+    return capture->is_named[fabric->ports[port].device] ||
+           capture->is_named[fabric_peer_device(fabric, port)];
+}
+
+static void record(Tap *tap, const Event *mail)
+{
+    if (!tap->capture->is_closed && is_captured(tap->capture, tap->first_port + mail_port(mail)))
+        tap->is_out_of_memory |= !array_push(&tap->mail, *mail);
+}
+
+#define INNER(tap) ((const Tap *)(tap))->node
+
+static void tap_preview(const void *tap, Event *mail)
+{
+    INNER(tap).handlers->preview(INNER(tap).state, mail);
+}
+
+static void tap_mail(void *tap, const Event *mail)
+{
+    record(tap, mail);
+    INNER(tap).handlers->on_mail(INNER(tap).state, mail);
+}
+
+static void tap_timer(void *tap, Time now, uint32_t key)
+{
+    INNER(tap).handlers->on_timer(INNER(tap).state, now, key);
+}
+
+static void tap_list(const void *tap, Worker *worker)
+{
+    INNER(tap).handlers->list(INNER(tap).state, worker);
+}
+
+static void tap_window(void *tap, Worker *worker)
+{
+    for (size_t i = 0; i < worker->agenda.mail.count; i++)
+        record(tap, agenda_event(&worker->agenda, worker->agenda.mail.items[i]));
+    INNER(tap).handlers->run_window(INNER(tap).state, worker);
+}
+
+static void tap_warm(const void *tap, uint32_t events)
+{
+    INNER(tap).handlers->warm(INNER(tap).state, events);
+}
+
+static const NodeHandlers tap_handlers = {tap_preview, tap_mail,   tap_timer,
+                                          tap_list,    tap_window, tap_warm};
+
+bool capture_start(Capture *capture, Network *network, const Scenario *scenario, Error *error)
+{
+    const Fabric *fabric = network->fabric;
+    const TraceSettings *trace = &scenario->settings.trace;
+    if (!trace->capture.count)
+        return true;
+    *capture = (Capture){network, arena_array(&network->arena, bool, fabric_device_count(fabric)),
+                         .most_frames = (size_t)trace->capture_frames};
+    for (size_t i = 0; capture->is_named && i < trace->capture.count; i++) {
+        uint32_t device;
+        if (!fabric_resolve_name(fabric, trace->capture.items[i],
+                                 scenario_key(scenario, "trace.capture"), &device, error))
+            return false;
+        bool has_links = fabric->devices[device].port_count > 0;
+        capture->is_named[has_links ? device : fabric_nic_of(fabric, device)] = true;
+    }
+    for (uint32_t port = 0; capture->is_named && port < fabric->port_count; port++) {
+        uint32_t node = fabric_node_of(fabric, fabric->ports[port].device);
+        EngineNode *target = &network->engine.nodes[network->rules.engine_node[node]];
+        if (target->handlers == &tap_handlers || !is_captured(capture, port))
+            continue;
+        Tap *tap = arena_array(&network->arena, Tap, 1);
+        if (!tap || !array_push(&capture->taps, tap))
+            return fail_memory(error);
+        *tap = (Tap){*target, capture, network_ports(network, node)->first};
+        *target = (EngineNode){&tap_handlers, tap};
+    }
+    return capture->is_named || fail_memory(error);
+}
+
+void capture_free(Capture *capture)
+{
+    for (size_t i = 0; i < capture->taps.count; i++)
+        free(capture->taps.items[i]->mail.items);
+    free(capture->taps.items);
+}
+
+static size_t count_frames(const Capture *capture)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < capture->taps.count; i++)
+        count += capture->taps.items[i]->mail.count;
+    return count;
+}
+
+void capture_limit(Capture *capture)
+{
+    capture->is_closed = count_frames(capture) > capture->most_frames;
+}
+
+static void describe_packet(FrameRow *row, const Packet *packet, const Transport *transport)
+{
+    static const char *const kinds[] = {"data", "ack", "nak", "cnp"}, *const tcp_kinds[] = {
+                                                                          "tcp", "tcp-ack",
+                                                                          "tcp-sack", ""};
+    bool is_data = packet->type == PACKET_DATA;
+    int64_t writer = transport->receivers[packet->queue_pair].from,
+            reader = transport->senders[packet->queue_pair].to;
+    row->kind = (packet->flags & PACKET_TCP ? tcp_kinds : kinds)[packet->type];
+    row->from = is_data ? writer : reader;
+    row->to = is_data ? reader : writer;
+    row->queue_pair = packet->queue_pair;
+    row->psn = packet->psn;
+    row->payload = is_data ? packet_payload(&transport->framing, packet) : 0;
+    row->mtu = transport->senders[packet->queue_pair].mtu;
+    row->marked = !!(packet->flags & PACKET_MARKED);
+    row->last = !!(packet->flags & PACKET_LAST);
+    row->ack_request = !!(packet->flags & PACKET_ACK_REQUEST);
+}
+
+/* Its time is when its first bit passed the named end of the link, or left if both are named. */
+static FrameRow frame_row(const Capture *capture, const Tap *tap, const Event *mail,
+                          const Transport *transport)
+{
+    const Network *network = capture->network;
+    const Fabric *fabric = network->fabric;
+    const FabricPort *in = &fabric->ports[tap->first_port + mail_port(mail)];
+    uint32_t out = in->peer;
+    const Packet *packet = mail_packet(mail);
+    PauseFrame pause;
+    memcpy(&pause, mail->payload, sizeof pause);
+    bool is_pause = mail_is_pause(mail);
+    FrameRow row = {network_port_name(network, out, is_pause ? pause.priority : packet->priority),
+                    .peer_port = fabric->ports[out].peer,
+                    .kind = pause.credit ? "credit" : "pause",
+                    .from = UNSET,
+                    .to = UNSET,
+                    .queue_pair = UNSET,
+                    .psn = UNSET,
+                    .mtu = UNSET,
+                    .bytes =
+                        is_pause ? PAUSE_FRAME : packet->bytes + fabric_overlay_on(fabric, out),
+                    .tunnelled = !is_pause && fabric_overlay_on(fabric, out),
+                    .switches = is_pause ? UNSET : packet->switches - (in->device >= fabric->gpus),
+                    .quanta = is_pause ? pause.quanta : UNSET};
+    if (!is_pause)
+        describe_packet(&row, packet, transport);
+    Time travel = is_pause ? in->delay + in->settings->pfc.response_time
+                           : link_packet_delay(fabric, out),
+         left = mail->time - travel -
+                wire_time(wire_byte_time(in->rate), row.bytes + fabric->framing.gap);
+    row.arrival = mail->time;
+    row.time = max_i64(left, 0) + (capture->is_named[fabric->ports[out].device] ? 0 : in->delay);
+    return row;
+}
+
+static int by_port(const FrameRow *one, const FrameRow *other)
+{
+    return one->name.port != other->name.port
+               ? (one->name.port > other->name.port) - (one->name.port < other->name.port)
+               : (one->time > other->time) - (one->time < other->time);
+}
+
+static int by_arrival(const void *a, const void *b)
+{
+    Time one = ((const FrameRow *)a)->arrival, other = ((const FrameRow *)b)->arrival;
+    return one != other ? (one > other) - (one < other) : by_port(a, b);
+}
+
+static int by_time(const void *a, const void *b)
+{
+    Time one = ((const FrameRow *)a)->time, other = ((const FrameRow *)b)->time;
+    return one != other ? (one > other) - (one < other) : by_port(a, b);
+}
+
+bool capture_collect(const Capture *capture, const Transport *transport, Results *results)
+{
+    if (!capture->taps.count)
+        return true;
+    FrameRow *rows = results->frames.items =
+        arena_array(&results->arena, FrameRow, count_frames(capture));
+    size_t count = 0;
+    for (size_t i = 0; rows && i < capture->taps.count; i++) {
+        const Tap *tap = capture->taps.items[i];
+        if (tap->is_out_of_memory)
+            return false;
+        for (size_t n = 0; n < tap->mail.count; n++)
+            rows[count++] = frame_row(capture, tap, &tap->mail.items[n], transport);
+    }
+    if (!rows)
+        return false;
+    /* The first to arrive are kept, which does not depend on when the taps were stopped. */
+    results->frames_truncated = count > capture->most_frames;
+    if (results->frames_truncated)
+        qsort(rows, count, sizeof *rows, by_arrival);
+    results->frames.count = results->frames_truncated ? capture->most_frames : count;
+    qsort(rows, results->frames.count, sizeof *rows, by_time);
+    return true;
+}

@@ -1,0 +1,155 @@
+// A comparison's designs side by side, with their intervals.
+import { axis, chartBox, COLOURS, INK } from "rocesim/charts.js";
+import { em, html, menu, section, table } from "rocesim/dom.js";
+import { clipped, counted, formatOf, plain } from "rocesim/format.js";
+import { estimateText, fileNames, showStudy, titleOf, troubleText } from "rocesim/study.js";
+
+/** @typedef {import("rocesim/study.js").Point} Point */
+
+const MOST_BARS = 40;
+
+/** Draws each bar's interval and its figure. @param {Point[]} points @param {string} metric @returns {import("chart.js").Plugin<"bar">} */
+function whiskers(points, metric) {
+    return {
+        id: "whiskers",
+        afterDatasetsDraw({ ctx, scales }) {
+            ctx.save();
+            ctx.fillStyle = INK;
+            ctx.font = `${0.9 * em()}px ${Chart.defaults.font.family}`;
+            ctx.textBaseline = "middle";
+            points.forEach((point, i) => {
+                const { mean, ci95 } = point.metrics[metric];
+                const y = scales.y.getPixelForValue(i);
+                const [low, high] = [-1, 1].map((side) =>
+                    scales.x.getPixelForValue(Math.max((mean ?? 0) + side * (ci95 ?? 0), 0)),
+                );
+                if (ci95 !== null) {
+                    ctx.fillRect(low, y - 1, high - low, 2);
+                    [low, high].forEach((x) => ctx.fillRect(x - 1, y - 0.35 * em(), 2, 0.7 * em()));
+                }
+                const words = [mean !== null && estimateText(point, metric), troubleText(point)];
+                ctx.fillText(words.filter(Boolean).join("; "), high + em() / 2, y);
+            });
+            ctx.restore();
+        },
+    };
+}
+
+/** Of too many, the lowest and the highest. @param {Point[]} points @param {string} metric */
+function extremes(points, metric) {
+    if (points.length <= MOST_BARS) return points;
+    const sorted = [...points].sort(
+        (a, b) =>
+            (a.metrics[metric].mean ?? Number.MAX_VALUE) -
+            (b.metrics[metric].mean ?? Number.MAX_VALUE),
+    );
+    return [...sorted.slice(0, MOST_BARS / 2), ...sorted.slice(-MOST_BARS / 2)];
+}
+
+/** @param {HTMLCanvasElement} canvas @param {Point[]} points @param {string} metric @param {(point: Point) => string} nameOf */
+function drawBars(canvas, points, metric, nameOf) {
+    const reach = Math.max(
+        ...points.map(({ metrics }) => (metrics[metric].mean ?? 0) + (metrics[metric].ci95 ?? 0)),
+    );
+    Chart.getChart(canvas)?.destroy();
+    new Chart(canvas, {
+        type: "bar",
+        data: {
+            labels: points.map((point) => clipped(nameOf(point), 60)),
+            datasets: [
+                {
+                    data: points.map((point) => point.metrics[metric].mean ?? 0),
+                    backgroundColor: `${COLOURS[0]}77`,
+                },
+            ],
+        },
+        plugins: [whiskers(points, metric)],
+        options: {
+            indexAxis: "y",
+            layout: { padding: { right: (points.some(troubleText) ? 17 : 9) * em() } },
+            scales: {
+                x: { min: 0, max: reach || 1, ...axis(titleOf(metric), formatOf(metric)) },
+                y: { grid: { display: false }, ticks: { autoSkip: false } },
+            },
+            plugins: { legend: { display: false }, tooltip: { enabled: false } },
+        },
+    });
+}
+
+/** @param {import("rocesim/study.js").Study} study */
+export function showComparison(study) {
+    const { points } = study;
+    const scenarios = [...new Set(points.map((point) => point.scenario))];
+    const keys = Object.keys(points[0].settings);
+    const namesScenarios = scenarios.length > 1 || !keys.length;
+    const shortKeys = keys.map((key) => key.replace(/^.*\.(?!enabled$|model$)/, ""));
+    const headings = new Set(shortKeys).size === keys.length ? shortKeys : keys;
+    /** @param {Point} point */
+    const nameOf = (point) =>
+        [
+            ...(namesScenarios ? [point.scenario] : []),
+            ...keys.map((key, i) => `${headings[i]} ${point.settings[key]}`),
+        ].join(", ");
+    const known = Object.keys(points[0].metrics).filter((metric) =>
+        points.some((point) => point.metrics[metric].mean !== null),
+    );
+    const [first, ...others] = new Set([study.metric ?? "", ...known]);
+    const metrics = [first, ...others];
+
+    const { box, canvas } = chartBox(
+        "Each design's mean and interval, as in the table below",
+        `${5 + 2.2 * Math.min(points.length, MOST_BARS)}rem`,
+    );
+    const draw = () =>
+        drawBars(
+            canvas,
+            extremes(points, metrics[picker.selectedIndex]),
+            metrics[picker.selectedIndex],
+            nameOf,
+        );
+    const picker = menu(metrics.map(titleOf), { change: draw });
+    const rows = points.map((point) => [
+        namesScenarios ? point.scenario : "",
+        ...keys.map((key) => point.settings[key]),
+        troubleText(point),
+        estimateText(point, first),
+        point.ratio === null ? "–" : point.ratio.toFixed(2) + (point.within_noise ? "~" : ""),
+        ...others.map((metric) => formatOf(metric)(point.metrics[metric].mean)),
+        plain(point.fabric.switches),
+        plain(point.fabric.optics),
+        point.finding?.kind ?? "",
+    ]);
+    const note = `Means of ${counted(study.seeds.length, "seed")}, the same for each design${study.seeds.length > 1 ? ", with their 95% intervals" : ""}.`;
+    showStudy(
+        study,
+        `Comparison of ${fileNames(scenarios.join(", "))}`,
+        section(
+            "Side by side",
+            note +
+                (points.length > MOST_BARS
+                    ? ` The lowest and highest ${MOST_BARS / 2} are drawn.`
+                    : ""),
+            html("label", {}, "Show ", picker),
+            box,
+        ),
+        section(
+            "All figures",
+            "Ratios are to the first row, and ~ is within the noise. Slowdown is against a non-blocking fabric.",
+            table(
+                [
+                    "Scenario",
+                    ...headings,
+                    "Not averaged",
+                    titleOf(first),
+                    "Ratio",
+                    ...others.map(titleOf),
+                    "Switches",
+                    "Optics",
+                    "Finding",
+                ],
+                rows,
+            ),
+        ),
+    );
+    draw();
+}

@@ -1,0 +1,100 @@
+// Builds elements. Text is only ever added as text, so a name can never become markup.
+
+/** @typedef {Node | string | false | null | undefined} Child */
+/** @typedef {Record<string, string | number | boolean | EventListener | undefined>} Attributes */
+
+/**
+ * A function listens to the event that its key names; `false` removes an attribute.
+ * @template {Element} T
+ * @param {T} element
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function dress(element, attributes, ...children) {
+    for (const [key, value] of Object.entries(attributes)) {
+        if (typeof value === "function") element.addEventListener(key, value);
+        else if (value === false || value === undefined) element.removeAttribute(key);
+        else element.setAttribute(key, value === true ? "" : String(value));
+    }
+    for (const child of children) if (child) element.append(child);
+    return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function html(tag, attributes = {}, ...children) {
+    return dress(document.createElement(tag), attributes, ...children);
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} K
+ * @param {K} tag
+ * @param {Attributes} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes = {}, ...children) {
+    return dress(
+        document.createElementNS("http://www.w3.org/2000/svg", tag),
+        attributes,
+        ...children,
+    );
+}
+
+/** @param {string} text @param {() => void} click @param {Attributes} attributes */
+export function button(text, click, attributes = {}) {
+    return html("button", { type: "button", click, ...attributes }, text);
+}
+
+/** Each option's value is its index. @param {string[]} names @param {Attributes} attributes */
+export function menu(names, attributes = {}) {
+    return html(
+        "select",
+        attributes,
+        ...names.map((name, value) => html("option", { value }, name)),
+    );
+}
+
+/** Columns with nothing in them are left out. @param {string[]} headings @param {string[][]} rows */
+export function table(headings, rows) {
+    const used = headings
+        .map((_, i) => i)
+        .filter((i) => rows.some((row) => row[i] && row[i] !== "–"));
+    return html(
+        "div",
+        { class: "table" },
+        html(
+            "table",
+            {},
+            html(
+                "thead",
+                {},
+                html("tr", {}, ...used.map((i) => html("th", { scope: "col" }, headings[i]))),
+            ),
+            html(
+                "tbody",
+                {},
+                ...rows.map((row) => html("tr", {}, ...used.map((i) => html("td", {}, row[i])))),
+            ),
+        ),
+    );
+}
+
+/** @param {string} title @param {string} note @param {Child[]} children */
+export function section(title, note, ...children) {
+    return html(
+        "section",
+        {},
+        html("h2", {}, title),
+        note && html("p", { class: "note" }, note),
+        ...children,
+    );
+}
+
+/** The page's font size in pixels, which grows with the screen. */
+export function em() {
+    return parseFloat(getComputedStyle(document.documentElement).fontSize);
+}

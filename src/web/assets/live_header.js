@@ -1,0 +1,79 @@
+// The live view's top row: what is open, and the transport.
+import { ask } from "rocesim/client.js";
+import { button, html } from "rocesim/dom.js";
+import { clipped, seconds } from "rocesim/format.js";
+
+/** @typedef {import("rocesim/client.js").Setting} Setting */
+
+const GROUPS = { own: "Your scenario", lessons: "Lessons", scenarios: "Scenarios" };
+
+/** @param {Setting} setting @param {import("rocesim/client.js").Send} send */
+function picker({ catalog, entry }, send) {
+    const groups = Object.entries(GROUPS).flatMap(([kind, label]) => {
+        const options = catalog.flatMap(({ kind: its, name, title }, value) => {
+            const text =
+                kind === "lessons" ? `${parseInt(name)}. ${title}` : kind === "own" ? title : name;
+            return its === kind
+                ? [html("option", { value, selected: value === entry }, clipped(text, 40))]
+                : [];
+        });
+        return options.length ? [html("optgroup", { label }, ...options)] : [];
+    });
+    const select = html(
+        "select",
+        {
+            id: "picker",
+            "aria-label": "Lesson or scenario",
+            change: () => send({ action: "open", entry: Number(select.value) }),
+        },
+        ...groups,
+    );
+    return select;
+}
+
+async function saveReplay() {
+    const href = URL.createObjectURL(await (await ask("/replay.yaml")).blob());
+    html("a", { href, download: "replay.yaml" }).click();
+    URL.revokeObjectURL(href);
+}
+
+/** @param {Setting} setting @param {import("rocesim/client.js").Send} send @param {(error: Error) => void} complain */
+export function liveHeader(setting, send, complain) {
+    let [isPlaying, pace] = [false, 1];
+    const play = button("Play", () => send({ action: isPlaying ? "pause" : "play" }), {
+        class: "primary",
+        id: "play",
+    });
+    const clock = html("span", { class: "clock" });
+    const speed = html("span", { class: "speed" });
+    const transport = [
+        picker(setting, send),
+        play,
+        button("Step", () => send({ action: "step" })),
+        button("Restart", () => send({ action: "restart" }), { id: "restart" }),
+        button("Slower", () => send({ action: "pace", pace: pace / 2 })),
+        button("Faster", () => send({ action: "pace", pace: pace * 2 })),
+        button("Save", () => saveReplay().catch(complain), {
+            title: "Save what was done, as a scenario that replays it",
+        }),
+    ];
+    const watching = [html("span", {}, "You are watching; the instructor has the controls.")];
+    return {
+        element: html(
+            "header",
+            {},
+            html("strong", {}, "rocesim"),
+            ...(setting.controls ? transport : watching),
+            speed,
+            clock,
+        ),
+        /** @param {import("rocesim/client.js").State} state */
+        show(state) {
+            [isPlaying, pace] = [state.playing, state.pace];
+            play.textContent = isPlaying ? "Pause" : "Play";
+            play.disabled = state.ended !== null;
+            speed.textContent = `${state.behind ? "under " : ""}${seconds(pace, 3)} a second`;
+            clock.textContent = `${(1e3 * state.reading.time).toFixed(3)} ms`;
+        },
+    };
+}

@@ -1,0 +1,163 @@
+// The top of a run's report: the verdict, the findings and the main figures.
+import { drawCycle } from "rocesim/cycle.js";
+import { button, html, section, table } from "rocesim/dom.js";
+import { bytes, counted, formatOf, gbps, plain, seconds } from "rocesim/format.js";
+
+/**
+ * @typedef {object} Finding
+ * @property {string} kind
+ * @property {string} text
+ * @property {string[]} where
+ * @property {number | null} at_s
+ * @property {number | null} cost_s
+ * @property {{node: string, queue_bytes?: number}[]} [ports]
+ * @property {number[]} nodes
+ * @property {number[]} lanes
+ *
+ * @typedef {{name: string} & Record<string, number>} Traffic
+ *
+ * @typedef {object} Summary
+ * @property {string} name
+ * @property {string} outcome
+ * @property {string} digest
+ * @property {number} simulated_s
+ * @property {Finding[]} findings
+ * @property {Record<string, number>} fabric
+ * @property {Record<string, number>} totals
+ * @property {Traffic[]} jobs
+ * @property {Traffic[]} flows
+ * @property {number} jobs_in_all
+ * @property {number} flows_in_all
+ */
+
+/** @type {Record<string, string>} */
+const OUTCOMES = {
+    completed: "Completed after TIME.",
+    deadlock:
+        "Deadlock: after TIME, switches had paused each other in a cycle that nothing could free.",
+    failed: "Failed: by TIME a connection had run out of retries.",
+    stalled: "Stalled: after TIME, the traffic that was left could make no progress.",
+    "time-limit": "Unfinished: the limit of TIME came first.",
+    interrupted: "Interrupted after TIME; the figures cover the run up to then.",
+};
+
+/** @param {Summary} summary */
+export function verdict({ name, outcome, simulated_s, fabric, totals, jobs, findings }) {
+    const [job] = jobs
+        .filter((each) => each.jct_s > 0)
+        .sort((a, b) => b.jct_s / b.ideal_s - a.jct_s / a.ideal_s);
+    const sentences = [
+        OUTCOMES[outcome]?.replace("TIME", seconds(simulated_s)) ?? outcome,
+        job &&
+            `Job ${job.name} took ${seconds(job.jct_s)}, ${(job.jct_s / job.ideal_s).toFixed(2)} times its bound.`,
+        findings.length
+            ? `The leading finding is ${findings[0].kind} at ${findings[0].where[0]}.`
+            : "There are no findings.",
+    ];
+    const figures = [
+        ["GPUs", plain(fabric.gpus)],
+        ["Switches", plain(fabric.switches)],
+        ["Oversubscription", fabric.oversubscription ? `${plain(fabric.oversubscription)}:1` : ""],
+        ["p99 queue", bytes(totals.queue_p99_bytes)],
+        ["Peak queue", bytes(totals.peak_queue_bytes)],
+        ["Pauses", plain(totals.pauses)],
+        ["Paused, all ports", seconds(totals.paused_s)],
+        ["ECN marks", plain(totals.ecn_marks)],
+        ["Drops", plain(totals.drops)],
+    ].filter(([, value]) => value);
+    return html(
+        "header",
+        {},
+        html("h1", {}, name),
+        html(
+            "p",
+            { class: outcome === "completed" ? "verdict" : "verdict bad" },
+            sentences.filter(Boolean).join(" "),
+        ),
+        html(
+            "dl",
+            {},
+            ...figures.map(([term, value]) =>
+                html("div", {}, html("dt", {}, term), html("dd", {}, value)),
+            ),
+        ),
+    );
+}
+
+/** @param {Finding[]} findings @param {(finding: Finding) => void} show */
+export function findingCards(findings, show) {
+    const cards = findings.map((finding) => {
+        const cost = finding.cost_s ? `; it cost about ${seconds(finding.cost_s)}` : "";
+        const text = html(
+            "div",
+            {},
+            html("h3", {}, `${finding.kind} at ${finding.where[0]}${cost}`),
+            html("p", {}, finding.text),
+            button(`Show ${finding.where[0]} at ${seconds(finding.at_s ?? 0)}`, () =>
+                show(finding),
+            ),
+        );
+        return html(
+            "article",
+            { class: "finding" },
+            text,
+            finding.kind === "deadlock" && finding.ports && drawCycle(finding.ports),
+        );
+    });
+    return cards.length ? section("Findings", "", ...cards) : null;
+}
+
+/** @param {Summary} summary */
+export function trafficTables({ jobs, flows, jobs_in_all, flows_in_all }) {
+    const left = jobs_in_all + flows_in_all - jobs.length - flows.length;
+    return [
+        jobs.length > 0 &&
+            table(
+                [
+                    "Job",
+                    "GPUs",
+                    "Iterations done",
+                    "Time",
+                    "Bound",
+                    "Non-blocking bound",
+                    "Bus bandwidth",
+                ],
+                jobs.map((job) => [
+                    job.name,
+                    plain(job.gpus),
+                    `${job.finished} of ${job.iterations}`,
+                    seconds(job.jct_s),
+                    seconds(job.ideal_s),
+                    seconds(job.nonblocking_s),
+                    formatOf("_GBps")(job.busbw_GBps),
+                ]),
+            ),
+        flows.length > 0 &&
+            table(
+                [
+                    "Flows",
+                    "Finished",
+                    "Mean time",
+                    "p99 time",
+                    "Longest",
+                    "p99 slowdown",
+                    "Goodput",
+                ],
+                flows.map((flow) => [
+                    flow.name,
+                    `${flow.finished} of ${flow.count}`,
+                    seconds(flow.fct_mean_s),
+                    seconds(flow.fct_p99_s),
+                    seconds(flow.fct_max_s),
+                    plain(flow.slowdown_p99),
+                    gbps(flow.goodput_Gbps),
+                ]),
+            ),
+        left > 0 &&
+            html(
+                "p",
+                { class: "note" },
+                `rocesim show --json has ${counted(left, "more entry", "more entries")}.`,
+            ),
+    ];
+}

@@ -1,0 +1,66 @@
+// Rows of spans on the time axis: pauses, jobs and flows.
+import { chartBox, INK, timeChart } from "rocesim/charts.js";
+import { em } from "rocesim/dom.js";
+import { clipped, seconds } from "rocesim/format.js";
+
+/** @typedef {{name: string, total: number | null, unfinished?: boolean, spans: number[]}} Row Starts and ends in turn */
+
+/** @param {Row[]} rows @param {string} colour @returns {import("chart.js").Plugin<"line">} */
+function bars(rows, colour) {
+    return {
+        id: "bars",
+        beforeDatasetsDraw({ ctx, chartArea, scales }) {
+            const height = chartArea.height / rows.length;
+            ctx.save();
+            ctx.font = `${0.9 * em()}px ${Chart.defaults.font.family}`;
+            ctx.textBaseline = "middle";
+            rows.forEach((row, i) => {
+                const y = chartArea.top + (i + 0.5) * height;
+                ctx.fillStyle = INK;
+                ctx.textAlign = "right";
+                ctx.fillText(clipped(row.name, 21), chartArea.left - em() / 2, y, 10.3 * em());
+                ctx.textAlign = "left";
+                ctx.fillText(
+                    row.unfinished ? "unfinished" : seconds(row.total),
+                    chartArea.right + em() / 2,
+                    y,
+                );
+                ctx.fillStyle = ctx.strokeStyle = colour;
+                for (let n = 0; n < row.spans.length; n += 2) {
+                    const left = Math.max(scales.x.getPixelForValue(row.spans[n]), chartArea.left);
+                    const right = Math.min(
+                        scales.x.getPixelForValue(row.spans[n + 1]),
+                        chartArea.right,
+                    );
+                    const draw = row.unfinished ? ctx.strokeRect : ctx.fillRect;
+                    if (right >= left)
+                        draw.call(
+                            ctx,
+                            left,
+                            y - 0.32 * height,
+                            Math.max(right - left - 1, 1),
+                            0.64 * height,
+                        );
+                }
+            });
+            ctx.restore();
+        },
+    };
+}
+
+/** @param {string} label @param {Row[]} rows @param {string} colour @param {import("rocesim/time_axis.js").TimeAxis} time */
+export function spanChart(label, rows, colour, time) {
+    const { box, canvas } = chartBox(
+        `${label}: ${rows.map((row) => row.name).join(", ")}`,
+        `${4 + 1.35 * rows.length}rem`,
+    );
+    const chart = timeChart(canvas, {
+        title: "",
+        format: () => "",
+        plugins: [bars(rows, colour), time.cursor()],
+    });
+    Object.assign(chart.options.scales?.y?.grid ?? {}, { display: false });
+    Object.assign(chart.options.plugins?.legend ?? {}, { display: false });
+    time.adopt(chart);
+    return box;
+}

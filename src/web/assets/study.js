@@ -1,0 +1,105 @@
+// What the reports of a comparison and of a tuning share.
+import { html, section, table } from "rocesim/dom.js";
+import { clipped, counted, formatOf } from "rocesim/format.js";
+
+/**
+ * @typedef {{mean: number | null, ci95: number | null}} Estimate
+ * @typedef {object} Point
+ * @property {string} scenario
+ * @property {Record<string, string>} settings
+ * @property {number} runs
+ * @property {Record<string, number>} outcomes
+ * @property {Record<string, Estimate>} metrics
+ * @property {Record<string, number>} fabric
+ * @property {{kind: string} | null} finding
+ * @property {number | null} ratio
+ * @property {boolean | null} within_noise
+ * @property {Record<string, number | null>} values
+ * @property {number | null} cost
+ * @property {boolean} admissible
+ * @property {string | null} breach
+ *
+ * @typedef {object} Study
+ * @property {"compare" | "tune"} study
+ * @property {string} verdict
+ * @property {string | null} metric
+ * @property {number[]} seeds
+ * @property {number} runs
+ * @property {Point[]} points
+ * @property {number} points_in_all
+ * @property {{label: string, reason: string}[]} skipped
+ * @property {number} skipped_in_all
+ * @property {{label: string, error: string}[]} lost
+ * @property {Point[]} front
+ * @property {Point} baseline
+ * @property {Point | null} recommended
+ * @property {boolean} improved
+ */
+
+/** @type {Record<string, string>} */
+const TITLES = {
+    completion_s: "Completion time",
+    queue_p99_bytes: "p99 queue",
+    paused_s: "Paused time",
+    drops: "Drops",
+    slowdown: "Slowdown",
+    busbw_GBps: "Bus bandwidth",
+    spine_share: "Via spine",
+};
+
+/** Without their folders. @param {string} paths */
+export const fileNames = (paths) => clipped(paths.replace(/[^ ,]*\//g, ""), 100);
+
+/** @param {string} metric */
+export const titleOf = (metric) => TITLES[metric] ?? metric;
+
+/** @param {Point} point @param {string} metric */
+export function estimateText(point, metric) {
+    const { mean, ci95 } = point.metrics[metric];
+    return (
+        formatOf(metric)(mean) +
+        (mean && ci95 !== null ? ` ± ${((100 * ci95) / mean).toFixed(1)}%` : "")
+    );
+}
+
+/** The runs that did not complete. @param {Point} point */
+export function troubleText(point) {
+    const troubles = Object.entries(point.outcomes).filter(([outcome]) => outcome !== "completed");
+    return troubles.map(([outcome, count]) => `${count} of ${point.runs} ${outcome}`).join(", ");
+}
+
+/** @param {Study} study @param {string} title @param {import("rocesim/dom.js").Child[]} parts */
+export function showStudy(study, title, ...parts) {
+    const left = [
+        ...study.skipped.map(({ label, reason }) => [label, reason]),
+        ...study.lost.map(({ label, error }) => [label, error]),
+    ];
+    const unshown = study.points_in_all - study.points.length;
+    document.title = `${title} – rocesim`;
+    document.body.append(
+        html(
+            "main",
+            { class: "report" },
+            html(
+                "header",
+                {},
+                html("h1", {}, title),
+                html("p", { class: "verdict" }, study.verdict),
+            ),
+            ...parts,
+            left.length > 0 &&
+                section(
+                    "Skipped or lost",
+                    `${counted(study.skipped_in_all, "combination")} could not be built.`,
+                    table(["Design", "Why"], left),
+                ),
+            html(
+                "footer",
+                {},
+                `${counted(study.runs, "run")} by rocesim.`,
+                unshown > 0 &&
+                    ` The last ${counted(unshown, "point")} are only in the study's CSV.`,
+            ),
+        ),
+    );
+}

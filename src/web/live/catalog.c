@@ -1,0 +1,82 @@
+#include "web/live/catalog.h"
+
+#include "analysis/json.h"
+#include "analysis/summary.h"
+#include "scenario/bundled.h"
+
+#include <string.h>
+
+#define LESSONS "lessons"
+
+static json_t *value_json(const Value *value)
+{
+    if (!value || value->kind == VALUE_TEXT)
+        return json_string(value ? value->text : "");
+    json_t *json = value->kind == VALUE_LIST ? json_array() : json_object();
+    for (const Value *child = value->first; child; child = child->next)
+        json = child->key ? set_or_fail(json, child->key, value_json(child))
+                          : append_or_fail(json, value_json(child));
+    return json;
+}
+
+static json_t *entry_json(const Value *root, const char *kind, const char *name)
+{
+    json_t *entry = strcmp(kind, LESSONS) != 0
+                        ? json_pack("{so so}", "title", value_json(value_child(root, "name")),
+                                    "explanation", value_json(value_child(root, "description")))
+                        : value_json(root);
+    json_object_del(entry, "scenario");
+    return set_or_fail(set_or_fail(entry, "kind", json_string(kind)), "name", json_string(name));
+}
+
+bool catalog_make(Catalog *catalog, const Draft *own, Error *error)
+{
+    static const char *const folders[] = {LESSONS, "scenarios"};
+    *catalog = (Catalog){json_array(), own};
+    if (own)
+        catalog->entries =
+            append_or_fail(catalog->entries, entry_json(own->root, "own", "scenario"));
+    Arena arena = {0};
+    bool is_read = true;
+    for (size_t i = 0; i < COUNT_OF(folders); i++)
+        for (const BundledFile *file = bundled_files; is_read && file->name; file++)
+            if (!strcmp(file->folder, folders[i])) {
+                const Value *root = bundled_read(&arena, file->folder, file->name, 1, error);
+                is_read = root != NULL;
+                if (root)
+                    catalog->entries =
+                        append_or_fail(catalog->entries, entry_json(root, folders[i], file->name));
+            }
+    arena_free(&arena);
+    return is_read && (catalog->entries || fail_memory(error));
+}
+
+static bool open_lesson(const char *name, const json_t *setup, Draft *draft, Error *error)
+{
+    draft->top_layer = 1;
+    const Value *lesson = bundled_read(&draft->arena, LESSONS, name, 1, error);
+    if (!lesson)
+        return false;
+    draft->root = value_child(lesson, "scenario");
+    draft->root->parent = NULL;
+    draft->root->key = NULL;
+    size_t i;
+    const json_t *setting;
+    json_array_foreach(json_object_get(setup, "set"), i, setting)
+        if (!draft_set(draft, json_string_value(setting), error))
+            return false;
+    return true;
+}
+
+bool catalog_open(const Catalog *catalog, size_t entry, size_t setup, Draft *draft, Error *error)
+{
+    const json_t *chosen = json_array_get(catalog->entries, entry),
+                 *setups = json_object_get(chosen, "setups");
+    *draft = (Draft){0};
+    if (!chosen || (setup && setup >= json_array_size(setups)))
+        return fail_input(error, "there is no such lesson or scenario; choose one from the list");
+    const char *kind = string_at(chosen, "kind"), *name = string_at(chosen, "name");
+    return !strcmp(kind, "own")     ? draft_branch(draft, catalog->own, error)
+           : !strcmp(kind, LESSONS) ? open_lesson(name, json_array_get(setups, setup), draft, error)
+                                    : draft_load_bundled(draft, name, error);
+}

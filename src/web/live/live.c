@@ -1,0 +1,228 @@
+#include "web/live/live.h"
+
+#include "analysis/json.h"
+#include "analysis/summary.h"
+#include "base/quantity.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#define SLOWEST_PACE 1e-6
+#define FASTEST_PACE 1.0
+#define USUAL_SHOW_SECONDS 40 /* for a scenario's traffic, at its bound */
+#define STEP_SECONDS 0.25
+#define LONGEST_SLICE (CLOCKS_PER_SEC / 30) /* of work, before viewers are served again */
+
+static void close_run(Live *live)
+{
+    if (live->performance)
+        performance_free(live->performance);
+    free(live->performance);
+    json_decref(live->commentary.lines);
+    json_decref(live->reading);
+    json_decref(live->summary);
+}
+
+static double pace_within_bounds(double pace)
+{
+    return fmin(fmax(pace, SLOWEST_PACE), FASTEST_PACE);
+}
+
+static double first_pace(const Live *live)
+{
+    const Workload *workload = &live->performance->rig.sim->workload;
+    double time;
+    Error ignored;
+    if (quantity_parse(string_at(json_array_get(live->catalog.entries, live->entry), "pace"),
+                       DIMENSION_TIME, &time, &ignored))
+        return time / SECOND;
+    return pace_within_bounds(
+        1e-4 * exp2(round(log2(1e4 * seconds_of(workload->least_end - workload->first_start) /
+                               USUAL_SHOW_SECONDS))));
+}
+
+static bool open_run(Live *live, size_t entry, size_t setup, Error *error)
+{
+    Live next = {live->catalog, entry, setup, live->epoch + 1, calloc(1, sizeof(Performance))};
+    Performance *performance = next.performance;
+    bool is_open =
+        (performance || fail_memory(error)) &&
+        catalog_open(&live->catalog, entry, setup, &performance->rig.draft, error) &&
+        performance_begin(performance, error) &&
+        ((meter_init(&next.meter, performance) && commentary_init(&next.commentary, performance) &&
+          (next.reading = meter_read(&next.meter, performance))) ||
+         fail_memory(error));
+    if (is_open)
+        next.pace = live->performance && entry == live->entry ? live->pace : first_pace(&next);
+    close_run(is_open ? live : &next);
+    if (is_open)
+        *live = next;
+    return is_open;
+}
+
+bool live_start(Live *live, const Draft *own, Error *error)
+{
+    *live = (Live){.epoch = time(NULL)};
+    return catalog_make(&live->catalog, own, error) && open_run(live, 0, 0, error);
+}
+
+void live_free(Live *live)
+{
+    close_run(live);
+    json_decref(live->catalog.entries);
+}
+
+static void end_run(Live *live)
+{
+    Sim *sim = live->performance->rig.sim;
+    Error error;
+    live->is_playing = false;
+    json_t *summary = sim_finish(sim, &error) ? summary_build(sim, 0) : NULL;
+    live->summary =
+        json_pack("{ss ss}", "outcome", summary ? string_at(summary, "outcome") : "out of memory",
+                  "digest", string_at(summary, "digest"));
+    if (*string_at(summary, "findings.0.text"))
+        commentary_say(&live->commentary, sim->now, "finding", "%s",
+                       string_at(summary, "findings.0.text"));
+    commentary_say(&live->commentary, sim->now, "calm", "The run has ended: %s.",
+                   string_at(live->summary, "outcome"));
+    json_decref(summary);
+}
+
+bool live_tick(Live *live, double seconds)
+{
+    Sim *sim = live->performance->rig.sim;
+    /* Time that the machine could not keep up with is not owed, and nobody waits for a late start.
+     */
+    if (live->is_playing)
+        live->target =
+            max_i64(sim->now, sim->workload.first_start) + llround(seconds * live->pace * SECOND);
+    if (sim->now >= live->target || sim->ending.has_come || sim->is_out_of_memory)
+        return false;
+    bool goes_on = true;
+    for (clock_t start = clock();
+         goes_on && sim->now < live->target && clock() - start < LONGEST_SLICE;)
+        goes_on = sim_advance_to(sim, live->target);
+    live->is_behind = goes_on && sim->now < live->target;
+    json_t *reading = meter_read(&live->meter, live->performance);
+    json_decref(reading ? live->reading : NULL);
+    live->reading = reading ? reading : live->reading;
+    commentary_look(&live->commentary, live->performance);
+    if (!goes_on)
+        end_run(live);
+    return true;
+}
+
+static size_t index_in(const json_t *request, const char *key, size_t otherwise)
+{
+    const json_t *index = json_object_get(request, key);
+    return !index                   ? otherwise
+           : json_is_integer(index) ? (size_t)json_integer_value(index)
+                                    : SIZE_MAX;
+}
+
+/* In a group it is the one that is faulty already, or else the first. */
+static bool toggle_fault(Live *live, int kind, size_t index, Error *error)
+{
+    const Scene *scene = &live->performance->scene;
+    const Fabric *fabric = scene->fabric;
+    uint32_t chosen = NO_PORT;
+    for (uint32_t port = fabric->port_count; port--;) {
+        uint32_t device = fabric->ports[port].device;
+        bool is_there = kind == FAULT_NIC_STALL
+                            ? device < fabric->gpus && scene->group_of[device] == index
+                            : scene->lane_of[port] != NO_LANE && scene->lane_of[port] / 2 == index;
+        chosen = is_there ? port : chosen;
+        if (is_there && performance_fault_on(live->performance, kind, port))
+            break;
+    }
+    return chosen != NO_PORT ? performance_toggle_fault(live->performance, kind, chosen, error)
+                             : fail_input(error, "there is no %s there; choose another",
+                                          kind == FAULT_NIC_STALL ? "NIC" : "link");
+}
+
+static bool change_settings(Live *live, json_t *settings, Error *error)
+{
+    static const char *const keys[] = {"ecn.enabled", "ecn.kmin",    "ecn.kmax",
+                                       "ecn.pmax",    "pfc.enabled", "pfc.alpha",
+                                       "pfc.xoff",    "pfc.xon",     "pfc.watchdog.detect"};
+    char text[400] = "";
+    size_t known = 0;
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *value = json_string_value(json_object_get(settings, keys[i]));
+        if (value)
+            snprintf(strchr(text, '\0'), sizeof text - strlen(text), "%s%s to %.16s",
+                     known++ ? ", " : "", keys[i], value);
+    }
+    if (!known || known != json_object_size(settings))
+        return fail_input(error,
+                          "only ECN's and PFC's switches and thresholds can be set, each as text");
+    if (!performance_change(live->performance, settings, error))
+        return false;
+    commentary_say(&live->commentary, performance_cue(live->performance), "action", "Set %s.",
+                   text);
+    return true;
+}
+
+static bool act(Live *live, const json_t *request, Error *error)
+{
+    const char *action = string_at(request, "action");
+    const Sim *sim = live->performance->rig.sim;
+    if (!strcmp(action, "open"))
+        return open_run(live, index_in(request, "entry", live->entry),
+                        index_in(request, "setup", 0), error);
+    if (!strcmp(action, "restart"))
+        return open_run(live, live->entry, live->setup, error);
+    if (!strcmp(action, "stall") || !strcmp(action, "cut"))
+        return toggle_fault(live, *action == 's' ? FAULT_NIC_STALL : FAULT_LINK_DOWN,
+                            index_in(request, "index", SIZE_MAX), error);
+    if (!strcmp(action, "set"))
+        return change_settings(live, json_object_get(request, "settings"), error);
+    if (!strcmp(action, "pace") && number_at(request, "pace") > 0) {
+        live->pace = pace_within_bounds(number_at(request, "pace"));
+        return true;
+    }
+    if (strcmp(action, "play") != 0 && strcmp(action, "pause") != 0 && strcmp(action, "step") != 0)
+        return fail_input(
+            error,
+            "the action is not one of play, pause, step, pace, restart, open, stall, cut and set");
+    live->is_playing = !strcmp(action, "play") && !live->summary;
+    live->target = !strcmp(action, "step")
+                       ? max_i64(max_i64(live->target, sim->now), sim->workload.first_start) +
+                             llround(STEP_SECONDS * live->pace * SECOND)
+                       : sim->now;
+    live->target = min_i64(live->target, LAST_TIME);
+    return true;
+}
+
+bool live_control(Live *live, const char *text, size_t length, Error *error)
+{
+    json_t *request = json_loadb(text, length, 0, NULL);
+    bool is_done = json_is_object(request) ? act(live, request, error)
+                                           : fail_input(error, "the request is not a JSON object");
+    json_decref(request);
+    return is_done;
+}
+
+json_t *live_setting_json(const Live *live)
+{
+    return json_pack("{sI sO sI sI so}", "epoch", (json_int_t)live->epoch, "catalog",
+                     live->catalog.entries, "entry", (json_int_t)live->entry, "setup",
+                     (json_int_t)live->setup, "scene", scene_json(&live->performance->scene));
+}
+
+json_t *live_state_json(const Live *live)
+{
+    // clang-format off
+    return json_pack("{sI sb sb sf sO so sO sO?}",
+                     "epoch", (json_int_t)live->epoch,
+                     "playing", live->is_playing,
+                     "behind", live->is_behind,
+                     "pace", live->pace,
+                     "reading", live->reading,
+                     "conditions", meter_conditions(live->performance),
+                     "commentary", live->commentary.lines,
+                     "ended", live->summary);
+    // clang-format on
+}

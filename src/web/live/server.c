@@ -1,0 +1,254 @@
+#include "web/live/server.h"
+
+#include "analysis/json.h"
+#include "web/page.h"
+
+#include <microhttpd.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_CONNECTIONS = 600,
+    MOST_FROM_ONE = 400,
+    MOST_HEADER_BYTES = 16384,
+    MOST_BODY_BYTES = 2048,
+    IDLE_SECONDS = 10
+};
+
+#define TICK_SECONDS 0.05
+#define JSON_TYPE "application/json"
+
+typedef struct Body {
+    size_t length;
+    char bytes[MOST_BODY_BYTES];
+} Body;
+
+/* It takes over the text. NULL if either is. */
+static struct MHD_Response *make_response(char *text, const char *type)
+{
+    const char *const headers[][2] = {
+        {"Content-Type", type},
+        {"Cache-Control", "no-store"},
+        {"X-Content-Type-Options", "nosniff"},
+        {"Referrer-Policy", "same-origin"},
+        {"Content-Security-Policy", PAGE_POLICY "; frame-ancestors 'none'"}};
+    struct MHD_Response *response =
+        text ? MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE) : NULL;
+    for (size_t i = 0; response && i < COUNT_OF(headers); i++)
+        MHD_add_response_header(response, headers[i][0], headers[i][1]);
+    if (!response)
+        free(text);
+    return response;
+}
+
+static struct MHD_Response *json_response(json_t *json)
+{
+    struct MHD_Response *response = make_response(page_json(json), JSON_TYPE);
+    json_decref(json);
+    return response;
+}
+
+static enum MHD_Result send_once(struct MHD_Connection *connection, unsigned status,
+                                 struct MHD_Response *response)
+{
+    if (!response)
+        return MHD_NO;
+    enum MHD_Result result = MHD_queue_response(connection, status, response);
+    MHD_destroy_response(response);
+    return result;
+}
+
+static enum MHD_Result refuse(struct MHD_Connection *connection, unsigned status,
+                              const char *reason)
+{
+    return send_once(connection, status,
+                     make_response(strdup(reason), "text/plain; charset=utf-8"));
+}
+
+static const char *header(struct MHD_Connection *connection, const char *name)
+{
+    return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
+}
+
+static bool may_control(const Server *server, struct MHD_Connection *connection)
+{
+    return door_grants_control(server->door, header(connection, "X-Token"));
+}
+
+static enum MHD_Result refuse_viewer(struct MHD_Connection *connection)
+{
+    return refuse(connection, MHD_HTTP_FORBIDDEN,
+                  "Viewers can only watch; to control the run, open the URL with the token that "
+                  "rocesim printed.");
+}
+
+static void forget_state(Server *server)
+{
+    if (server->state)
+        MHD_destroy_response(server->state);
+    server->state = NULL;
+}
+
+static enum MHD_Result answer_get(Server *server, struct MHD_Connection *connection,
+                                  const char *path)
+{
+    if (!strcmp(path, "/"))
+        return MHD_queue_response(connection, MHD_HTTP_OK, server->page);
+    if (!strcmp(path, "/state")) {
+        server->state =
+            server->state ? server->state : json_response(live_state_json(server->live));
+        return MHD_queue_response(connection, MHD_HTTP_OK, server->state);
+    }
+    if (!strcmp(path, "/setting"))
+        return send_once(connection, MHD_HTTP_OK,
+                         json_response(set_or_fail(live_setting_json(server->live), "controls",
+                                                   json_boolean(may_control(server, connection)))));
+    Error error;
+    if (!strcmp(path, "/replay.yaml"))
+        return may_control(server, connection)
+                   ? send_once(connection, MHD_HTTP_OK,
+                               make_response(performance_yaml(server->live->performance, &error),
+                                             "application/yaml"))
+                   : refuse_viewer(connection);
+    return refuse(connection, MHD_HTTP_NOT_FOUND, "There is no such page; the live view is at /.");
+}
+
+/* Called first with the headers alone, then with each part of the body, and last with none. */
+static enum MHD_Result answer_post(Server *server, struct MHD_Connection *connection,
+                                   const char *part, size_t *size, void **kept)
+{
+    Body *body = *kept;
+    const char *length = header(connection, "Content-Length");
+    if (!body && !may_control(server, connection))
+        return refuse_viewer(connection);
+    if (!body && length && strtoull(length, NULL, 10) > MOST_BODY_BYTES)
+        return refuse(connection, MHD_HTTP_CONTENT_TOO_LARGE, "The request is over 2,048 bytes.");
+    if (!body)
+        return (*kept = calloc(1, sizeof *body)) ? MHD_YES : MHD_NO;
+    if (*size > MOST_BODY_BYTES - body->length)
+        return MHD_NO;
+    if (*size) {
+        memcpy(body->bytes + body->length, part, *size);
+        body->length += *size;
+        *size = 0;
+        return MHD_YES;
+    }
+    Error error;
+    if (!live_control(server->live, body->bytes, body->length, &error))
+        return refuse(connection,
+                      error.kind == ERROR_INPUT ? MHD_HTTP_BAD_REQUEST
+                                                : MHD_HTTP_INTERNAL_SERVER_ERROR,
+                      error.message);
+    forget_state(server);
+    return answer_get(server, connection, "/state");
+}
+
+static enum MHD_Result on_request(void *context, struct MHD_Connection *connection,
+                                  const char *path, const char *method, const char *version,
+                                  const char *part, size_t *size, void **kept)
+{
+    (void)version;
+    Server *server = context;
+    const union MHD_ConnectionInfo *info =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD);
+    if (!*kept && !(info && door_admits(server->door, info->connect_fd, header(connection, "Host"),
+                                        header(connection, "Origin"))))
+        return refuse(connection, MHD_HTTP_FORBIDDEN,
+                      "The Host or Origin is not this server's; use the URL that rocesim printed, "
+                      "or its IP address.");
+    if (!strcmp(method, "POST") && !strcmp(path, "/control"))
+        return answer_post(server, connection, part, size, kept);
+    if (strcmp(method, "GET") != 0 && strcmp(method, "HEAD") != 0)
+        return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED,
+                      "Only /control takes a POST, and the rest a GET.");
+    /* An answer to the first call would close the connection. */
+    if (!*kept)
+        return (*kept = malloc(1)) ? MHD_YES : MHD_NO;
+    return *size ? MHD_NO : answer_get(server, connection, path);
+}
+
+static void on_completed(void *context, struct MHD_Connection *connection, void **kept,
+                         enum MHD_RequestTerminationCode reason)
+{
+    (void)context;
+    (void)connection;
+    (void)reason;
+    free(*kept);
+    *kept = NULL;
+}
+
+/* With no timeout left, it has read requests that its descriptor will not announce again. */
+static void serve_sockets(const Server *server)
+{
+    MHD_UNSIGNED_LONG_LONG wait = 0;
+    for (int turns = 0; turns < 8 && !wait; turns++)
+        if (MHD_run(server->daemon) != MHD_YES || MHD_get_timeout(server->daemon, &wait) != MHD_YES)
+            return;
+}
+
+static void on_sockets(struct ev_loop *loop, ev_io *watcher, int events)
+{
+    (void)loop;
+    (void)events;
+    serve_sockets(watcher->data);
+}
+
+static void on_tick(struct ev_loop *loop, ev_timer *timer, int events)
+{
+    (void)events;
+    Server *server = timer->data;
+    if (live_tick(server->live, fmin(fmax(ev_now(loop) - server->last_tick, 0), 4 * TICK_SECONDS)))
+        forget_state(server);
+    server->last_tick = ev_now(loop);
+    serve_sockets(server);
+}
+
+static struct MHD_Response *page_response(void)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    bool is_whole = stream && page_write(stream, "live.js", NULL);
+    if (stream && fclose(stream) == 0 && is_whole)
+        return make_response(text, "text/html; charset=utf-8");
+    free(text);
+    return NULL;
+}
+
+bool server_start(Server *server, struct ev_loop *loop, const Door *door, Live *live, Error *error)
+{
+    *server = (Server){loop, door, live, .page = page_response(), .last_tick = ev_time()};
+    if (!server->page)
+        return fail_memory(error);
+    // clang-format off
+    server->daemon = MHD_start_daemon(MHD_USE_EPOLL, 0, NULL, NULL, on_request, server,
+                                      MHD_OPTION_LISTEN_SOCKET, door->socket,
+                                      MHD_OPTION_CONNECTION_LIMIT, MOST_CONNECTIONS,
+                                      MHD_OPTION_PER_IP_CONNECTION_LIMIT, MOST_FROM_ONE,
+                                      MHD_OPTION_CONNECTION_MEMORY_LIMIT, (size_t)MOST_HEADER_BYTES,
+                                      MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS,
+                                      MHD_OPTION_NOTIFY_COMPLETED, on_completed, NULL,
+                                      MHD_OPTION_END);
+    // clang-format on
+    const union MHD_DaemonInfo *info =
+        server->daemon ? MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_EPOLL_FD) : NULL;
+    if (!info)
+        return fail_system(error, "cannot start the web server; raise the limit on open files");
+    ev_io_init(&server->sockets, on_sockets, info->epoll_fd, EV_READ);
+    ev_timer_init(&server->tick, on_tick, TICK_SECONDS, TICK_SECONDS);
+    server->sockets.data = server->tick.data = server;
+    ev_io_start(loop, &server->sockets);
+    ev_timer_start(loop, &server->tick);
+    return true;
+}
+
+void server_stop(Server *server)
+{
+    ev_io_stop(server->loop, &server->sockets);
+    ev_timer_stop(server->loop, &server->tick);
+    if (server->daemon)
+        MHD_stop_daemon(server->daemon);
+    if (server->page)
+        MHD_destroy_response(server->page);
+    forget_state(server);
+}
