@@ -48,6 +48,9 @@ SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 VALIDATION_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard validation/*.c)))
 TEST_SOURCES := $(if $(filter threads,$(VARIANT)),tests/test_threads.c tests/test_engine.c,$(wildcard tests/test_*.c))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
+# The browser's tests are of the pages, which no variant changes.
+WEB_TESTS := $(if $(VARIANT),$(if $(filter sanitize,$(VARIANT)),tests/web/server.test.js),$(wildcard tests/web/*.test.js))
+WEB_FILES := src/web/assets src/web/chart.d.ts tests/web eslint.config.js
 REPEATS ?= 3
 C_FILES := $(wildcard include/*/*.h $(foreach d,src/* src/*/* tests tests/* bench scripts validation,$(d)/*.[ch]))
 SHELL_SCRIPTS := .ci/run $(filter-out %.c,$(wildcard scripts/*))
@@ -69,9 +72,9 @@ demo:
 
 test:
 	@scripts/setup build test
-	@$(MAKE) $(JOBS) all $(TESTS)
+	@$(MAKE) $(JOBS) all node_modules $(TESTS)
 	@$(if $(VARIANT),,scripts/check-examples)
-	@scripts/run-tests $(BUILD) $(TESTS)
+	@scripts/run-tests $(BUILD) $(WEB_TESTS) $(TESTS)
 
 bench: $(BUILD)/rocesim $(BUILD)/bench/bench $(BUILD)/bench/on_oracle
 	@cd $(BUILD)/bench && ./bench "$(abspath $(BUILD))" "$(CURDIR)/bench/cases" $(REPEATS) \
@@ -87,22 +90,30 @@ validate:
 	$(BUILD)/validation/validate validation >$(BUILD)/validation.md
 	@cp $(BUILD)/validation.md docs/validation.md
 
-lint: $(BUILD)/scripts/key_reference
+lint: $(BUILD)/scripts/key_reference node_modules
 	@clang-format --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -P $(shell nproc) -I {} clang-tidy --quiet {} -- $(LANGUAGE) 2>&1 >$(BUILD)/tidy.log | \
 	    { grep -v ' generated\.$$' || true; }; cat $(BUILD)/tidy.log; test ! -s $(BUILD)/tidy.log
 	shellcheck $(SHELL_SCRIPTS)
+	npx prettier --log-level warn --check $(WEB_FILES)
+	npx eslint $(filter-out %.ts,$(WEB_FILES))
+	npx tsc
 	$< | diff -u docs/scenario-keys.md - || { echo 'The key table has changed; run `make docs`.'; false; }
 
-format:
+format: node_modules
 	@clang-format -i $(C_FILES)
+	@npx prettier --log-level warn --write $(WEB_FILES)
 
 docs: $(BUILD)/scripts/key_reference
 	$< >docs/scenario-keys.md
 
 clean:
 	rm -rf build
+
+node_modules: package-lock.json
+	npm ci --no-audit --no-fund --silent
+	@touch $@
 
 libraries:
 	@scripts/setup --check build

@@ -9,7 +9,7 @@ explanation: >-
   they pause every other leaf, until bystanders that never send to gpu8 have stopped too. ECN cannot
   help, as no marked packet arrives. The watchdog sees a queue that has been paused for too long and
   discards its packets. That gives up one receiver and frees the rest. Real ones wait 100 ms or more.
-pace: 200us
+pace: 100us
 scenario:
   name: A pause storm and the watchdog
   topology:
@@ -17,7 +17,8 @@ scenario:
      leaf_uplinks: 2, uplink_rate: 200Gbps}
   routing: spray
   switch: {buffer: 4MiB}
-  nic: {ack_timeout: 2ms, retries: 255}
+  nic: {ack_timeout: 1ms, retries: 255, reorder_timeout: 30us}
+  ecn: {kmin: 200KB, kmax: 600KB}
   flows:
     - {name: to gpu8, from: [0, 4], to: 8, rate: 45Gbps, duration: 200ms}
     - {name: bystanders, pattern: permutation, from: [1-3, 5-7], to: [1-3, 9-11], rate: 50Gbps,

@@ -9,12 +9,12 @@ explanation: >-
   close the ring, every queue waits for another to drain, and none can. Slowing the senders comes too
   late, though it would have kept the queues short. The watchdog breaks the cycle by dropping, and it
   may form again. The lasting cure is routes with no cycle, such as a leaf-spine's up and down.
-pace: 100us
+pace: 40us
 scenario:
   name: Deadlock
   topology: {kind: ring, switches: 5, servers: 10, link_rate: 100Gbps, link_delay: 1us}
   switch: {buffer: 4MiB}
-  nic: {ack_timeout: 1ms, retries: 255}
+  nic: {ack_timeout: 500us, retries: 255}
   ecn: {enabled: false, kmin: 25KB, kmax: 100KB, pmax: 20%}
   flows:
     - name: all flows

@@ -99,9 +99,10 @@ export function timeChart(canvas, { title, format, ticks = 9, plugins = [] }) {
             plugins: {
                 legend: {
                     align: "end",
+                    maxHeight: 6 * em(),
                     labels: {
                         usePointStyle: true,
-                        ...{ pointStyleWidth: 2.2 * em() }, // which its types leave out
+                        ...{ pointStyleWidth: 1.8 * em() }, // which its types leave out
 
                         padding: 0.6 * em(),
                         generateLabels: lineKeys,

@@ -15,7 +15,7 @@ const SIZES = [
 const CHANCES = [0.01, 0.02, 0.05, 0.07, 0.1, 0.2, 0.5, 1];
 const ALPHAS = [1 / 128, 1 / 64, 1 / 32, 1 / 16, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4];
 const DELAYS = [50, 100, 200, 500, 1000, 2000, 10000, 100000].map((us) => us / 1e6);
-const USUAL_DELAY = 200e-6;
+const USUAL_DELAY = 100e-6;
 
 /** @param {string} name @param {(settings: Settings) => boolean} read @param {(isOn: boolean) => void} change @returns {Control} */
 function toggle(name, read, change) {
@@ -71,7 +71,8 @@ export function settingControls(first, send) {
     /** @param {Record<string, string>} settings */
     const set = (settings) => send({ action: "set", settings });
     /** @param {number} kmin @param {number} kmax */
-    const mark = (kmin, kmax) => set({ "ecn.kmin": `${kmin}B`, "ecn.kmax": `${kmax}B` });
+    const mark = (kmin, kmax) =>
+        set({ "ecn.kmin": `${kmin / 1000}KB`, "ecn.kmax": `${kmax / 1000}KB` });
     /** @param {boolean} isOn */
     const watch = (isOn) =>
         set({ "pfc.watchdog.detect": isOn ? `${Math.round(1e6 * delay)}us` : "none" });

@@ -6,7 +6,7 @@
 
 enum {
     MOST_LINES = 40,
-    MOST_AT_ONCE = 3,
+    MOST_AT_ONCE = 5,
     QUIET_LOOKS = 100,
     CALM_LOOKS = 20,
     RECENT_LINES = 8,
@@ -57,9 +57,10 @@ void commentary_say(Commentary *commentary, Time time, const char *kind, const c
     va_start(arguments, format);
     json_t *text = json_vsprintf(format, arguments), *lines = commentary->lines;
     va_end(arguments);
-    bool is_new = true;
-    for (size_t back = 1;
-         strcmp(kind, "action") != 0 && back <= RECENT_LINES && back <= json_array_size(lines);
+    /* A storm can come and go many times a second, but each turn of these is news. */
+    bool is_new = true,
+         may_repeat = !strcmp(kind, "action") || !strcmp(kind, "deadlock") || !strcmp(kind, "thaw");
+    for (size_t back = 1; !may_repeat && back <= RECENT_LINES && back <= json_array_size(lines);
          back++)
         is_new &= !json_equal(
             text, json_object_get(json_array_get(lines, json_array_size(lines) - back), "text"));
@@ -94,7 +95,7 @@ static int64_t count_of(const Look *look, uint32_t port, Topic topic)
                                  counters->rp_cnp_handled,
                                  counters->pauses,
                                  counters->watchdog_trips,
-                                 counters->drops,
+                                 counters->drops - counters->drops_by[DROP_WATCHDOG],
                                  counters->watchdog_restores,
                                  counters->local_ack_timeout_err}[topic];
     }
@@ -125,8 +126,7 @@ static const char *drop_reason(const Look *look, uint32_t port)
         [DROP_QUEUE_FULL] = "the queue is full", [DROP_HEADROOM_FULL] = "its headroom is full",
         [DROP_MTU] = "they are over the MTU",    [DROP_LINK_ERROR] = "the link corrupts them",
         [DROP_LINK_DOWN] = "the link is down",   [DROP_NO_ROUTE] = "it has no route",
-        [DROP_TTL] = "their TTL ran out",        [DROP_WATCHDOG] = "the watchdog discards them",
-        [DROP_NIC_FULL] = "the NIC is full"};
+        [DROP_TTL] = "their TTL ran out",        [DROP_NIC_FULL] = "the NIC is full"};
     const Ports *ports = ports_with(look, port);
     int64_t by_cause[DROP_CAUSES] = {0};
     int worst = 0;
@@ -134,7 +134,7 @@ static const char *drop_reason(const Look *look, uint32_t port)
         for (int cause = 0; cause < DROP_CAUSES; cause++) {
             by_cause[cause] +=
                 ports_counters(ports, port - ports->first, priority)->drops_by[cause];
-            worst = by_cause[cause] > by_cause[worst] ? cause : worst;
+            worst = cause != DROP_WATCHDOG && by_cause[cause] > by_cause[worst] ? cause : worst;
         }
     return reasons[worst];
 }
@@ -152,22 +152,26 @@ static void tell(Look *look, Topic topic, uint32_t port, size_t others)
     else if (topic == TOPIC_PAUSES)
         SAY("%s pauses %s%s: %s.", node, peer, more, pause_reason(look, port));
     else if (topic == TOPIC_TRIPS)
-        SAY("The watchdog on %s trips: its port to %s%s was paused for too long.", node, peer,
-            more);
+        SAY("The watchdog on %s trips: its port to %s%s was paused for too long%s.", node, peer,
+            more,
+            look->sim->network.rules.fabric->ports[port].settings->pfc.watchdog.action ==
+                    WATCHDOG_DROP
+                ? ", and now discards"
+                : "");
     else if (topic == TOPIC_DROPS)
         SAY("%s drops packets at its port to %s%s: %s.", node, peer, more, drop_reason(look, port));
     else if (topic == TOPIC_RESTORES)
-        SAY("The watchdog on %s lets go of its port to %s%s.", node, peer, more);
+        SAY("The watchdog lets go of the port from %s to %s%s.", node, peer, more);
     else
         SAY("No ACK came in time for %s%s, so packets are sent again.", node, more);
 #undef SAY
 }
 
-/* One sentence for each device, or one for all the senders. */
+/* One sentence for each device, or one for them all. */
 static void follow(Look *look, Topic topic)
 {
     Commentary *commentary = look->commentary;
-    bool is_of_senders = topic == TOPIC_CNPS || topic == TOPIC_TIMEOUTS;
+    bool is_joint = topic == TOPIC_CNPS || topic == TOPIC_TIMEOUTS || topic == TOPIC_RESTORES;
     uint32_t first = NO_PORT;
     size_t others = 0, told = 0;
     for (uint32_t port = 0; port < look->fabric->port_count; port++) {
@@ -184,8 +188,8 @@ static void follow(Look *look, Topic topic)
             topic == TOPIC_PAUSES ? commentary->looks : commentary->last_pause_look;
         if (!is_news)
             continue;
-        if (first != NO_PORT && (is_of_senders || look->fabric->ports[first].device ==
-                                                      look->fabric->ports[port].device)) {
+        if (first != NO_PORT &&
+            (is_joint || look->fabric->ports[first].device == look->fabric->ports[port].device)) {
             others++;
             continue;
         }
@@ -196,6 +200,9 @@ static void follow(Look *look, Topic topic)
     }
     if (first != NO_PORT)
         tell(look, topic, first, others);
+    if (told >= MOST_AT_ONCE)
+        commentary_say(commentary, look->sim->now, topic_kinds[topic], "So do %zu more.",
+                       told + 1 - MOST_AT_ONCE);
 }
 
 static void follow_deadlock(Look *look)
@@ -213,7 +220,7 @@ static void follow_deadlock(Look *look)
                        names ? names : "", cycle->lanes.count > MOST_NAMED ? "\u2026 \u2192 " : "",
                        name_at(look->fabric, cycle->lanes.items[0].port));
     } else if (commentary->was_deadlocked && !deadlocks->is_on) {
-        commentary_say(commentary, look->sim->now, "calm",
+        commentary_say(commentary, look->sim->now, "thaw",
                        "The deadlock is broken, and packets move again.");
     }
     commentary->deadlocks = deadlocks->count;
@@ -235,11 +242,14 @@ static void follow_faults(Look *look)
             uint32_t port = fault->ports.items[0];
             bool is_nic = fault->settings->kind <= FAULT_SLOW_NIC;
             if (time > look->commentary->time && time <= look->sim->now)
-                commentary_say(look->commentary, time, "action", "The %s %s %s.",
-                               is_nic ? "NIC of" : "link from",
-                               is_nic ? name_at(look->fabric, port)
-                                      : port_title(&look->arena, look->fabric, port),
-                               words[fault->settings->kind][edge]);
+                commentary_say(
+                    look->commentary, time, "action", "The %s %s %s.",
+                    is_nic ? "NIC of" : "link between",
+                    is_nic ? name_at(look->fabric, port)
+                           : arena_printf(&look->arena, "%s and %s",
+                                          name_at(look->fabric, look->fabric->ports[port].peer),
+                                          name_at(look->fabric, port)),
+                    words[fault->settings->kind][edge]);
         }
 }
 
