@@ -26,7 +26,7 @@ void live_free(Live *live);
 /* Lets some real seconds pass. True if there is anything new to show. */
 bool live_tick(Live *live, double seconds);
 
-/* Does what a JSON request asks; docs/teaching.md lists them. A refusal changes nothing. */
+/* Does what a JSON request asks. A refusal changes nothing. */
 bool live_control(Live *live, const char *request, size_t length, Error *error);
 
 /* What changes only with the epoch, and all else. NULL if memory ran out. */
