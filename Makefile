@@ -3,6 +3,7 @@
 # make test     every test                   / missing Debian packages
 # make bench    the benchmark; it takes HTSIM_ROCE=PATH and REPEATS=N
 # make bench-studies   the tuner against other searches, and two workers against one
+# make fuzz     each reader under libFuzzer, for FUZZ_SECONDS
 # make validate docs/validation.md, by rerunning every comparison with an outside figure
 # make lint     the formatter and the linters
 # make docs     docs/scenario-keys.md, from the key table
@@ -19,6 +20,7 @@ MAKEFLAGS += --no-print-directory
 CFLAGS ?= -O2 -g $(if $(VARIANT),,-flto=auto -ffat-lto-objects)
 FLAGS_debug := -O0
 FLAGS_sanitize := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+FLAGS_fuzz := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link
 FLAGS_threads := -O1 -fsanitize=thread
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
             -Wno-missing-field-initializers -Wno-format-truncation $(if $(WERROR),-Werror)
@@ -51,13 +53,15 @@ TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 # The browser's tests are of the pages, which no variant changes.
 WEB_TESTS := $(if $(VARIANT),$(if $(filter sanitize,$(VARIANT)),tests/web/server.test.js),$(wildcard tests/web/*.test.js))
 WEB_FILES := src/web/assets src/web/chart.d.ts tests/web eslint.config.js
+FUZZERS := $(patsubst %.c,build/fuzz/%,$(notdir $(filter-out fuzz/fuzz.c,$(wildcard fuzz/*.c))))
+FUZZ_SECONDS ?= 600
 REPEATS ?= 3
-C_FILES := $(wildcard include/*/*.h $(foreach d,src/* src/*/* tests tests/* bench scripts validation,$(d)/*.[ch]))
+C_FILES := $(wildcard include/*/*.h $(foreach d,src/* src/*/* tests tests/* bench fuzz scripts validation,$(d)/*.[ch]))
 SHELL_SCRIPTS := .ci/run $(filter-out %.c,$(wildcard scripts/*))
 
 LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
-.PHONY: all demo test bench bench-studies validate lint format docs clean libraries
+.PHONY: all demo test bench bench-studies fuzz validate lint format docs clean libraries
 .DELETE_ON_ERROR:
 .SECONDARY: $(call objects,$(filter %.c,$(C_FILES)))
 
@@ -83,6 +87,11 @@ bench: $(BUILD)/rocesim $(BUILD)/bench/bench $(BUILD)/bench/on_oracle
 bench-studies: $(BUILD)/rocesim $(BUILD)/bench/studies
 	@cd $(BUILD)/bench && rm -rf searches workers && \
 	    ./studies "$(abspath $<)" $(REPEATS) ecn-tuning $(foreach f,$(wildcard bench/cases/tune-*),"$(abspath $(f))")
+
+fuzz:
+	@scripts/setup build fuzz
+	@$(MAKE) $(JOBS) VARIANT=fuzz CC=clang $(FUZZERS)
+	@printf '%s\n' $(FUZZERS) | xargs -P $(shell nproc) -n 1 scripts/fuzz $(FUZZ_SECONDS)
 
 validate:
 	@scripts/setup build
@@ -149,6 +158,10 @@ $(BUILD)/bench/studies: $(call objects,bench/studies.c bench/process.c $(wildcar
 $(BUILD)/bench/on_oracle: $(call objects,bench/on_oracle.c tests/support/oracle.c) $(BUILD)/librocesim.a
 	@mkdir -p $(@D)
 	@$(LINK)
+
+build/fuzz/requests: $(call objects,src/web/scene.c $(filter-out %/server.c,$(wildcard src/web/live/*.c)))
+$(FUZZERS): build/fuzz/%: $(call objects,fuzz/%.c fuzz/fuzz.c) $(BUILD)/librocesim.a
+	@$(LINK) -fsanitize=fuzzer -Wl,--wrap=machine_memory
 
 $(BUILD)/scripts/%: $(BUILD)/obj/scripts/%.o $(BUILD)/librocesim.a
 	@mkdir -p $(@D)

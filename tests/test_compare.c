@@ -60,7 +60,7 @@ TEST(free_looking_uplinks_come_with_the_bound_of_a_worse_placement)
     const char *verdict = string_at(study, "verdict");
     assert_contains(verdict, "avoided the uplinks (25% crossed a spine)");
     /* Striped, a leaf's four NICs each send 2 x 15/16 of the size, over one link. */
-    assert_contains(verdict, textf("at least %s, 4 times",
+    assert_contains(verdict, textf("would be %s, and not",
                                    format_seconds(4 * 30 * wire_seconds(MIB, 400, 4096)).text));
     study = answer("compare", "a.yaml", "--vary", "topology.oversubscription=1:1,4:1", "--seeds",
                    "2", "--set", "jobs.0.placement=striped");

@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-#define ROCESIM_VERSION "0.1.0"
+#define ROCESIM_VERSION "1.0.0"
 
 typedef struct RocesimScenario RocesimScenario;
 typedef struct RocesimSummary RocesimSummary;

@@ -21,15 +21,18 @@ json_t *summary_build(const Sim *sim, double wall_seconds)
     const Settings *settings = &sim->scenario->settings;
     const Fabric *fabric = &sim->topology.fabric;
     const Results *results = &sim->results;
+    double completion =
+        results->outcome == OUTCOME_COMPLETED ? seconds_of(results->traffic.to) : NAN;
     char digest[17];
     snprintf(digest, sizeof digest, "%016" PRIx64, results->digest);
     // clang-format off
-    return json_pack("{ss ss ss sf so sf so so so so so so so so so}",
+    return json_pack("{ss ss ss sf so so sf so so so so so so so so so}",
                      "name", settings->name,
                      "outcome", outcome_names[results->outcome],
                      "digest", digest,
                      "simulated_s", seconds_of(results->end),
-                     "completion_s", real_or_null(results->outcome == OUTCOME_COMPLETED ? seconds_of(results->traffic.to) : NAN),
+                     "completion_s", real_or_null(completion),
+                     "traffic_s", real_or_null(completion - seconds_of(results->traffic.from)),
                      "wall_s", wall_seconds,
                      "findings", findings_of_run(sim),
                      "fabric", fabric_json(&sim->topology),

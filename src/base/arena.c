@@ -53,6 +53,7 @@ static char *add_block(Arena *arena, size_t bytes)
         arena->failed = true;
         return NULL;
     }
+    arena->total_bytes += bytes;
     block->next = arena->blocks;
     arena->blocks = block;
     char *start = (char *)(block + 1);

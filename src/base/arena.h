@@ -9,7 +9,7 @@
 typedef struct Arena {
     struct ArenaBlock *blocks;
     char *spare;
-    size_t spare_bytes, block_bytes;
+    size_t spare_bytes, block_bytes, total_bytes;
     bool failed; /* some allocation has failed, so a batch of them needs one test */
 } Arena;
 

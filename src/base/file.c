@@ -14,8 +14,18 @@ enum { LARGEST_INPUT = 256 * 1000 * 1000, READ_BYTES = 1 << 16 };
 
 typedef ARRAY(char) Content;
 
+static bool check_size(double bytes, Error *error)
+{
+    return bytes <= LARGEST_INPUT ||
+           fail_input(error, "it is above the limit of %s; split it, or make it shorter",
+                      format_bytes(LARGEST_INPUT).text);
+}
+
 static bool read_stream(FILE *stream, Content *content, Error *error)
 {
+    struct stat status;
+    if (fstat(fileno(stream), &status) == 0 && !check_size((double)status.st_size, error))
+        return false;
     while (!feof(stream)) {
         if (!array_reserve(content, content->count + READ_BYTES))
             return fail_memory(error);
@@ -26,9 +36,8 @@ static bool read_stream(FILE *stream, Content *content, Error *error)
             return fail_input(error, "%s", strerror(errno));
         if (memchr(fresh, 0, count))
             return fail_input(error, "it is not UTF-8 text; save it as UTF-8");
-        if (content->count > LARGEST_INPUT)
-            return fail_input(error, "it is above the limit of %s",
-                              format_bytes(LARGEST_INPUT).text);
+        if (!check_size((double)content->count, error))
+            return false;
     }
     return array_push(content, '\0') || fail_memory(error);
 }

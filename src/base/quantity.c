@@ -17,11 +17,13 @@ static const Unit prefixes[] = {{"ki", 0x1p10}, {"mi", 0x1p20}, {"gi", 0x1p30},
                                 {"g", 1e9},     {"t", 1e12},    {"", 1}};
 static const Unit time_units[] = {{"ps", 1},        {"ns", 1e3},   {"us", 1e6},   {"\u00b5s", 1e6},
                                   {"\u03bcs", 1e6}, {"usec", 1e6}, {"ms", 1e9},   {"msec", 1e9},
-                                  {"s", 1e12},      {"sec", 1e12}, {"min", 6e13}, {NULL, 0}};
+                                  {"s", 1e12},      {"sec", 1e12}, {"min", 6e13}, {"nsec", 1e3},
+                                  {NULL, 0}};
 static const Unit length_units[] = {{"m", 1}, {"km", 1e3}, {NULL, 0}};
 static const Unit byte_units[] = {{"b", 1}, {"byte", 1}, {"bytes", 1}, {NULL, 0}};
 static const Unit bit_rate_units[] = {{"", 1},       {"bps", 1}, {"b/s", 1}, {"bit/s", 1},
-                                      {"bits/s", 1}, {"be", 1},  {"bit", 1}, {NULL, 0}};
+                                      {"bits/s", 1}, {"be", 1},  {"bit", 1}, {"b", 1},
+                                      {"bits", 1},   {NULL, 0}};
 
 static const char *const examples[] = {
     [DIMENSION_COUNT] = "a whole number",
@@ -66,13 +68,26 @@ static double rate_factor(const char *unit)
 {
     double scale = take_prefix(&unit);
     bool in_bytes = !strcmp(unit, "B/s") || !strcmp(unit, "Bps");
+    /* "400GB" may be a rate in bytes, or a slip for bits. */
+    if (!strcmp(unit, "B"))
+        return 0;
     return scale * (in_bytes ? 8 : factor_of(bit_rate_units, unit));
+}
+
+/* Word processors and web pages put a no-break or a thin space before a unit. */
+static const char *past_blanks(const char *text)
+{
+    static const char *const blanks[] = {" ", "\t", "\u00a0", "\u2009", "\u202f"};
+    for (size_t i = 0; i < COUNT_OF(blanks); i++)
+        if (!strncmp(text, blanks[i], strlen(blanks[i])))
+            return text + strlen(blanks[i]) + strspn(text + strlen(blanks[i]), " \t");
+    return text;
 }
 
 /* Reads a decimal number and the blanks around it; NAN if there is none. */
 static double take_number(const char **text)
 {
-    const char *start = *text + strspn(*text, " \t");
+    const char *start = past_blanks(*text);
     locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
     if (!plain)
         return NAN;
@@ -81,7 +96,7 @@ static double take_number(const char **text)
     freelocale(plain);
     if (end == start || strspn(start, "0123456789.eE+-") < (size_t)(end - start))
         return NAN;
-    *text = end + strspn(end, " \t");
+    *text = past_blanks(end);
     return number;
 }
 

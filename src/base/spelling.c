@@ -49,3 +49,11 @@ void word_list_add(char *list, size_t size, const char *word)
     size_t used = strlen(list);
     snprintf(list + used, size - used, "%s%s", used ? ", " : "", word);
 }
+
+char *text_in_lower_case(char *text)
+{
+    for (char *letter = text; letter && *letter; letter++)
+        if (*letter >= 'A' && *letter <= 'Z')
+            *letter += 'a' - 'A';
+    return text;
+}

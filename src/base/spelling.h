@@ -13,3 +13,6 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate);
 
 /* Appends `word` to the comma-separated list in `list`, as far as `size` allows. */
 void word_list_add(char *list, size_t size, const char *word);
+
+/* Changes ASCII's capitals in place, whatever the locale. Returns `text`, which may be NULL. */
+char *text_in_lower_case(char *text);

@@ -122,6 +122,10 @@ static void print_comparison(const json_t *summary)
         if (names_scenarios)
             add_text(&table, point, "scenario", "scenario");
         add_settings(&table, &columns, point);
+        if (isnan(number_at(point, "built_as")))
+            table_add(&table, point ? "-" : "built as");
+        else
+            table_add(&table, "%.3g:1", number_at(point, "built_as"));
         add_outcomes(&table, point);
         for (size_t i = 0; i < columns.count; i++) {
             add_figure(&table, point, columns.names[i], !i || strchr(columns.names[i], '.'));
@@ -149,7 +153,8 @@ static void add_tuned_row(TextTable *table, Columns *columns, const char *name, 
     add_outcomes(table, point);
     for (size_t i = 0; i < columns->count; i++)
         add_figure(table, point, columns->names[i], true);
-    add_ratio(table, point, "cost", "cost");
+    if (!name)
+        add_ratio(table, point, "cost", "cost");
     add_text(table, point, "ruled out as it", "breach");
     table_end_row(table);
 }

@@ -32,7 +32,7 @@ static Value *read_map(Arena *arena, const char *text, const char *source, uint3
 bool bundled_has(const char *folder, const char *name)
 {
     const BundledFile *file = bundled_files;
-    while (file->name && (strcmp(file->folder, folder) != 0 || strcmp(file->name, name) != 0))
+    while (file->name && (strcmp(file->folder, folder) != 0 || strcasecmp(file->name, name) != 0))
         file++;
     return file->name != NULL;
 }
@@ -44,7 +44,7 @@ Value *bundled_read(Arena *arena, const char *folder, const char *name, uint32_t
     for (const BundledFile *file = bundled_files; file->name; file++) {
         if (strcmp(file->folder, folder) != 0)
             continue;
-        if (!strcmp(file->name, name))
+        if (!strcasecmp(file->name, name))
             return read_map(arena, file->text, arena_printf(arena, "%s (bundled)", name), layer,
                             error);
         word_list_add(names, sizeof names, file->name);

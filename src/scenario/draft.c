@@ -61,7 +61,8 @@ bool draft_start_from_profile(Draft *draft, const char *name, Error *error)
 bool draft_read(Draft *draft, const char *yaml, const char *source, Error *error)
 {
     *draft = (Draft){.top_layer = 1};
-    draft->root = yaml_text_read(&draft->arena, yaml, (Origin){source, source, 1, 1, 1}, error);
+    draft->root =
+        yaml_text_read_back(&draft->arena, yaml, (Origin){source, source, 1, 1, 1}, error);
     return draft->root && (draft->root->kind == VALUE_MAP ||
                            fail_input(error, "%s does not hold a scenario", source));
 }
@@ -95,7 +96,7 @@ bool draft_set_by(Draft *draft, const char *flag, const char *setting, Error *er
     char *path = strsep(&text, "=");
     if (!text)
         return fail_input(error, "%.200s: write KEY=VALUE, such as ecn.kmin=400KB", origin.source);
-    if (!strcmp(path, "extends"))
+    if (!strcasecmp(path, "extends"))
         return fail_input(error, "%.200s: only a file can extend another; put it there",
                           origin.source);
     Value *value = yaml_text_read(arena, text, origin, error);

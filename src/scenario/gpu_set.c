@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A few bytes can name a million GPUs. */
+enum { SMALL_SET = 64, MOST_SCENARIO_BYTES = 400 * 1000 * 1000 };
+
 /* Reads "5" or "gpu5", and the blanks around it. Too large a number comes back as MOST_GPUS. */
 static bool take_gpu(const char **text, uint32_t *gpu)
 {
@@ -64,6 +67,10 @@ bool gpu_set_parse(Arena *arena, const Value *value, GpuSet *set, Error *error)
         return true;
     if (!add_items(value, set, error))
         return false;
+    if (set->count > SMALL_SET && arena->total_bytes > MOST_SCENARIO_BYTES)
+        return fail_at(value, error,
+                       "the scenario's sets of GPUs take over %s; use fewer entries, or `all`",
+                       format_bytes(MOST_SCENARIO_BYTES).text);
     set->items = arena_array(arena, uint32_t, set->count);
     return set->items ? add_items(value, set, error) : fail_memory(error);
 }

@@ -16,6 +16,7 @@ const Key *key_at_path(const char *path)
 {
     char steps[256], *rest = steps;
     snprintf(steps, sizeof steps, "%s", path);
+    text_in_lower_case(steps);
     const Key *key = key_find(&scenario_keys, strsep(&rest, "."));
     while (key && rest) {
         if (key->type == KEY_LIST)

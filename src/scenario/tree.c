@@ -1,5 +1,7 @@
 #include "scenario/tree.h"
 
+#include "base/spelling.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -123,7 +125,9 @@ static Value *find_child(const Value *parent, const char *step)
 /* Lays `value` at the dotted `path` below `parent`, which is made into a map if need be. */
 static bool place(Arena *arena, Value *parent, char *path, Value *value, int depth, Error *error)
 {
-    const char *step = strsep(&path, ".");
+    char *step = strsep(&path, ".");
+    if (parent->kind != VALUE_LIST)
+        text_in_lower_case(step);
     if (!*step || depth > LONGEST_PATH)
         return fail_input(error, "the key is not a dotted path such as ecn.kmin");
     Value *child = find_child(parent, step);

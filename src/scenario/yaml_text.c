@@ -1,13 +1,20 @@
 #include "scenario/yaml_text.h"
 
 #include "base/array.h"
+#include "base/spelling.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <yaml.h>
 
 /* Far above real use. They stop a small file from filling the stack or, by aliases, the memory. */
-enum { DEEPEST = 32, MOST_KEYS = 1000, MOST_ANCHORS = 1000, MOST_ALIASED_VALUES = 500000 };
+enum {
+    DEEPEST = 32,
+    MOST_KEYS = 1000,
+    MOST_ANCHORS = 1000,
+    MOST_ALIASED_VALUES = 500000,
+    MOST_VALUES = 1000000
+};
 
 typedef struct Anchor {
     const char *name;
@@ -20,7 +27,7 @@ typedef struct Reader {
     Arena *arena;
     Origin origin;
     ARRAY(Anchor) anchors;
-    size_t aliased_values;
+    size_t aliased_values, values_left;
     Error *error;
 } Reader;
 
@@ -96,7 +103,7 @@ static bool read_alias(Reader *reader, Value *value, int depth)
     return true;
 }
 
-static const char *keep(Reader *reader, const yaml_char_t *text)
+static char *keep(Reader *reader, const yaml_char_t *text)
 {
     return text ? arena_printf(reader->arena, "%s", (const char *)text) : NULL;
 }
@@ -106,9 +113,13 @@ static bool read_key(Reader *reader, const Value *map, const char **key)
 {
     if (reader->event.type != YAML_SCALAR_EVENT)
         return fail_here(reader, "a key must be a plain word; check the brackets and indentation");
-    *key = keep(reader, reader->event.data.scalar.value);
+    *key = text_in_lower_case(keep(reader, reader->event.data.scalar.value));
     if (!*key)
         return fail_memory(reader->error);
+    if (strstr(*key, "\u00a0"))
+        return fail_here(
+            reader,
+            "this line has a no-break space, as text from a web page may; type plain spaces");
     if (value_child(map, *key))
         return fail_here(reader, "the key '%.60s' appears twice; keep one", *key);
     if (map->count == MOST_KEYS)
@@ -130,6 +141,9 @@ static bool read_children(Reader *reader, Value *parent, int depth)
         const char *key = NULL;
         if (parent->kind == VALUE_MAP && !read_key(reader, parent, &key))
             return false;
+        if (!reader->values_left--)
+            return fail_here(reader, "there are over %d values; put flows in a CSV file",
+                             MOST_VALUES);
         Value *child = value_add(reader->arena, parent, key, VALUE_NULL, origin);
         if (!child)
             return fail_memory(reader->error);
@@ -186,9 +200,10 @@ static bool read_stream(Reader *reader, Value *root)
     return false;
 }
 
-Value *yaml_text_read(Arena *arena, const char *text, Origin origin, Error *error)
+static Value *read_text(Arena *arena, const char *text, Origin origin, size_t most_values,
+                        Error *error)
 {
-    Reader reader = {.arena = arena, .origin = origin, .error = error};
+    Reader reader = {.arena = arena, .origin = origin, .values_left = most_values, .error = error};
     Value *root = value_add(arena, NULL, NULL, VALUE_NULL, origin);
     if (!root || !yaml_parser_initialize(&reader.parser)) {
         (void)fail_memory(error);
@@ -200,6 +215,16 @@ Value *yaml_text_read(Arena *arena, const char *text, Origin origin, Error *erro
     yaml_parser_delete(&reader.parser);
     free(reader.anchors.items);
     return read ? root : NULL;
+}
+
+Value *yaml_text_read(Arena *arena, const char *text, Origin origin, Error *error)
+{
+    return read_text(arena, text, origin, MOST_VALUES, error);
+}
+
+Value *yaml_text_read_back(Arena *arena, const char *text, Origin origin, Error *error)
+{
+    return read_text(arena, text, origin, SIZE_MAX, error);
 }
 
 static int add_scalar(yaml_document_t *document, const char *text)

@@ -1,5 +1,7 @@
 #include "sim/sampler.h"
 
+#include "topology/footprint.h"
+
 #define DEFAULT_BUDGET 16e6
 #define PAUSES_SHARE 0.125
 
@@ -61,6 +63,10 @@ bool sampler_init(Sampler *sampler, Results *results, Network *network, const Wo
         return fail_at(scenario_key(scenario, "trace.budget"), error,
                        "two intervals of this fabric take %s; raise the budget above that",
                        format_bytes(2 * row_cost).text);
+    if (trace->budget != UNSET &&
+        !footprint_check_at(scenario_key(scenario, "trace.budget"), network->fabric, error,
+                            .other_bytes = (double)rows * row_cost))
+        return false;
     sampler->pause_rows = (size_t)(budget * PAUSES_SHARE / sizeof(PauseRow));
 
     /* Starting no finer than the run will end spares most of the merging. */

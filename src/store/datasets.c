@@ -73,7 +73,8 @@ bool dataset_write_text(hid_t parent, const char *name, const char *text, const 
     written &= H5Dclose(dataset) >= 0;
     H5Sclose(space);
     H5Tclose(type);
-    return written && write_units(parent, name, &units, 0);
+    return written && write_units(parent, name, &units, 0) &&
+           attribute_write(parent, name, "checksum", H5T_NATIVE_INT, &(int){text_checksum(text)});
 }
 
 bool dataset_write_numbers(Destination to, const char *name, const double *values, int rank,

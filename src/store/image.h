@@ -7,10 +7,12 @@
 
 typedef struct Image {
     hid_t file;
+    void *bytes;
     Output output;
     Quiet quiet;
 } Image;
 
+/* It must then stay where it is. */
 bool image_begin(Image *image, const char *path, Error *error);
 
 /* Stamps it with the format and writes it if `is_built`; otherwise it fails, and writes nothing. */

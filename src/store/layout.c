@@ -1,5 +1,13 @@
 #include "store/layout.h"
 
+#include <libdeflate.h>
+#include <string.h>
+
+int text_checksum(const char *text)
+{
+    return (int)(libdeflate_crc32(0, text, strlen(text)) | 1);
+}
+
 #define AT(member) offsetof(ROW, member)
 #define LAYOUT(columns)                                                                            \
     {                                                                                              \

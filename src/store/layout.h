@@ -8,6 +8,9 @@ enum { RUN_FORMAT = 1 };
 
 #define STUDY_FILE "study.h5" /* in a study's folder */
 
+/* Compressed datasets have a checksum of their own, and texts have this. It is never 0. */
+int text_checksum(const char *text);
+
 typedef enum CellType {
     CELL_INTEGER, /* int64_t */
     CELL_REAL,    /* double */

@@ -38,12 +38,11 @@ bool stored_run_open(StoredRun *run, const char *path, Error *error)
         return fail_input(error, "cannot read %s: %s; check the path", path, strerror(errno));
     run->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
     if (run->file < 0)
-        return fail_input(error, "%s is not a whole HDF5 file; give one that `rocesim run` wrote",
-                          path);
+        return fail_input(error, "%s is not a whole HDF5 file; give one that rocesim wrote", path);
     int format = read_attribute(run, ".", "format");
     if (format < 1)
-        return fail_input(error, "%s is HDF5, but not a run; give a file that `rocesim run` wrote",
-                          path);
+        return fail_input(
+            error, "%s is HDF5, but not a run or a study; give a file that rocesim wrote", path);
     run->is_study = stored_run_has(run, "points");
     return format <= RUN_FORMAT ||
            fail_input(error, "%s has format %d, and this rocesim reads up to %d; use a newer one",
@@ -83,7 +82,9 @@ bool stored_run_text(StoredRun *run, const char *name, const char **text, Error 
     *text = is_fixed_text(type) ? read_all(run, dataset, type, &count) : NULL;
     H5Tclose(type);
     H5Dclose(dataset);
-    return *text || fail_damaged(run, name, error);
+    int checksum = read_attribute(run, name, "checksum");
+    return (*text && (!checksum || checksum == text_checksum(*text))) ||
+           fail_damaged(run, name, error);
 }
 
 json_t *stored_run_summary(StoredRun *run, Error *error)

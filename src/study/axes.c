@@ -65,11 +65,11 @@ static bool read_axis(Axis *axis, Arena *arena, const char *option, Error *error
 static bool add_keys(const Axis *axis, const char **seen, size_t *count, Error *error)
 {
     for (const char **key = axis->keys.items; key < axis->keys.items + axis->keys.count; key++) {
-        if (!strcmp(*key, "seed"))
+        if (!strcasecmp(*key, "seed"))
             return fail_input(error, "every design gets the same seeds; use --seeds N, and --set "
                                      "seed=N for the first of them");
         for (size_t i = 0; i < *count; i++)
-            if (!strcmp(seen[i], *key))
+            if (!strcasecmp(seen[i], *key))
                 return fail_input(error, "%.100s is varied twice; put its values in one list",
                                   *key);
         if (*count == MOST_KEYS)

@@ -1,6 +1,8 @@
 #include "study/comparison.h"
 
 #include "analysis/json.h"
+#include "analysis/summary.h"
+#include "base/quantity.h"
 #include "study/axes.h"
 #include "study/comparison_verdict.h"
 #include "study/design.h"
@@ -104,16 +106,37 @@ static bool plan(Study *study, Error *error)
     return true;
 }
 
+/* NAN unless whole links could not give the oversubscription that was asked for. */
+static double ratio_as_built(const Design *design)
+{
+    double built = number_at(design->blank, "fabric.oversubscription"), asked = built;
+    Error ignored;
+    for (size_t i = 0; i < design->settings.count; i++)
+        if (!strcasecmp(design->settings.items[i].key, "topology.oversubscription"))
+            quantity_parse(design->settings.items[i].value, DIMENSION_RATIO, &asked, &ignored);
+    return fabs(built / asked - 1) > 0.01 ? built : NAN;
+}
+
 static json_t *point_json(const Study *study, Sample sample, Sample first, size_t metric)
 {
     Estimate difference = sample_difference(sample, first, metric);
     json_t *point = set_or_fail(
         sample_json(study, sample), "ratio",
         real_or_null(sample_estimate(sample, metric).mean / sample_estimate(first, metric).mean));
+    point = set_or_fail(point, "built_as", real_or_null(ratio_as_built(sample.design)));
     return set_or_fail(point, "within_noise",
                        sample.design == first.design || isnan(difference.ci95)
                            ? json_null()
                            : json_boolean(estimate_is_noise(difference)));
+}
+
+/* Completion time says little of traffic that starts late, or that runs for a set time. */
+static size_t shared_figure(const Study *study)
+{
+    for (size_t i = 1; i < study->designs.count; i++)
+        if (study->designs.items[i]->own_figure != study->designs.items[0]->own_figure)
+            return FIGURE_COMPLETION;
+    return study->designs.items[0]->own_figure;
 }
 
 json_t *comparison_conduct(Study *study, Error *error)
@@ -129,6 +152,7 @@ json_t *comparison_conduct(Study *study, Error *error)
         !(designs_check_figures(study, error) || fail_within(error, "--metric ")))
         return NULL;
     size_t count = study->designs.count;
+    metric = study->request->metrics.count ? metric : shared_figure(study);
     Sample *samples = arena_array(&study->arena, Sample, count);
     for (size_t i = 0; samples && i < count; i++)
         samples[i] = (Sample){study->designs.items[i], {0, study->seed_count}};

@@ -117,7 +117,10 @@ const char *comparison_verdict(Study *study, const Sample *samples, size_t count
     if (!contest.best)
         return *trouble ? study_text(study, "Nothing can be compared: %s.", trouble)
                         : study_text(study, "No run has a value for %s.", contest.name);
-    const char *uplinks = free_uplinks_text(study, samples, count);
+    bool is_of_speed =
+        metric != FIGURE_PAUSED && !strstr(contest.name, "totals.") &&
+        (!strcmp(figure_unit(contest.name), "s") || figure_prefers_more(contest.name));
+    const char *uplinks = is_of_speed ? free_uplinks_text(study, samples, count) : "";
     return study_text(study, "%s%s%s.%s%s", ranking_text(&contest), *trouble ? "; " : "", trouble,
                       *uplinks ? " " : "", uplinks);
 }

@@ -62,6 +62,11 @@ static const char *label_of(Study *study, const Source *source, SettingList sett
 /* Each run has its own seed, so the design has none, and studies from other seeds share runs. */
 static bool describe(Study *study, Design *design, Rig *rig, Error *error)
 {
+    /* No figure can be added once there are runs. */
+    if (!study->finished && !study->request->metrics.count &&
+        !figures_include_own(&study->figures, &study->arena, &rig->scenario.settings,
+                             rig->sim->workload.first_start, &design->own_figure, error))
+        return false;
     if (!sim_finish(rig->sim, error))
         return false;
     design->blank = summary_build(rig->sim, 0);

@@ -57,8 +57,24 @@ static const char *path_of(Arena *arena, const char *list, const char *name, siz
                : arena_printf(arena, "%s.%s.%s", list, name, field);
 }
 
-bool figures_include_own(Figures *figures, Arena *arena, const Settings *settings, size_t *index,
-                         Error *error)
+static bool add_paths(Figure *figure, Arena *arena, NameList more)
+{
+    NameList all = {arena_array(arena, const char *, figure->paths.count + more.count)};
+    for (size_t i = 0; all.items && i < figure->paths.count + more.count; i++) {
+        const char *path =
+            i < figure->paths.count ? figure->paths.items[i] : more.items[i - figure->paths.count];
+        size_t place = i < figure->paths.count ? all.count : 0;
+        while (place < all.count && strcmp(all.items[place], path) != 0)
+            place++;
+        if (place == all.count)
+            all.items[all.count++] = path;
+    }
+    figure->paths = all;
+    return all.items != NULL;
+}
+
+bool figures_include_own(Figures *figures, Arena *arena, const Settings *settings, Time start,
+                         size_t *index, Error *error)
 {
     const FlowSettings *flows = settings->flows.items;
     bool has_poisson = false, has_duration = false;
@@ -67,9 +83,8 @@ bool figures_include_own(Figures *figures, Arena *arena, const Settings *setting
         has_duration |= flows[i].duration != UNSET;
     }
     /* Traffic that runs for a set time would set the completion time by itself. */
-    *index = FIGURE_COMPLETION;
     if (!has_duration)
-        return true;
+        return figures_include(figures, arena, start ? "traffic_s" : "completion_s", index, error);
     const char *list = settings->jobs.count ? "jobs" : "flows",
                *field = settings->jobs.count ? "jct_s"
                         : has_poisson        ? "slowdown_p99"
@@ -83,8 +98,11 @@ bool figures_include_own(Figures *figures, Arena *arena, const Settings *setting
             paths.items[paths.count++] = path_of(arena, list, flows[i].name, i, field);
     const char *name =
         paths.count == 1 ? paths.items[0] : arena_printf(arena, "%s.*.%s", list, field);
-    return arena->failed ? fail_memory(error)
-                         : include(figures, (Figure){name, paths}, index, error);
+    if (arena->failed)
+        return fail_memory(error);
+    /* Scenarios that share the name may have other entries. */
+    return include(figures, (Figure){name, paths}, index, error) &&
+           (add_paths(&figures->items[*index], arena, paths) || fail_memory(error));
 }
 
 static void offer_steps(const json_t *parent, Suggestion *suggestion, char *list, size_t size)
@@ -104,7 +122,8 @@ static void offer_steps(const json_t *parent, Suggestion *suggestion, char *list
 static bool check_path(const json_t *parent, const char *path, bool is_traffic, Error *error)
 {
     /* What only a run can fill in, such as a finding, has no shape yet. */
-    if (json_is_null(parent) || (json_is_array(parent) && !json_array_size(parent) && !is_traffic))
+    if (json_is_null(parent) || (json_is_array(parent) && !is_traffic &&
+                                 strtoul(path, NULL, 10) >= json_array_size(parent)))
         return true;
     char step[128], choices[600] = "";
     size_t length = strcspn(path, ".");
@@ -130,10 +149,9 @@ static bool check_path(const json_t *parent, const char *path, bool is_traffic, 
 
 bool figure_check(const Figure *figure, const json_t *summary, Error *error)
 {
-    for (size_t i = 0; i < figure->paths.count; i++)
-        if (!check_path(summary, figure->paths.items[i], false, error))
-            return fail_within(error, "%.200s: ", figure->name);
-    return true;
+    /* One of several paths is ours, and not the user's. */
+    return figure->paths.count != 1 || check_path(summary, figure->paths.items[0], false, error) ||
+           fail_within(error, "%.200s: ", figure->name);
 }
 
 /* Of the job that fared worst. */
@@ -231,5 +249,5 @@ const char *figure_title(const char *name)
     for (size_t i = 0; i < STANDARD_FIGURES; i++)
         if (!strcmp(standard[i].name, name))
             return standard[i].title;
-    return name;
+    return !strcmp(name, "traffic_s") ? "traffic time" : name;
 }

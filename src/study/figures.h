@@ -34,9 +34,9 @@ void figures_init(Figures *figures);
 /* Finds a standard figure or a path of the summary, adding it if need be. */
 bool figures_include(Figures *figures, Arena *arena, const char *name, size_t *index, Error *error);
 
-/* Adds the figure by which a scenario's traffic is best judged. */
-bool figures_include_own(Figures *figures, Arena *arena, const Settings *settings, size_t *index,
-                         Error *error);
+/* Adds the figure by which a scenario's traffic, which begins at `start`, is best judged. */
+bool figures_include_own(Figures *figures, Arena *arena, const Settings *settings, Time start,
+                         size_t *index, Error *error);
 
 /* Whether the figure could be in a summary of this shape. */
 bool figure_check(const Figure *figure, const json_t *summary, Error *error);

@@ -25,6 +25,19 @@ static bool avoids_uplinks(const Sample *sample)
            sample_estimate(*sample, FIGURE_SPINE_SHARE).mean * ratio_of(sample) <= 1;
 }
 
+static bool has_same_traffic(const Design *one, const Design *other)
+{
+    for (size_t i = 0; i < one->settings.count; i++)
+        if (strncasecmp(one->settings.items[i].key, "topology", strlen("topology")) != 0 &&
+            strcmp(one->settings.items[i].value, other->settings.items[i].value) != 0)
+            return false;
+    double bound = number_at(one->blank, "jobs.0.nonblocking_s");
+    return isnan(bound) ? one->source == other->source ||
+                              json_equal(json_object_get(one->blank, "unfinished"),
+                                         json_object_get(other->blank, "unfinished"))
+                        : fabs(number_at(other->blank, "jobs.0.nonblocking_s") / bound - 1) < 0.01;
+}
+
 /* The wider design that is most like it, or NULL. */
 static const Sample *wider_twin(const Sample *narrow, const Sample *samples, size_t count)
 {
@@ -32,7 +45,8 @@ static const Sample *wider_twin(const Sample *narrow, const Sample *samples, siz
     const Sample *twin = NULL;
     size_t most = 0;
     for (const Sample *each = samples; each < samples + count; each++) {
-        if (!(ratio_of(each) < ratio_of(narrow)) || !sample_is_whole(*each))
+        if (!(ratio_of(each) < ratio_of(narrow)) || !sample_is_whole(*each) ||
+            !has_same_traffic(each->design, design))
             continue;
         size_t shared = 1 + (each->design->source == design->source);
         for (size_t i = 0; i < design->settings.count; i++)
@@ -80,11 +94,13 @@ static const char *bound_with(Study *study, const Design *design, Setting change
         const JobSettings *job = &rig.scenario.settings.jobs.items[i];
         if (bounds.ideal > worst * bounds.nonblocking) {
             worst = bounds.ideal / bounds.nonblocking;
-            text = study_text(study,
-                              "with %s=%s, job %s would take at least %s, %.3g times its "
-                              "non-blocking bound",
-                              change.key, change.value, job->name,
-                              format_seconds(bounds.ideal * (double)job->iterations).text, worst);
+            text = study_text(
+                study, "with %s=%s, the bound of job %s would be %s, and not %s", change.key,
+                change.value, job->name,
+                format_seconds(bounds.ideal * (double)job->iterations).text,
+                format_seconds(
+                    number_at(json_array_get(json_object_get(design->blank, "jobs"), i), "ideal_s"))
+                    .text);
         }
     }
     rig_free(&rig);

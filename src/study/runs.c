@@ -41,8 +41,24 @@ bool runs_prepare(Study *study, Error *error)
     return true;
 }
 
-static bool take(Study *study, Run *run, const json_t *result, Error *error)
+/* Some parts of a summary have no shape until there has been a run, so a mistake in a path may
+ * show only now. */
+static bool check_figures(const Study *study, const Design *design, const json_t *result,
+                          Error *error)
 {
+    Error ignored;
+    for (const Figure *figure = study->figures.items;
+         figure < study->figures.items + study->figures.count; figure++)
+        if (figure_check(figure, design->blank, &ignored) && !figure_check(figure, result, error))
+            return false;
+    return true;
+}
+
+static bool take(Study *study, Sample owner, const json_t *result, Error *error)
+{
+    Run *run = sample_run(owner, 0);
+    if (*string_at(result, "digest") && !check_figures(study, owner.design, result, error))
+        return false;
     *run = (Run){study_text(study, "%s", string_at(result, "outcome")),
                  study_text(study, "%s", string_at(result, "digest")),
                  study_text(study, "%s", string_at(result, "findings.0.kind")),
@@ -64,7 +80,7 @@ static bool deliver(void *context, size_t task, const char *text, Error *error)
     Sample owner = pending->owners.items[task];
     Run *run = sample_run(owner, 0);
     json_t *result = json_loads(text, 0, NULL);
-    bool is_taken = result ? take(study, run, result, error) : fail_memory(error);
+    bool is_taken = result ? take(study, owner, result, error) : fail_memory(error);
     json_decref(result);
     if (!is_taken || !*run->error)
         return is_taken && file_write_text(path_of(study, owner, true).text, text, error);
@@ -84,7 +100,7 @@ static bool reuse_or_add(Pending *pending, Sample owner, Error *error)
     bool is_there = *string_at(stored, "digest") && *string_at(stored, "outcome");
     Task task = {owner.design->yaml, study->first_seed + (int64_t)owner.seeds.first};
     bool is_done =
-        is_there ? take(study, sample_run(owner, 0), stored, error)
+        is_there ? take(study, owner, stored, error)
                  : (array_push(&pending->tasks, task) && array_push(&pending->owners, owner)) ||
                        fail_memory(error);
     study->reused += is_there;

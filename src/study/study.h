@@ -42,6 +42,7 @@ typedef struct Design {
     const char *label;
     const char *yaml;     /* resolved, input files and all */
     uint64_t fingerprint; /* of that and the program */
+    size_t own_figure;    /* by which its traffic is best judged */
     json_t *blank;        /* its summary before anything has run */
     Run *runs;            /* by seed, from the study's first */
 } Design;

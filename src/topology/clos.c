@@ -137,6 +137,10 @@ static bool add_links(Wiring *wiring, const Clos *clos)
 {
     const Fabric *fabric = wiring->fabric;
     int64_t rails = fabric->nics_per_server;
+    if (!wiring_expect_links(wiring,
+                             (double)(fabric->servers * rails + clos->leaves * clos->uplinks +
+                                      clos->pods * clos->spines_per_pod * clos->spine_uplinks)))
+        return false;
     for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
         if (fabric_nic_of(fabric, gpu) != gpu)
             continue;

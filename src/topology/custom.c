@@ -63,6 +63,11 @@ static bool find_end(Wiring *wiring, void **switches, const char *name, uint32_t
 static bool add_links(Wiring *wiring, void **switches)
 {
     const TopologySettings *settings = wiring->settings;
+    double count = 0;
+    for (size_t i = 0; i < settings->links.count; i++)
+        count += (double)settings->links.items[i].count;
+    if (!wiring_expect_links(wiring, count))
+        return false;
     for (size_t i = 0; i < settings->links.count; i++) {
         const LinkSettings *given = &settings->links.items[i];
         Link link = {.rate = given->rate == UNSET ? settings->link_rate : given->rate,

@@ -37,6 +37,7 @@ typedef struct Fabric {
     PriorityMask metered; /* by credits */
     Bytes credit_buffer;  /* as the scenario gives it */
     bool carries_tcp;
+    double memory; /* the bytes that its run may take */
     Arena arena;
 } Fabric;
 

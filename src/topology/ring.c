@@ -4,7 +4,8 @@ bool wire_ring(Wiring *wiring, int64_t switches)
 {
     const Fabric *fabric = wiring->fabric;
     uint32_t first = wiring_next_switch(wiring), count = (uint32_t)switches;
-    if (!wiring_add_switches(wiring, "sw", count))
+    if (!wiring_expect_links(wiring, (double)fabric->servers * fabric->nics_per_server + count) ||
+        !wiring_add_switches(wiring, "sw", count))
         return false;
     for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
         uint32_t home =

@@ -1,4 +1,5 @@
 #include "topology/routes.h"
+#include "topology/footprint.h"
 
 #include "base/random.h"
 
@@ -164,6 +165,9 @@ static bool fill_tables(Routes *routes, const Faults *faults, Time time, Arena *
         return fail_input(
             error, "%u switches with %u leaves need too many routes; use fewer, larger switches",
             fabric->switches, routes->group_count);
+    if (!footprint_check(
+            fabric, (Footprint){.other_bytes = (double)entry_count * sizeof(RouteEntry)}, error))
+        return false;
     routes->entries = arena_array(&routes->arena, RouteEntry, entry_count);
     if (!routes->entries || !array_reserve(&routes->ports, NO_WAY + 1))
         return fail_memory(error);

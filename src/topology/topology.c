@@ -1,5 +1,6 @@
 #include "topology/topology.h"
 
+#include "base/machine.h"
 #include "topology/node_ids.h"
 #include "topology/port_budget.h"
 #include "topology/port_settings.h"
@@ -38,7 +39,8 @@ static Fabric blank_fabric(const Settings *settings)
                      .framing = settings->framing,
                      .overlay_bytes = settings->topology.overlay == OVERLAY_VXLAN ? VXLAN_BYTES : 0,
                      .metered = settings->credits.enabled ? settings->device.pfc.priorities : 0,
-                     .credit_buffer = settings->credits.buffer};
+                     .credit_buffer = settings->credits.buffer,
+                     .memory = machine_memory()};
     for (size_t i = 0; i < settings->flows.count; i++)
         fabric.carries_tcp |= settings->flows.items[i].transport == TRANSPORT_TCP;
     return fabric;

@@ -1,5 +1,7 @@
 #include "topology/wiring.h"
 
+#include "topology/footprint.h"
+
 /* A node's ports are numbered in 16 bits. */
 enum { MOST_SWITCHES = 1 << 16, MOST_LINKS = 1 << 23, MOST_NODE_PORTS = UINT16_MAX };
 
@@ -37,11 +39,18 @@ bool wiring_add_switches(Wiring *wiring, const char *prefix, int64_t count)
     return true;
 }
 
+bool wiring_expect_links(const Wiring *wiring, double count)
+{
+    if (count > MOST_LINKS)
+        return fail_topology(wiring, "",
+                             "it needs %.0f links, over the limit of %d; make it smaller", count,
+                             MOST_LINKS);
+    return footprint_check_at(scenario_key(wiring->scenario, "topology"), wiring->fabric,
+                              wiring->error, .links = count);
+}
+
 bool wiring_add_link(Wiring *wiring, Link link)
 {
-    if (wiring->links.count == MOST_LINKS)
-        return fail_topology(wiring, "", "it needs over %d links, the limit; make it smaller",
-                             MOST_LINKS);
     return array_push(&wiring->links, link) || fail_memory(wiring->error);
 }
 

@@ -29,6 +29,9 @@ uint32_t wiring_next_switch(const Wiring *wiring);
 
 bool wiring_add_switch(Wiring *wiring, const char *name);
 bool wiring_add_switches(Wiring *wiring, const char *prefix, int64_t count);
+
+/* Refuses too many, before any is added. */
+bool wiring_expect_links(const Wiring *wiring, double count);
 bool wiring_add_link(Wiring *wiring, Link link);
 
 /* A link with the general delay and loss. */

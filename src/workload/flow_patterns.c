@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "scenario/size_distribution.h"
+#include "topology/footprint.h"
 #include "workload/gpus.h"
 
 #include <gsl/gsl_randist.h>
@@ -21,11 +22,11 @@ typedef struct Expansion {
 static bool check_room(const Expansion *expansion, double more)
 {
     double total = (double)expansion->flows->list.count + more;
-    return total <= MOST_QUEUE_PAIRS ||
-           fail_at(expansion->key, expansion->error,
-                   "it brings the run to %.0f flows, over the limit of %d; "
-                   "make fewer",
-                   total, MOST_QUEUE_PAIRS);
+    if (total > MOST_QUEUE_PAIRS)
+        return fail_at(expansion->key, expansion->error,
+                       "it brings the run to %.0f flows, over the limit of %d; make fewer", total,
+                       MOST_QUEUE_PAIRS);
+    return footprint_check_at(expansion->key, expansion->fabric, expansion->error, .flows = total);
 }
 
 static bool add_flow(const Expansion *expansion, uint32_t from, uint32_t to, Bytes size, Time after)

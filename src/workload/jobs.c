@@ -1,5 +1,7 @@
 #include "workload/jobs.h"
 
+#include "topology/footprint.h"
+
 /* NCCL_BUFFSIZE: 4 MiB for each connection, in steps. A slice takes whole steps. */
 #define BUFFER_STEP (512 * KIB)
 enum { BUFFER_STEPS = 8 };
@@ -61,11 +63,15 @@ static bool count_connections(Planning *planning, Operation *operation, const Va
          jobs->pipes.count <= MOST_QUEUE_PAIRS && pipe < operation_pipe_count(operation); pipe++)
         if (needs_network(planning->fabric, operation, operation->schedule->pipe(collective, pipe)))
             planning->queue_pairs += (size_t)operation->queue_pairs + 1;
-    return (jobs->pipes.count <= MOST_QUEUE_PAIRS && planning->queue_pairs <= MOST_QUEUE_PAIRS) ||
-           fail_at(key, planning->error,
-                   "it takes the run past the limit of %d connections; use fewer GPUs, channels or "
-                   "queue pairs",
-                   MOST_QUEUE_PAIRS);
+    if (jobs->pipes.count > MOST_QUEUE_PAIRS || planning->queue_pairs > MOST_QUEUE_PAIRS)
+        return fail_at(
+            key, planning->error,
+            "it takes the run past the limit of %d connections; use fewer GPUs, channels or "
+            "queue pairs",
+            MOST_QUEUE_PAIRS);
+    return footprint_check_at(key, planning->fabric, planning->error,
+                              .job_queue_pairs = (double)planning->queue_pairs,
+                              .other_bytes = (double)(jobs->runners.count * sizeof(Runner)));
 }
 
 static bool plan_operation(Planning *planning, size_t job_index, size_t step_index, uint32_t group)

@@ -6,6 +6,7 @@
 
 enum { MOST_FINALISTS = 12 };
 
+#define USUAL_TOLERANCE 0.05
 #define CLEARLY_LOWER 0.94 /* a queue's percentile comes from bins up to 6% wide */
 
 typedef struct Final {
@@ -43,17 +44,16 @@ static void enter(Final *final, const Search *search, Standings standings, const
     final->candidates[final->count++] = search->candidates.items[index];
 }
 
-/* The baseline, the cheapest, and the leaders at ever tighter allowances, which leave room for bad
- * luck. The leader at the full allowance is passed over once it has been entered. */
+/* The baseline, and the leaders at several allowances. Tight ones leave room for bad luck in the
+ * metric. Wide ones have lower queues, and so stand further from pausing. */
 static void choose_finalists(Final *final, const Search *search, Standings standings, size_t count)
 {
+    static const double widths[] = {1, 0, 3, 0.5, 1, 8, 0.5, 1, 20, 2, 1};
     double tolerance = search->study->request->tolerance, least = standings_allowance(standings, 0);
-    const Standing *cheapest = standings_cheapest(standings);
     enter(final, search, standings, NULL);
-    for (size_t turn = 0; final->count < count && turn < 2 * count; turn++) {
-        const Standing *entrant =
-            turn == 1 ? cheapest
-                      : standings_leader(standings, least * (1 + tolerance * (turn % 2 ? 0.5 : 1)));
+    for (size_t turn = 0; final->count < count && turn < COUNT_OF(widths); turn++) {
+        double step = widths[turn] > 1 ? fmax(tolerance, USUAL_TOLERANCE) : tolerance;
+        const Standing *entrant = standings_leader(standings, least * (1 + step * widths[turn]));
         enter(final, search, standings, entrant);
         if (entrant)
             standings.items[entrant - standings.items].margin = 1;
@@ -108,12 +108,28 @@ static bool challenge(Choice *choice, Search *search, const Candidate *challenge
     return true;
 }
 
+/* The next must be safer in the way that this one fell short, if any is. */
+static void rule_out(Standings standings, size_t place, const char *objection)
+{
+    Standing failed = standings.items[place];
+    bool was_slow = !strcmp(objection, BREACH_OF_TOLERANCE);
+    standings.items[place].margin = 1;
+    for (int pass = 0, has_safer = false; pass < 2; pass++)
+        for (Standing *each = standings.items + 1; each < standings.items + standings.count;
+             each++) {
+            bool is_safer =
+                was_slow ? each->cost < failed.cost : each->queue < CLEARLY_LOWER * failed.queue;
+            has_safer |= !pass && is_safer && standing_is_admissible(each);
+            each->margin = pass && has_safer && !is_safer ? 1 : each->margin;
+        }
+}
+
 static bool confirm(Choice *choice, Search *search, const Final *final, Standings standings,
                     size_t attempts, Error *error)
 {
-    double allowance = standings_allowance(standings, search->study->request->tolerance);
     for (size_t attempt = 0; attempt < attempts; attempt++) {
-        const Standing *leader = standings_leader(standings, allowance);
+        const Standing *leader = standings_leader(
+            standings, standings_allowance(standings, search->study->request->tolerance));
         size_t place = leader ? (size_t)(leader - standings.items) : 0;
         if (!place && attempt)
             break;
@@ -122,10 +138,7 @@ static bool confirm(Choice *choice, Search *search, const Final *final, Standing
             return false;
         if (!choice->objection)
             break;
-        /* The next must be safer in the way that this one fell short. */
-        if (!strcmp(choice->objection, BREACH_OF_TOLERANCE))
-            allowance = nextafter(standings.items[place].cost, 0);
-        standings.items[place].margin = 1;
+        rule_out(standings, place, choice->objection);
     }
     return true;
 }
@@ -138,6 +151,10 @@ bool choice_make(Choice *choice, Search *search, Budget budget, Error *error)
         standings_judge(search, search->candidates.items, search->candidates.count, search->first);
     if (!standings.items)
         return fail_memory(error);
+    double allowance = standings_allowance(standings, search->study->request->tolerance);
+    choice->was_outdone = standings.items->cost > allowance;
+    choice->was_contested =
+        !isnan(allowance) && standings_leader(standings, allowance) != standings.items;
     Final final = {0};
     choose_finalists(&final, search, standings,
                      budget.finalists ? budget.finalists : MOST_FINALISTS);

@@ -20,6 +20,8 @@ typedef struct Choice {
         *recommended;            /* the baseline if nothing beat it; NULL if that is inadmissible */
     const Candidate *challenger; /* the last that was tried on the fresh seeds, or NULL */
     const char *objection;       /* to a challenger that lost */
+    bool was_contested;          /* another setting led after the first seeds */
+    bool was_outdone;            /* and the baseline was then beyond the tolerance */
     Standing baseline, challenged; /* on the fresh seeds */
 } Choice;
 

@@ -66,7 +66,7 @@ static bool read_range(Knob *knob, Arena *arena, const char *option, Error *erro
         return fail_input(error, "write KEY=LOW..HIGH, such as ecn.kmin=50KB..2MB");
     *dots = '\0';
     const Key *key = key_at_path(path);
-    if (!key || !key_is_number(key) || !strcmp(path, "seed"))
+    if (!key || !key_is_number(key) || !strcasecmp(path, "seed"))
         return fail_input(error,
                           "%s; docs/scenario-keys.md lists them, and `compare --vary` takes any",
                           key ? "it is not a key that can be tuned" : "there is no such key");
@@ -82,7 +82,7 @@ static Knob *slot_for(Knobs *knobs, const char *key)
 {
     const char *general = strstr(key, ".ecn.");
     for (Knob *knob = knobs->items; knob < knobs->items + knobs->count; knob++)
-        if (!strcmp(knob->key, key) ||
+        if (!strcasecmp(knob->key, key) ||
             (general && !knob->low_text && !strcmp(knob->key, general + 1)))
             return knob;
     return knobs->count < MOST_KNOBS ? &knobs->items[knobs->count++] : NULL;

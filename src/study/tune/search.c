@@ -30,11 +30,27 @@ static bool study_scenario(Search *search, size_t index, const Rig *rig, Error *
                           "--set cc.algorithm=dcqcn",
                           label);
     knobs_suit(&search->knobs, fabric);
-    const NameList *metrics = &study->request->metrics;
-    return metrics->count ? figures_include(&study->figures, &study->arena, metrics->items[0],
-                                            &search->metrics[index], error)
-                          : figures_include_own(&study->figures, &study->arena, settings,
-                                                &search->metrics[index], error);
+    for (size_t i = 0; i < settings->overrides.count && !study->request->ranges.count; i++)
+        if (value_child(scenario_key(&rig->scenario, "overrides.%zu", i), "ecn"))
+            study->performer.warn(
+                study->performer.self,
+                study_text(study,
+                           "in %s, the ports of overrides.%zu keep what it sets of ecn; to search "
+                           "that, add --range overrides.%zu.ecn.kmin=LOW..HIGH and the like",
+                           label, i, i));
+    return true;
+}
+
+static bool choose_metric(Search *search, size_t index, const Design *design, Error *error)
+{
+    Study *study = search->study;
+    size_t *metric = &search->metrics[index];
+    *metric = design->own_figure;
+    return !study->request->metrics.count ||
+           (figures_include(&study->figures, &study->arena, study->request->metrics.items[0],
+                            metric, error) &&
+            (figure_check(&study->figures.items[*metric], design->blank, error) ||
+             fail_within(error, "in %s, --metric ", design->source->label)));
 }
 
 static bool make_baseline(Search *search, Error *error)
@@ -46,12 +62,10 @@ static bool make_baseline(Search *search, Error *error)
     for (size_t i = 0; is_made && i < study->sources.count; i++) {
         const Source *source = &study->sources.items[i];
         Rig rig;
-        is_made =
-            !design_rig(&rig, source, (SettingList){0}, "", error) &&
-            study_scenario(search, i, &rig, error) &&
-            !design_make(study, source, (SettingList){0}, "", &designs[i], error) &&
-            (figure_check(&study->figures.items[search->metrics[i]], designs[i]->blank, error) ||
-             fail_within(error, "in %s, --metric ", source->label));
+        is_made = !design_rig(&rig, source, (SettingList){0}, "", error) &&
+                  study_scenario(search, i, &rig, error) &&
+                  !design_make(study, source, (SettingList){0}, "", &designs[i], error) &&
+                  choose_metric(search, i, designs[i], error);
         rig_free(&rig);
     }
     return is_made;

@@ -56,15 +56,20 @@ const char *tuning_verdict(const Search *search, const Choice *choice)
         return gain_text(search, choice);
     size_t tried = search->candidates.count - 1;
     const char *reason =
-        choice->challenger
-            ? study_text(study,
-                         "the best of %zu others (%s) %s on %zu fresh seeds, though it looked "
-                         "better in the search, which a larger --seeds makes surer",
-                         tried, settings_text(study, choice->challenger), choice->objection,
-                         choice->fresh.count)
+        choice->challenger ? study_text(study, "the best of %zu others (%s) %s on %zu fresh seeds",
+                                        tried, settings_text(study, choice->challenger),
+                                        choice->objection, choice->fresh.count)
+        : choice->was_contested
+            ? "those that led in the search did not hold up on more seeds"
             : study_text(study, "none of %zu others %s", tried,
-                         choice->recommended ? "kept to the rules with a lower queue"
-                                             : "kept to the rules");
+                         choice->recommended
+                             ? "had a lower queue within the rules and the tolerance"
+                             : "kept to the rules");
+    if (choice->recommended && choice->was_outdone)
+        return study_text(study,
+                          "Nothing better than your setting was confirmed, though the search saw "
+                          "better: %s. Try --seeds 3.",
+                          reason);
     if (choice->recommended)
         return study_text(study, "Your setting is already as good as any that was found: %s.",
                           reason);

@@ -111,6 +111,7 @@ export function showComparison(study) {
     const rows = points.map((point) => [
         namesScenarios ? point.scenario : "",
         ...keys.map((key) => point.settings[key]),
+        point.built_as ? `${plain(point.built_as)}:1` : "",
         troubleText(point),
         estimateText(point, first),
         point.ratio === null ? "–" : point.ratio.toFixed(2) + (point.within_noise ? "~" : ""),
@@ -139,6 +140,7 @@ export function showComparison(study) {
                 [
                     "Scenario",
                     ...headings,
+                    "Built as",
                     "Not averaged",
                     titleOf(first),
                     "Ratio",

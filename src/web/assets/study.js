@@ -13,6 +13,7 @@ import { clipped, counted, formatOf } from "rocesim/format.js";
  * @property {Record<string, number>} fabric
  * @property {{kind: string} | null} finding
  * @property {number | null} ratio
+ * @property {number | null} built_as
  * @property {boolean | null} within_noise
  * @property {Record<string, number | null>} values
  * @property {number | null} cost
@@ -39,6 +40,7 @@ import { clipped, counted, formatOf } from "rocesim/format.js";
 /** @type {Record<string, string>} */
 const TITLES = {
     completion_s: "Completion time",
+    traffic_s: "Traffic time",
     queue_p99_bytes: "p99 queue",
     paused_s: "Paused time",
     drops: "Drops",

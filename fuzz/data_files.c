@@ -1,0 +1,20 @@
+/* A CSV of flows, and the same bytes as a file of sizes. */
+#include "fuzz.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    static const char *const scenarios[] = {
+        FUZZ_FABRIC "flows: [{file: data.txt}]\n",
+        FUZZ_FABRIC "flows: [{pattern: poisson, load: 1%, duration: 1ns, sizes: data.txt}]\n"};
+    FILE *file = fopen("data.txt", "wb");
+    if (!file || fwrite(data, 1, size, file) != size || fclose(file) != 0)
+        abort();
+    for (size_t i = 0; i < COUNT_OF(scenarios); i++) {
+        Rig rig = {0};
+        Error error;
+        fuzz_try(&rig, draft_read(&rig.draft, scenarios[i], "fuzz.yaml", &error), &error);
+    }
+    return 0;
+}

@@ -1,0 +1,31 @@
+/* A --set or --vary on each line. */
+#include "fuzz.h"
+#include "study/axes.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = fuzz_text(data, size), *rest = text;
+    Rig rig = {0};
+    Error error;
+    /* These could begin a path outside the working folder. */
+    bool is_local = !strstr(text, "..") && !strchr(text, '\\');
+    for (const char *slash = text; (slash = strchr(slash, '/')); slash++)
+        is_local &= slash > text && strchr("0123456789bB", slash[-1]);
+    bool is_loaded =
+        is_local && draft_read(&rig.draft,
+                               FUZZ_FABRIC "jobs: [{name: j, collective: all-reduce, size: 1KB}]\n"
+                                           "flows: [{name: f, from: 0, to: 9, size: 9KB}]\n",
+                               "fuzz.yaml", &error);
+    for (const char *line; is_loaded && (line = strsep(&rest, "\n"));) {
+        Axes axes;
+        if (axes_read(&axes, &rig.draft.arena, (NameList){&line, 1}, &error))
+            axes_settings(&axes, &rig.draft.arena, axes.combinations - 1);
+        is_loaded = !*line || draft_set(&rig.draft, line, &error);
+    }
+    if (is_local)
+        fuzz_try(&rig, is_loaded, &error);
+    free(text);
+    return 0;
+}

@@ -1,0 +1,38 @@
+/* A request to the live view on each line: as its body, and as its Host, Origin and token. */
+#include "fuzz.h"
+#include "web/live/door.h"
+#include "web/live/live.h"
+
+#include <stdlib.h>
+
+enum { MOST_REQUESTS = 12 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const Door door = {
+        .is_public = true, .name = "lab", .token = "0123456789abcdef0123456789abcdef"};
+    char *text = fuzz_text(data, size), *rest = text;
+    Live live;
+    Error error;
+    if (!live_start(&live, NULL, &error))
+        abort();
+    const char *line;
+    for (int i = 0; i < MOST_REQUESTS && (line = strsep(&rest, "\n")); i++) {
+        door_admits(&door, -1, line, rest);
+        if (door_grants_control(&door, line) && strcmp(line, door.token) != 0)
+            abort();
+        if (!live_control(&live, line, strlen(line), &error) && error.kind != ERROR_INPUT)
+            abort();
+        /* However fast the pace, a few microseconds. */
+        live.target = min_i64(live.target, live.performance->rig.sim->now + 3 * MICROSECOND);
+        live_tick(&live, 3e-6 / live.pace);
+        json_t *state = live_state_json(&live);
+        if (!state)
+            abort();
+        json_decref(state);
+    }
+    free(performance_yaml(live.performance, &error));
+    live_free(&live);
+    free(text);
+    return 0;
+}

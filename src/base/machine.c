@@ -1,0 +1,27 @@
+#include "base/machine.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+static double container_limit(void)
+{
+    char text[32] = "";
+    FILE *stream = fopen("/sys/fs/cgroup/memory.max", "r");
+    double limit =
+        stream && fgets(text, sizeof text, stream) ? (double)strtoull(text, NULL, 10) : 0;
+    if (stream)
+        fclose(stream);
+    return limit > 0 ? limit : INFINITY;
+}
+
+double machine_memory(void)
+{
+    struct rlimit own = {RLIM_INFINITY};
+    getrlimit(RLIMIT_AS, &own);
+    return fmin(
+        fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE), (double)own.rlim_cur),
+        container_limit());
+}
