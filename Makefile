@@ -1,38 +1,44 @@
-# make          build/rocesim and librocesim; installs nothing
-# make demo     the 512-GPU example          \ these two first install any
-# make test     every test                   / missing Debian packages
-# make bench    the benchmark; it takes HTSIM_ROCE=PATH and REPEATS=N
-# make bench-studies   the tuner against other searches, and two workers against one
-# make fuzz     each reader under libFuzzer, for FUZZ_SECONDS
-# make validate docs/validation.md, by rerunning every comparison with an outside figure
-# make lint     the formatter and the linters
-# make docs     docs/scenario-keys.md, from the key table
+# make                build/rocesim and librocesim; installs nothing
+# make demo           the 512-GPU example    \ these two first install any
+# make test           every test             / missing Debian packages
+# make install        takes PREFIX and DESTDIR, as `make uninstall` does
+# make dist           a tarball in build/
+# make bench          the benchmark; it takes HTSIM_ROCE=PATH and REPEATS=N
+# make bench-studies  the tuner against other searches, and two workers against one
+# make validate       docs/validation.md, by rerunning every comparison with an outside figure
+# make fuzz           each reader under libFuzzer, for FUZZ_SECONDS
+# make lint, format   the linters; the formatters
+# make docs           docs/scenario-keys.md, from the key table
 #
 # MPI=no leaves Open MPI out; by default it is used if it is installed.
 # CHART_JS=PATH names chart.min.js of Chart.js 3, where Debian's package is not there.
 # VARIANT=debug, sanitize (ASan and UBSan) or threads (TSan) builds in that folder under build/.
 
+VERSION := $(shell sed -n 's/.*ROCESIM_VERSION "\(.*\)"/\1/p' include/rocesim/rocesim.h)
+SONAME := librocesim.so.$(firstword $(subst ., ,$(VERSION)))
 VARIANT ?=
 BUILD := build$(if $(VARIANT),/$(VARIANT))
 JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 MAKEFLAGS += --no-print-directory
+IS_CLANG := $(findstring clang,$(shell $(CC) --version 2>/dev/null))
 
-CFLAGS ?= -O2 -g $(if $(VARIANT),,-flto=auto -ffat-lto-objects)
+CFLAGS ?= -O2 -g $(if $(VARIANT)$(IS_CLANG),,-flto=auto -ffat-lto-objects)
 FLAGS_debug := -O0
 FLAGS_sanitize := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 FLAGS_fuzz := $(FLAGS_sanitize) -fsanitize=fuzzer-no-link
 FLAGS_threads := -O1 -fsanitize=thread
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wvla \
-            -Wno-missing-field-initializers -Wno-format-truncation $(if $(WERROR),-Werror)
+            -Wno-missing-field-initializers $(if $(IS_CLANG),,-Wno-format-truncation) $(if $(WERROR),-Werror)
 
-PACKAGES := hdf5 gsl yaml-0.1 jansson libpcap
-PACKAGE_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
-LIBS := $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lcsv -ldeflate -lm
+LIBRARY_PACKAGES := hdf5 gsl yaml-0.1 jansson
+LIBRARY_LIBS := -lcsv -ldeflate -lm -pthread
 MPI ?= $(if $(shell pkg-config --exists ompi-c 2>/dev/null && echo yes),yes,no)
-MPI_FLAGS := $(if $(filter yes,$(MPI)),-DWITH_MPI $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi-c)))
+PACKAGES := $(LIBRARY_PACKAGES) libpcap $(if $(filter yes,$(MPI)),ompi-c)
 # The shared libev also defines libevent's functions, and Open MPI crashes if it is given those.
-PROGRAM_LIBS := -lmicrohttpd $(if $(MPI_FLAGS),-l:libev.a $(shell pkg-config --libs ompi-c),-lev)
-LANGUAGE := -std=gnu17 -D_GNU_SOURCE -Iinclude -Isrc -Itests -Ivalidation $(PACKAGE_FLAGS) $(MPI_FLAGS)
+LIBS := -Wl,--as-needed $(if $(filter yes,$(MPI)),-l:libev.a,-lev) -lmicrohttpd \
+        $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) $(LIBRARY_LIBS)
+LANGUAGE := -std=gnu17 -D_GNU_SOURCE $(if $(filter yes,$(MPI)),-DWITH_MPI) -Iinclude -Isrc -Itests -Ivalidation \
+            $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) 2>/dev/null))
 # Pairing neighbouring counters into vector stores stalls the loads that follow them.
 TUNING := -fno-tree-slp-vectorize $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)),-mprfchw)
 # Fused multiply-adds would round differently from build to build, and change the digest.
@@ -40,45 +46,49 @@ ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) $(TUNING) -ffp-contract=off -pthread -fPIC
               $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-CLI_SOURCES := $(wildcard src/cli/*.c src/workers/*.c src/web/*.c src/web/*/*.c)
-LIBRARY_SOURCES := $(filter-out $(CLI_SOURCES),$(wildcard src/*/*.c src/*/*/*.c))
-LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/bundled_files.o $(BUILD)/obj/identity.o
+SOURCES := $(sort $(wildcard src/*/*.c src/*/*/*.c))
+HEADERS := $(sort $(wildcard include/*/*.h src/*/*.h src/*/*/*.h))
+C_FILES := $(SOURCES) $(HEADERS) $(wildcard $(foreach d,tests tests/* bench fuzz scripts validation,$(d)/*.[ch]))
+WEB_FILES := src/web/assets src/web/chart.d.ts tests/web tests/schema.js eslint.config.js
+SHELL_SCRIPTS := .ci/run $(filter-out %.c,$(wildcard scripts/*))
 BUNDLED := $(sort $(wildcard scenarios/*.yaml lessons/*.yaml models/*/*.yaml))
-CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js
 ASSETS := $(sort $(wildcard src/web/assets/*))
-SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js
+GENERATED := $(addprefix $(BUILD)/obj/,bundled_files.o web_assets.o identity.o)
+
+# Everything but main. Each program, and the public library, takes from it what it needs.
+PARTS := $(BUILD)/parts.a
 VALIDATION_OBJECTS := $(call objects,$(filter-out %/main.c,$(wildcard validation/*.c)))
 TEST_SOURCES := $(if $(filter threads,$(VARIANT)),tests/test_threads.c tests/test_engine.c,$(wildcard tests/test_*.c))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 # The browser's tests are of the pages, which no variant changes.
 WEB_TESTS := $(if $(VARIANT),$(if $(filter sanitize,$(VARIANT)),tests/web/server.test.js),$(wildcard tests/web/*.test.js))
-WEB_FILES := src/web/assets src/web/chart.d.ts tests/web eslint.config.js
-FUZZERS := $(patsubst %.c,build/fuzz/%,$(notdir $(filter-out fuzz/fuzz.c,$(wildcard fuzz/*.c))))
+FUZZERS := $(patsubst fuzz/%.c,build/fuzz/%,$(filter-out fuzz/fuzz.c,$(wildcard fuzz/*.c)))
+TOOLS := $(addprefix $(BUILD)/,bench/bench bench/on_oracle bench/studies validation/validate)
 FUZZ_SECONDS ?= 600
 REPEATS ?= 3
-C_FILES := $(wildcard include/*/*.h $(foreach d,src/* src/*/* tests tests/* bench fuzz scripts validation,$(d)/*.[ch]))
-SHELL_SCRIPTS := .ci/run $(filter-out %.c,$(wildcard scripts/*))
 
-LINK = $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
+LINK = mkdir -p $(@D) && $(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) $(LIBS)
 
-.PHONY: all demo test bench bench-studies fuzz validate lint format docs clean libraries
+.PHONY: all demo test tools bench bench-studies fuzz validate lint format docs clean libraries
 .DELETE_ON_ERROR:
 .SECONDARY: $(call objects,$(filter %.c,$(C_FILES)))
 
-all: $(BUILD)/rocesim $(BUILD)/librocesim.a $(BUILD)/librocesim.so
+all: $(BUILD)/rocesim $(if $(VARIANT),,build/librocesim.a build/librocesim.so)
 
 # A second make reads pkg-config again, after the packages are in place.
 demo:
-	@scripts/setup build demo
+	@scripts/setup build
 	@$(MAKE) $(JOBS) all
 	$(BUILD)/rocesim compare cluster-512 --set jobs.train.size=512MiB --seeds 3 -o results/demo \
 	    --vary jobs.train.placement=packed,striped --vary topology.oversubscription=1:1,4:1
 
 test:
 	@scripts/setup build test
-	@$(MAKE) $(JOBS) all node_modules $(TESTS)
-	@$(if $(VARIANT),,scripts/check-examples)
+	@$(MAKE) $(JOBS) all $(TESTS) $(if $(VARIANT),,node_modules)
 	@scripts/run-tests $(BUILD) $(WEB_TESTS) $(TESTS)
+
+tools: $(TOOLS)
 
 bench: $(BUILD)/rocesim $(BUILD)/bench/bench $(BUILD)/bench/on_oracle
 	@cd $(BUILD)/bench && ./bench "$(abspath $(BUILD))" "$(CURDIR)/bench/cases" $(REPEATS) \
@@ -99,15 +109,16 @@ validate:
 	$(BUILD)/validation/validate validation >$(BUILD)/validation.md
 	@cp $(BUILD)/validation.md docs/validation.md
 
-lint: $(BUILD)/scripts/key_reference node_modules
+lint: $(BUILD)/scripts/key_reference $(BUILD)/rocesim.bash node_modules
 	@clang-format --dry-run --Werror $(C_FILES)
 	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
 	    xargs -P $(shell nproc) -I {} clang-tidy --quiet {} -- $(LANGUAGE) 2>&1 >$(BUILD)/tidy.log | \
 	    { grep -v ' generated\.$$' || true; }; cat $(BUILD)/tidy.log; test ! -s $(BUILD)/tidy.log
-	shellcheck $(SHELL_SCRIPTS)
+	shellcheck -s bash $(SHELL_SCRIPTS) $(BUILD)/rocesim.bash
 	npx prettier --log-level warn --check $(WEB_FILES)
 	npx eslint $(filter-out %.ts,$(WEB_FILES))
 	npx tsc
+	scripts/check-layers
 	$< | diff -u docs/scenario-keys.md - || { echo 'The key table has changed; run `make docs`.'; false; }
 
 format: node_modules
@@ -127,62 +138,60 @@ node_modules: package-lock.json
 libraries:
 	@scripts/setup --check build
 
-$(BUILD)/rocesim: $(call objects,$(CLI_SOURCES)) $(BUILD)/obj/web_assets.o $(BUILD)/librocesim.a
-	@$(LINK) $(PROGRAM_LIBS)
-
-$(BUILD)/librocesim.a: $(LIBRARY_OBJECTS)
+$(PARTS): $(call objects,$(filter-out src/cli/main.c,$(SOURCES))) $(GENERATED)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/librocesim.so: $(LIBRARY_OBJECTS) src/api/exports.map
-	@$(LINK) -shared -Wl,--version-script=src/api/exports.map
+$(BUILD)/rocesim: $(call objects,src/cli/main.c) $(PARTS)
+	@$(LINK)
 
-$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(SUPPORT_OBJECTS) $(BUILD)/librocesim.a
-	@mkdir -p $(@D)
+# One object, in which only the public functions are visible, makes both libraries.
+build/obj/public.o: $(call objects,src/api/rocesim.c) $(PARTS)
+	@$(CC) $(ALL_CFLAGS) -r -nostdlib $(if $(findstring -flto=,$(CFLAGS)),-flinker-output=nolto-rel) -o $@ $^
+	@objcopy --wildcard --keep-global-symbol='rocesim_*' $@
+
+build/librocesim.a: build/obj/public.o
+	@$(AR) rcs $@ $^
+
+build/librocesim.so: build/obj/public.o
+	@$(LINK) -shared -Wl,-soname,$(SONAME)
+	@ln -sf $(@F) build/$(SONAME)
+
+# Optimizing each test as a whole would take longer than running it.
+$(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(call objects,$(wildcard tests/support/*.c)) $(PARTS)
 	@$(LINK) -fno-lto -lcmocka
 
 $(BUILD)/tests/test_validation: $(VALIDATION_OBJECTS)
-
-$(BUILD)/validation/validate: $(call objects,validation/main.c) $(VALIDATION_OBJECTS) $(BUILD)/librocesim.a
-	@mkdir -p $(@D)
+$(BUILD)/validation/validate: $(call objects,validation/main.c) $(VALIDATION_OBJECTS)
+$(BUILD)/bench/bench: $(call objects,bench/bench.c bench/htsim.c bench/process.c)
+$(BUILD)/bench/studies: $(call objects,bench/studies.c bench/process.c)
+$(BUILD)/bench/on_oracle: $(call objects,bench/on_oracle.c tests/support/oracle.c)
+$(TOOLS): $(PARTS)
 	@$(LINK)
 
-$(BUILD)/bench/bench: $(call objects,bench/bench.c bench/htsim.c bench/process.c) $(BUILD)/librocesim.a
-	@mkdir -p $(@D)
-	@$(LINK)
-
-$(BUILD)/bench/studies: $(call objects,bench/studies.c bench/process.c $(wildcard src/workers/*.c)) $(BUILD)/librocesim.a
-	@mkdir -p $(@D)
-	@$(LINK) $(PROGRAM_LIBS)
-
-$(BUILD)/bench/on_oracle: $(call objects,bench/on_oracle.c tests/support/oracle.c) $(BUILD)/librocesim.a
-	@mkdir -p $(@D)
-	@$(LINK)
-
-build/fuzz/requests: $(call objects,src/web/scene.c $(filter-out %/server.c,$(wildcard src/web/live/*.c)))
-$(FUZZERS): build/fuzz/%: $(call objects,fuzz/%.c fuzz/fuzz.c) $(BUILD)/librocesim.a
+$(FUZZERS): build/fuzz/%: $(call objects,fuzz/%.c fuzz/fuzz.c) $(PARTS)
 	@$(LINK) -fsanitize=fuzzer -Wl,--wrap=machine_memory
 
-$(BUILD)/scripts/%: $(BUILD)/obj/scripts/%.o $(BUILD)/librocesim.a
-	@mkdir -p $(@D)
-	@$(LINK)
+$(BUILD)/scripts/%: $(BUILD)/obj/scripts/%.o $(PARTS)
+	@$(LINK) -fno-lto
 
-$(BUILD)/obj/bundled_files.o: FILES := $(BUNDLED)
-$(BUILD)/obj/bundled_files.o: $(BUNDLED) $(sort $(dir $(BUNDLED)))
-$(BUILD)/obj/web_assets.o: FILES := $(ASSETS) $(CHART_JS)
-$(BUILD)/obj/web_assets.o: $(ASSETS) src/web/assets $(wildcard $(CHART_JS))
-$(BUILD)/obj/bundled_files.o $(BUILD)/obj/web_assets.o: scripts/bundle | libraries
+$(BUILD)/obj/bundled_files.c: scripts/bundle $(BUNDLED) $(sort $(dir $(BUNDLED))) | libraries
 	@mkdir -p $(@D)
-	@scripts/bundle $(basename $(@F)) $(FILES) >$(@:.o=.c)
-	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $(@:.o=.c)
+	@$< bundled_files $(BUNDLED) >$@
 
-$(BUILD)/obj/identity.o: scripts/stamp $(sort $(filter src/% include/%,$(C_FILES)))
+$(BUILD)/obj/web_assets.c: scripts/bundle $(ASSETS) src/web/assets $(wildcard $(CHART_JS)) | libraries
 	@mkdir -p $(@D)
-	@$^ >$(@:.o=.c)
-	@$(CC) $(ALL_CFLAGS) -c -o $@ $(@:.o=.c)
+	@$< web_assets $(ASSETS) $(CHART_JS) >$@
 
-# Installing or removing MPI rebuilds the one file that knows of it.
-$(BUILD)/obj/src/workers/ranks.o: $(BUILD)/mpi-$(MPI)
+$(BUILD)/obj/identity.c: scripts/stamp $(SOURCES) $(HEADERS)
+	@mkdir -p $(@D)
+	@$^ >$@
+
+$(GENERATED): %.o: %.c
+	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+# Installing or removing MPI rebuilds the files that know of it.
+$(call objects,src/workers/ranks.c tests/test_workers.c): $(BUILD)/mpi-$(MPI)
 $(BUILD)/mpi-%:
 	@mkdir -p $(@D)
 	@rm -f $(BUILD)/mpi-*
@@ -193,4 +202,5 @@ $(BUILD)/obj/%.o: %.c Makefile | libraries
 	@echo "  CC $<"
 	@$(CC) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
 
+include install.mk
 -include $(wildcard $(addprefix $(BUILD)/obj/,*.d */*.d */*/*.d */*/*/*.d))

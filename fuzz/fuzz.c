@@ -38,6 +38,9 @@ static void check_read_back(const Scenario *scenario)
 
 void fuzz_try(Rig *rig, bool is_loaded, Error *error)
 {
+    /* Clearing the default budget would take most of the time. */
+    if (is_loaded && !value_child(rig->draft.root, "trace"))
+        is_loaded = draft_set(&rig->draft, "trace.budget=40KB", error);
     if (is_loaded && rig_build(rig, error)) {
         check_read_back(&rig->scenario);
         Sim *sim = rig->sim;

@@ -12,9 +12,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const Door door = {
         .is_public = true, .name = "lab", .token = "0123456789abcdef0123456789abcdef"};
     char *text = fuzz_text(data, size), *rest = text;
-    Live live;
+    /* One server takes every input, from the same start. */
+    static Live live;
+    static const char reopen[] = "{\"action\": \"open\", \"entry\": 0}";
     Error error;
-    if (!live_start(&live, NULL, &error))
+    if (!(live.performance ? live_control(&live, reopen, strlen(reopen), &error)
+                           : live_start(&live, NULL, &error)))
         abort();
     const char *line;
     for (int i = 0; i < MOST_REQUESTS && (line = strsep(&rest, "\n")); i++) {
@@ -32,7 +35,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         json_decref(state);
     }
     free(performance_yaml(live.performance, &error));
-    live_free(&live);
     free(text);
     return 0;
 }

@@ -7,8 +7,9 @@ try:
 explanation: >-
   A pause stops a whole priority on a link, whoever the packets are for. The incast backs up in
   leaf1, which pauses the spine, and the victim waits in the same queue. DCQCN acts on flows
-  instead: the switch marks packets, the receiver sends CNPs, and only the guilty senders slow down.
-  That works if marking starts before the pause threshold is reached.
+  instead: the switch marks packets, the receiver sends CNPs, and that sender slows down. The victim
+  is marked too until the backlog drains, and then only the incast is. That works if marking starts
+  before the pause threshold is reached.
 pace: 200us
 scenario:
   name: The victim flow and DCQCN

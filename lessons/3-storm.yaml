@@ -15,11 +15,10 @@ scenario:
   topology:
     {kind: leaf-spine, servers: 12, link_rate: 100Gbps, link_delay: 1us, leaf_downlinks: 4,
      leaf_uplinks: 2, uplink_rate: 200Gbps}
-  routing: spray
   switch: {buffer: 4MiB}
-  nic: {ack_timeout: 1ms, retries: 255, reorder_timeout: 30us}
+  nic: {ack_timeout: 1ms, retries: 255}
   ecn: {kmin: 200KB, kmax: 600KB}
   flows:
-    - {name: to gpu8, from: [0, 4], to: 8, rate: 45Gbps, duration: 200ms}
+    - {name: to gpu8, from: [0, 4], to: 8, count: 4, rate: 11Gbps, duration: 200ms}
     - {name: bystanders, pattern: permutation, from: [1-3, 5-7], to: [1-3, 9-11], rate: 50Gbps,
        duration: 200ms}

@@ -92,6 +92,8 @@ TEST(wireshark_sees_writes_marks_cnps_and_pauses)
     assert_contains(shown, "4170,0,400001,,0.000000000\n4154,1,,,0.000000334\n");
     assert_contains(shown, "\n2750,97,");
     assert_contains(shown, "\n60,,,65535,");
+    assert_int_equal(rocesim("export", "a.h5", "--as", "pcap-full", "-o", "a.pcap"), 0);
+    assert_int_equal(count_lines(tshark("data", "-e data.len"), "4096"), 97);
 }
 
 TEST(tunnels_and_tcp_decode_too)

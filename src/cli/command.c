@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "base/quantity.h"
+#include "cli/options.h"
 #include "cli/text.h"
 
 #include <getopt.h>
@@ -10,38 +11,6 @@
 #include <string.h>
 
 enum { CARRY_ON = -1, FIRST_OPTION = 256 };
-
-typedef enum OptionKind { OPTION_FLAG, OPTION_TEXT, OPTION_LIST } OptionKind;
-
-typedef struct Option {
-    const char *name, *value;
-    OptionKind kind;
-    size_t field;
-    const char *help;
-} Option;
-
-#define AT(field) offsetof(Arguments, field)
-
-// clang-format off
-static const Option options[] = {
-    {"set", "KEY=VALUE", OPTION_LIST, AT(settings), "Override a key, as in ecn.kmin=400KB or jobs.0.size=1GiB; may be repeated"},
-    {"vary", "KEY=A,B,...", OPTION_LIST, AT(varied), "Try each value; A+B=1+2,3+4 moves keys together; may be repeated"},
-    {"seeds", "N", OPTION_TEXT, AT(seeds), "Seeds for each setting; by default 5 in compare and 1 in tune"},
-    {"runs", "N", OPTION_TEXT, AT(runs), "The budget, confirmation included; by default 120 a scenario and seed"},
-    {"range", "KEY=LOW..HIGH", OPTION_LIST, AT(ranges), "Bound kmin, kmax or pmax, or search another key too; may be repeated"},
-    {"metric", "PATH", OPTION_LIST, AT(metrics), "Judge by this figure of the summary, as in jobs.train.jct_s"},
-    {"limit", "PATH=MAX", OPTION_LIST, AT(limits), "Rule out more than this, as in totals.peak_queue_bytes=2MB; may be repeated"},
-    {"tolerance", "SHARE", OPTION_TEXT, AT(tolerance), "How far from the best the metric may be; 5% by default"},
-    {"workers", "N", OPTION_TEXT, AT(workers), "Runs at a time; one a core by default, or one a rank under MPI"},
-    {"threads", "N", OPTION_TEXT, AT(threads), "Use at most N threads; by default, the cores that are allowed"},
-    {"as", "FORMAT", OPTION_TEXT, AT(format), "What to write"},
-    {"node", "NAME", OPTION_TEXT, AT(node), "The switch to configure; the first by default"},
-    {"port", "N", OPTION_TEXT, AT(port), "8791 by default; 0 takes a free one"},
-    {"host", "ADDRESS", OPTION_TEXT, AT(host), "Listen here and not on loopback; 0.0.0.0 opens it to a class"},
-    {"output", "PATH", OPTION_TEXT, AT(output), "Where to write; -o for short"},
-    {"json", "", OPTION_FLAG, AT(json), "Print one JSON object and nothing else"},
-};
-// clang-format on
 
 int complain(int status, const char *format, ...)
 {
@@ -104,22 +73,11 @@ void name_after_scenario(const char *scenario, const char *ending, char *path, s
              (int)(dot && dot != name ? (size_t)(dot - name) : strlen(name)), name, ending);
 }
 
-static bool takes(const Command *command, const char *name)
-{
-    for (const char *word = command->options; *word; word += strspn(word, " ")) {
-        size_t length = strcspn(word, " ");
-        if (length == strlen(name) && !strncmp(word, name, length))
-            return true;
-        word += length;
-    }
-    return false;
-}
-
 static int print_help(const Command *command)
 {
     printf("usage: rocesim %s %s\n\n%s\n\n", command->name, command->usage, command->purpose);
-    for (const Option *option = options; option < options + COUNT_OF(options); option++)
-        if (takes(command, option->name))
+    for (const Option *option = options; option < options + OPTION_COUNT; option++)
+        if (command_takes(command, option->name))
             printf("  --%s %-*s%s\n", option->name, 20 - (int)strlen(option->name), option->value,
                    option->help);
     return EXIT_SUCCESS;
@@ -161,14 +119,14 @@ static int take_operands(const Command *command, int argc, char **argv, Argument
 
 static int parse(const Command *command, int argc, char **argv, Arguments *arguments, Arena *arena)
 {
-    struct option taken[COUNT_OF(options) + 2] = {{"help", no_argument, NULL, 'h'}};
+    struct option taken[OPTION_COUNT + 2] = {{"help", no_argument, NULL, 'h'}};
     int output = 0;
-    for (int i = 0, count = 1; i < (int)COUNT_OF(options); i++)
-        if (takes(command, options[i].name)) {
+    for (int i = 0, count = 1; i < (int)OPTION_COUNT; i++)
+        if (command_takes(command, options[i].name)) {
             taken[count++] = (struct option){
                 options[i].name, options[i].kind == OPTION_FLAG ? no_argument : required_argument,
                 NULL, FIRST_OPTION + i};
-            output = options[i].field == AT(output) ? FIRST_OPTION + i : output;
+            output = !strcmp(options[i].name, "output") ? FIRST_OPTION + i : output;
         }
     for (int code; (code = getopt_long(argc, argv, output ? ":ho:" : ":h", taken, NULL)) != -1;) {
         if (code == 'h')

@@ -26,9 +26,6 @@ typedef struct Command {
     int (*run)(const Arguments *arguments);
 } Command;
 
-extern const Command run_command, check_command, compare_command, tune_command, show_command,
-    report_command, serve_command, import_command, export_command, list_command;
-
 /* Parses what follows the command's name, and runs it. */
 int command_main(const Command *command, int argc, char **argv);
 

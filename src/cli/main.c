@@ -1,6 +1,5 @@
 #include "base/spelling.h"
-#include "base/units.h"
-#include "cli/command.h"
+#include "cli/commands.h"
 #include "rocesim/rocesim.h"
 
 #include <errno.h>
@@ -10,14 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Command *const commands[] = {
-    &run_command,    &check_command, &compare_command, &tune_command,   &show_command,
-    &report_command, &serve_command, &import_command,  &export_command, &list_command};
-
 static void print_usage(FILE *stream)
 {
     fputs("rocesim simulates RoCEv2 AI fabrics packet by packet.\n\n", stream);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         fprintf(stream, "  rocesim %s %s\n      %.*s\n", commands[i]->name, commands[i]->usage,
                 (int)strcspn(commands[i]->purpose, "\n"), commands[i]->purpose);
     fputs("\nTry `rocesim run first-run`. Each command has --help; --version gives the version.\n",
@@ -39,7 +34,7 @@ static int dispatch(int argc, char **argv)
         return EXIT_SUCCESS;
     }
     Suggestion suggestion = {.typed = argv[1]};
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    for (size_t i = 0; commands[i]; i++) {
         if (!strcmp(argv[1], commands[i]->name))
             return command_main(commands[i], argc - 1, argv + 1);
         suggestion_offer(&suggestion, commands[i]->name);

@@ -163,8 +163,9 @@ static bool export_frames(StoredRun *run, const char *format, FILE *stream, Erro
     if (stored_run_is_truncated(run, "capture"))
         stored_run_warn(
             run, "the capture has only the earliest frames; for more, raise trace.capture_frames");
-    return !strcmp(format, "pcap") ? capture_export(run, stream, error)
-                                   : export_table(run, format, stream, error);
+    return strcmp(format, "capture") != 0
+               ? capture_export(run, !strcmp(format, "pcap-full"), stream, error)
+               : export_table(run, format, stream, error);
 }
 
 bool export_run(StoredRun *run, ExportOptions options, FILE *stream, Error *error)
@@ -181,7 +182,7 @@ bool export_run(StoredRun *run, ExportOptions options, FILE *stream, Error *erro
         return export_configuration(run, options, stream, error);
     if (options.node)
         return fail_input(error, "--node is only for nxos and sonic; leave it out");
-    if (!strcmp(format, "pcap") || !strcmp(format, "capture"))
+    if (!strcmp(format, "pcap") || !strcmp(format, "pcap-full") || !strcmp(format, "capture"))
         return export_frames(run, format, stream, error);
     if (!strcmp(format, "scenario"))
         return export_scenario(run, stream, error);

@@ -8,7 +8,7 @@
 
 #define EXPORT_FORMATS                                                                             \
     "nodes, ports, queues, ingress, links, pauses, rates, flows, jobs, capture, scenario, "        \
-    "pcap, nccl-tests, ns3-fct, ns3-pfc, nxos or sonic"
+    "pcap, pcap-full, nccl-tests, ns3-fct, ns3-pfc, nxos or sonic"
 #define STUDY_FORMATS "points or runs"
 
 typedef struct ExportOptions {

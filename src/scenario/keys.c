@@ -300,11 +300,11 @@ static const Key cc_rows[] = {
     {"increase_bytes", KEY_BYTES, FIELD(increase_bytes), .least = "1KB", .unset_word = "none",
      .help = "The byte counter that raises the rate"},
     {"fast_recovery_steps", KEY_COUNT, FIELD(fast_recovery_steps), .most = "1000",
-     .help = "F: increases before the target itself rises"},
+     .help = "F: increases before the target itself rises; one fewer in `dcqcn-paper`"},
     {"additive_step", KEY_RATE, FIELD(additive_step), .least = "1Kbps", .most = "100Tbps",
      .help = "What the target then gains"},
     {"hyper_step", KEY_RATE, FIELD(hyper_step), .least = "1Kbps", .most = "100Tbps",
-     .help = "What it gains once both the timer and the byte counter are past F"},
+     .help = "What it gains once both the timer and the byte counter are past F. `dcqcn-paper` multiplies it by how far past"},
 };
 static const KeyTable cc_keys = {KEYS(cc_rows), .profiles = "models/cc"};
 #undef STRUCT

@@ -7,6 +7,7 @@
 enum {
     MOST_IN_TIER = 16,
     MOST_IN_MESH = 4,
+    MOST_FAULTS = 2000,
     MOST_LONE_GPUS = 32,
     MOST_GROUPS = MOST_LONE_GPUS + 4 * MOST_IN_TIER
 };
@@ -58,23 +59,27 @@ static uint32_t home_of(const Scene *scene, uint32_t gpu)
     return peer < fabric->gpus ? 0 : scene->group_of[peer] % MOST_IN_TIER;
 }
 
-static void group_gpus(Scene *scene, int64_t homes)
+/* They stand under their leaves, except that a few on rails stand server by server. */
+static void group_gpus(Scene *scene, int64_t homes, bool has_rails)
 {
     const Fabric *fabric = scene->fabric;
+    bool is_lone = fabric->gpus <= MOST_LONE_GPUS;
     int64_t count[MOST_IN_TIER] = {0}, seen[MOST_IN_TIER] = {0},
             first[MOST_IN_TIER + 1] = {(int64_t)scene->groups.count}, size[MOST_IN_TIER];
     for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++)
         count[home_of(scene, gpu)]++;
     for (int home = 0; home < MOST_IN_TIER; home++) {
-        bool is_rail = home < homes && scene->groups.items[home].rail != UNSET;
         size[home] =
-            max_i64(divide_up(count[home], is_rail ? 1 : MOST_IN_TIER / max_i64(homes, 1)), 1);
+            is_lone
+                ? 1
+                : max_i64(divide_up(count[home], has_rails ? 1 : MOST_IN_TIER / max_i64(homes, 1)),
+                          1);
         first[home + 1] = first[home] + divide_up(count[home], size[home]);
     }
     for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
         uint32_t home = home_of(scene, gpu);
-        int64_t group = fabric->gpus <= MOST_LONE_GPUS ? first[0] + gpu
-                                                       : first[home] + seen[home]++ / size[home];
+        int64_t group =
+            is_lone && has_rails ? first[0] + gpu : first[home] + seen[home]++ / size[home];
         join(scene, (uint32_t)group, gpu, homes ? scene->groups.items[home].rail : UNSET);
     }
 }
@@ -124,7 +129,7 @@ bool scene_build(Scene *scene, Arena *arena, const Fabric *fabric, int topology_
         scene->layout = "rails";
     else if (leaves >= 3 && leaves == scene->groups.count)
         scene->layout = "ring";
-    group_gpus(scene, (int64_t)leaves);
+    group_gpus(scene, (int64_t)leaves, has_rails);
     find_edges(scene, edge_of);
     return true;
 }
@@ -145,6 +150,29 @@ json_t *scene_json(const Scene *scene)
         edges = append_or_fail(edges, json_pack("{si si si}", "a", (int)edge->a, "b", (int)edge->b,
                                                 "links", (int)edge->links));
     return json_pack("{ss so so}", "layout", scene->layout, "nodes", nodes, "edges", edges);
+}
+
+json_t *scene_faults_json(const Scene *scene, const Faults *faults)
+{
+    json_t *list = json_array();
+    for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++) {
+        bool is_stall = fault->settings->kind == FAULT_NIC_STALL;
+        uint32_t before = NO_LANE;
+        for (size_t i = 0; (is_stall || fault->settings->kind == FAULT_LINK_DOWN) &&
+                           i < fault->ports.count && json_array_size(list) < MOST_FAULTS;
+             i++) {
+            uint32_t port = fault->ports.items[i],
+                     index = is_stall ? scene->group_of[scene->fabric->ports[port].device]
+                                      : scene->lane_of[port] / 2;
+            if (index != before)
+                list = append_or_fail(
+                    list, json_pack("{ss sI sf sf}", "kind", is_stall ? "stalled" : "cut", "index",
+                                    (json_int_t)index, "from", seconds_of(fault->span.from), "to",
+                                    seconds_of(fault->span.to)));
+            before = index;
+        }
+    }
+    return list;
 }
 
 const char *port_title(Arena *arena, const Fabric *fabric, uint32_t port)

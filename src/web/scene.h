@@ -2,7 +2,7 @@
  * and the links between two groups as one edge. A lane is one direction of an edge. */
 #pragma once
 
-#include "topology/fabric.h"
+#include "topology/faults.h"
 
 #include <jansson.h>
 
@@ -31,6 +31,9 @@ typedef struct Scene {
 bool scene_build(Scene *scene, Arena *arena, const Fabric *fabric, int topology_kind);
 
 json_t *scene_json(const Scene *scene);
+
+/* When NICs are stalled and links are down, each with the `index` of its group or edge. */
+json_t *scene_faults_json(const Scene *scene, const Faults *faults);
 
 /* "leaf0 to spine1" */
 const char *port_title(Arena *arena, const Fabric *fabric, uint32_t port);

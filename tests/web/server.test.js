@@ -57,7 +57,12 @@ test("what was done replays to the same digest", async (t) => {
     await set(url, { "pfc.enabled": "true", "ecn.kmin": "50KB" });
     await act(url, { action: "stall", index: gpu4 + 1 });
     await act(url, { action: "stall", index: gpu4 + 1 });
-    assert.deepEqual((await act(url, { action: "stall", index: gpu4 })).conditions.stalled, [gpu4]);
+    assert.deepEqual(
+        (await act(url, { action: "stall", index: gpu4 })).conditions.faults.map(
+            (fault) => fault.index,
+        ),
+        [gpu4],
+    );
     assert.match(said(await step(url, 200e-6)), /gpu4 pauses leaf1: its NIC/);
     await set(url, { "pfc.watchdog.detect": "50us" });
     assert.match(said(await step(url, 100e-6)), /watchdog on leaf1 trips/);
@@ -113,7 +118,7 @@ test("the lessons turn out as they say", async (t) => {
         await open(4, setup);
         times.push(Number(said(await step(url, 6e-3)).match(/took ([\d.]+) ms/)[1]));
     }
-    assert.ok(times[1] > 3.7 * times[0] && times[2] < 1.1 * times[0], String(times));
+    assert.ok(times[1] > 3.7 * times[2] && times[0] < 1.1 * times[2], String(times));
 });
 
 test("foreign, large and malformed requests are refused", async (t) => {

@@ -67,7 +67,8 @@ bool ns3_read_flows(Importer *importer, Words *words)
         read = read_flow(importer, words, what, csv);
     }
     importer_note_surplus(importer, words, (size_t)count, count == 1 ? "flow" : "flows");
-    bool is_whole = !ferror(csv) & (fclose(csv) == 0);
+    bool is_whole = !ferror(csv);
+    is_whole &= fclose(csv) == 0;
     Value *entry = importer_add_entry(importer, "flows", origin);
     importer_put(importer, entry, "name", "all", origin);
     importer_put(importer, entry, "csv",

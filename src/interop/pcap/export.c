@@ -1,11 +1,14 @@
 #include "interop/pcap/export.h"
 
 #include "interop/pcap/frame.h"
+#include "link/packet.h"
 
 #include <pcap/pcap.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+enum { LONGEST_FRAME = LARGEST_SEGMENT + 256 };
 
 typedef struct Row {
     double time, port, peer_port, priority, from, to, queue_pair, psn, payload, mtu, switches,
@@ -35,7 +38,7 @@ static Frame frame_of(const Row *row, const char *kind)
                    whole(row->to),
                    whole(row->queue_pair),
                    whole(row->psn),
-                   whole(row->payload),
+                   whole(fmin(row->payload, LARGEST_SEGMENT)),
                    whole(row->mtu),
                    whole(row->switches),
                    whole(row->quanta),
@@ -79,10 +82,12 @@ static void find_writes(Frame **data, size_t count)
 }
 
 static bool write_frames(StoredRun *run, const Row *rows, const Frame *frames, size_t count,
-                         FILE *stream)
+                         bool has_payloads, FILE *stream)
 {
-    pcap_t *handle = pcap_open_dead_with_tstamp_precision(DLT_EN10MB, sizeof((Octets){0}.at),
-                                                          PCAP_TSTAMP_PRECISION_NANO);
+    pcap_t *handle = pcap_open_dead_with_tstamp_precision(
+        DLT_EN10MB, has_payloads ? LONGEST_FRAME : sizeof((Octets){0}.at),
+        PCAP_TSTAMP_PRECISION_NANO);
+    u_char bytes[LONGEST_FRAME] = {0};
     /* The dumper is only the stream, which is not ours to close. */
     pcap_dumper_t *dumper = handle ? pcap_dump_fopen(handle, stream) : NULL;
     for (size_t i = 0; dumper && i < count; i++) {
@@ -93,17 +98,18 @@ static bool write_frames(StoredRun *run, const Row *rows, const Frame *frames, s
         }
         Octets octets = frame_encode(&frames[i]);
         long long nanoseconds = llround(rows[i].time * 1e9);
-        struct pcap_pkthdr header = {{nanoseconds / 1000000000, nanoseconds % 1000000000},
-                                     (bpf_u_int32)octets.count,
-                                     (bpf_u_int32)(octets.count + octets.omitted)};
-        pcap_dump((u_char *)dumper, &header, octets.at);
+        struct pcap_pkthdr header = {
+            {nanoseconds / 1000000000, nanoseconds % 1000000000},
+            (bpf_u_int32)(octets.count + (has_payloads ? octets.omitted : 0)),
+            (bpf_u_int32)(octets.count + octets.omitted)};
+        pcap_dump((u_char *)dumper, &header, memcpy(bytes, octets.at, sizeof octets.at));
     }
     if (handle)
         pcap_close(handle);
     return dumper != NULL;
 }
 
-bool capture_export(StoredRun *run, FILE *stream, Error *error)
+bool capture_export(StoredRun *run, bool has_payloads, FILE *stream, Error *error)
 {
     if (isatty(fileno(stream)))
         return fail_input(error,
@@ -123,5 +129,5 @@ bool capture_export(StoredRun *run, FILE *stream, Error *error)
             data[data_count++] = &frames[i];
     }
     find_writes(data, data_count);
-    return write_frames(run, rows, frames, count, stream) || fail_memory(error);
+    return write_frames(run, rows, frames, count, has_payloads, stream) || fail_memory(error);
 }

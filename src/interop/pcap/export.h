@@ -5,4 +5,5 @@
 
 #include <stdio.h>
 
-bool capture_export(StoredRun *run, FILE *stream, Error *error);
+/* With `has_payloads`, each is there in zeros. */
+bool capture_export(StoredRun *run, bool has_payloads, FILE *stream, Error *error);

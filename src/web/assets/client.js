@@ -4,7 +4,7 @@
  * @typedef {{name: string, bytes: number, low: number | null, high: number | null}} Fullest
  * @typedef {{time: number, frame: number[], egress: Fullest, ingress: Fullest, goodput: {name: string, Gbps: number | null}[], drops: number, paused_ports: number}} Reading
  * @typedef {{ecn: boolean, kmin: number, kmax: number, pmax: number, pfc: boolean, alpha: number | null, xoff: number | null, watchdog: number | null}} Settings
- * @typedef {{stalled: number[], cut: number[], settings: Settings, cycle: {node: string, lane: number}[]}} Conditions
+ * @typedef {{time: number, faults: import("rocesim/fabric.js").Fault[], discarding: number[], settings: Settings, cycle: {node: string, lane: number}[]}} Conditions
  * @typedef {{time: number, kind: string, text: string}} Remark
  * @typedef {{epoch: number, playing: boolean, behind: boolean, pace: number, reading: Reading, conditions: Conditions, commentary: Remark[], ended: {outcome: string} | null}} State
  * @typedef {{kind: string, name: string, title: string, explanation: string, question?: string, try?: string[], setups?: {name: string}[]}} Entry

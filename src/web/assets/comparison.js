@@ -55,7 +55,7 @@ function drawBars(canvas, points, metric, nameOf) {
     new Chart(canvas, {
         type: "bar",
         data: {
-            labels: points.map((point) => clipped(nameOf(point), 60)),
+            labels: points.map(nameOf),
             datasets: [
                 {
                     data: points.map((point) => point.metrics[metric].mean ?? 0),
@@ -84,12 +84,15 @@ export function showComparison(study) {
     const namesScenarios = scenarios.length > 1 || !keys.length;
     const shortKeys = keys.map((key) => key.replace(/^.*\.(?!enabled$|model$)/, ""));
     const headings = new Set(shortKeys).size === keys.length ? shortKeys : keys;
+    const isTerse = headings.join().length > 26 || namesScenarios;
     /** @param {Point} point */
     const nameOf = (point) =>
         [
-            ...(namesScenarios ? [point.scenario] : []),
-            ...keys.map((key, i) => `${headings[i]} ${point.settings[key]}`),
-        ].join(", ");
+            ...(namesScenarios ? [fileNames(point.scenario)] : []),
+            ...keys.map((key, i) => (isTerse ? "" : `${headings[i]} `) + point.settings[key]),
+        ]
+            .map((part) => clipped(part, 24))
+            .join(" · ");
     const known = Object.keys(points[0].metrics).filter((metric) =>
         points.some((point) => point.metrics[metric].mean !== null),
     );
@@ -120,7 +123,7 @@ export function showComparison(study) {
         plain(point.fabric.optics),
         point.finding?.kind ?? "",
     ]);
-    const note = `Means of ${counted(study.seeds.length, "seed")}, the same for each design${study.seeds.length > 1 ? ", with their 95% intervals" : ""}.`;
+    const note = `Means of ${counted(study.seeds.length, "seed")}, the same for each design${study.seeds.length > 1 ? ", with their 95% intervals" : ""}.${isTerse && keys.length ? ` Each is named by its ${headings.join(", ")}.` : ""}`;
     showStudy(
         study,
         `Comparison of ${fileNames(scenarios.join(", "))}`,
@@ -128,7 +131,7 @@ export function showComparison(study) {
             "Side by side",
             note +
                 (points.length > MOST_BARS
-                    ? ` The lowest and highest ${MOST_BARS / 2} are drawn.`
+                    ? ` The lowest ${MOST_BARS / 2} are drawn, and then the highest ${MOST_BARS / 2}.`
                     : ""),
             html("label", {}, "Show ", picker),
             box,

@@ -13,8 +13,16 @@ import { along, arrange, laneName, nodeName } from "rocesim/layout.js";
  * @property {number[]} [nodes]
  * @property {number[]} [stalled] Nodes
  * @property {number[]} [cut] Edges
+ * @property {number[]} [discarding] Lanes on which a watchdog drops everything
+ * @typedef {{kind: "stalled" | "cut", index: number, from: number, to: number}} Fault
  */
 
+const MARKS = {
+    cut: "M-5,-5L5,5M-5,5L5,-5",
+    discards: "M-6,-6H6V6H-6Z",
+    waits: "M-7,-8L9,0L-7,8Z",
+    arrow: "M-3,-3.5L4,0L-3,3.5Z",
+};
 const CROWD = 48; // edges, above which marks are left out and lines are finer
 
 /** @param {number} load */
@@ -26,6 +34,16 @@ const pathOf = ({ from, via, to }) => `M${from.x},${from.y}Q${via.x},${via.y} ${
 /** @param {number[]} frame @param {number} lane */
 export function describeLane(frame, lane) {
     return `load ${frame[3 * lane]}%, paused ${frame[3 * lane + 1]}%, queue ${bytes(1000 * frame[3 * lane + 2])}`;
+}
+
+/** @param {Fault[]} faults @param {number} time */
+export function faultsAt(faults, time) {
+    /** @param {string} kind */
+    const places = (kind) =>
+        faults
+            .filter((each) => each.kind === kind && each.from <= time && time < each.to)
+            .map(({ index }) => index);
+    return { stalled: places("stalled"), cut: places("cut") };
 }
 
 /** @param {string} text @param {import("rocesim/dom.js").Attributes} look */
@@ -55,6 +73,7 @@ export class FabricView {
             "aria-label": `The fabric, drawn as ${scene.layout}`,
         });
         this.scale = html("span");
+        this.extras = html("span");
         const stage = html("div", { class: "stage" }, this.canvas);
         const legend = html(
             "p",
@@ -63,6 +82,7 @@ export class FabricView {
             key("full load", { stroke: loadColour(100), "stroke-width": 5 }),
             key("paused", { class: "pause", "stroke-width": 5, "stroke-dasharray": "6 4" }),
             dress(key("", { class: "queue", "stroke-width": 10, d: "M0,6H18" }), {}, this.scale),
+            this.extras,
             html("span", {}, "Traffic keeps right."),
             scene.nodes.some((node) => node.count > 1) &&
                 html("span", {}, "A group shows its worst link."),
@@ -77,6 +97,13 @@ export class FabricView {
     show(picture) {
         this.picture = picture;
         this.scale.textContent = `queue; half a link is ${bytes(1000 * picture.fullQueue)}`;
+        const extras = [
+            picture.cut?.length && "× link down",
+            picture.stalled?.length && "⌀ NIC stalled",
+            picture.discarding?.length && "■ watchdog discards",
+        ];
+        this.extras.textContent = extras.filter(Boolean).join(" · ");
+        this.extras.hidden = !this.extras.textContent;
         this.paint();
     }
 
@@ -128,7 +155,7 @@ export class FabricView {
         );
         const name = laneName(this.scene, lane);
         /** @param {Picture} picture */
-        const paint = ({ frame, fullQueue, cycle = [], lanes = [], cut = [] }) => {
+        const paint = ({ frame, fullQueue, cycle = [], lanes = [], cut = [], discarding = [] }) => {
             const [busy, paused, depth] = frame.slice(3 * lane, 3 * lane + 3);
             const isCut = cut.includes(lane >> 1);
             const waits = cycle.includes(lane);
@@ -140,15 +167,15 @@ export class FabricView {
             });
             dress(queue, { "stroke-dasharray": `${Math.min((100 * depth) / fullQueue, 100)} 200` });
             dress(pause, { "stroke-width": paused && 1 + unit * (0.08 + (0.22 * paused) / 100) });
-            const [kind, shape] = isCut
-                ? ["cut", "M-5,-5L5,5M-5,5L5,-5"]
-                : waits
-                  ? ["waits", "M-7,-8L9,0L-7,8Z"]
-                  : ["arrow", "M-3,-3.5L4,0L-3,3.5Z"];
-            const isShown = isCut
-                ? lane % 2 === 0
-                : waits || (busy >= 10 && this.scene.edges.length <= CROWD);
-            dress(mark, { class: isShown ? kind : "off", d: shape });
+            const isMoving = busy >= 10 && this.scene.edges.length <= CROWD;
+            const kind = isCut
+                ? lane % 2 === 0 && "cut"
+                : discarding.includes(lane)
+                  ? "discards"
+                  : waits
+                    ? "waits"
+                    : isMoving && "arrow";
+            dress(mark, { class: kind || "off", d: kind && MARKS[kind] });
             title.textContent = `${name}: ${isCut ? "down" : describeLane(frame, lane)}`;
         };
         return { parts: [halo, load, queue, pause, mark, target], paint };

@@ -2,7 +2,7 @@
 import { ask } from "rocesim/client.js";
 import { cycleText } from "rocesim/cycle.js";
 import { button, html } from "rocesim/dom.js";
-import { FabricView } from "rocesim/fabric.js";
+import { FabricView, faultsAt } from "rocesim/fabric.js";
 import { counted, seconds } from "rocesim/format.js";
 import { liveCharts } from "rocesim/live_charts.js";
 import { faultControls, settingControls } from "rocesim/live_controls.js";
@@ -145,12 +145,13 @@ function build(setting, first) {
         banner.className = isBad ? "bad" : "";
         header.show(state);
         settings.show(conditions.settings);
-        faults.show(conditions);
+        const faulty = faultsAt(conditions.faults, conditions.time);
+        faults.show(faulty);
         fabric.show({
             frame: reading.frame,
             fullQueue,
-            stalled: conditions.stalled,
-            cut: conditions.cut,
+            ...faulty,
+            discarding: conditions.discarding,
             cycle: conditions.cycle.map(({ lane }) => lane),
         });
         charts.add(reading, state.pace);

@@ -37,7 +37,7 @@ function bufferLines(history, side, [name, low, high]) {
 const KINDS = [
     {
         heading: (/** @type {Reading} */ { egress }) =>
-            `Deepest queue${egress.name && `: ${egress.name}`}`,
+            `Top queue${egress.name && `, now ${egress.name}`}`,
         format: bytes,
         least: 1e5,
         lines: (/** @type {Reading[]} */ history) =>
@@ -45,7 +45,7 @@ const KINDS = [
     },
     {
         heading: (/** @type {Reading} */ { ingress }) =>
-            `Fullest ingress${ingress.name && `: ${ingress.name}`}`,
+            `Top ingress${ingress.name && `, now ${ingress.name}`}`,
         format: bytes,
         least: 1e5,
         lines: (/** @type {Reading[]} */ history) =>

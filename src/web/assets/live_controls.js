@@ -170,7 +170,7 @@ export function faultControls(scene, send) {
     const cut = button("Cut link", () => send({ action: "cut", index: link.selectedIndex }));
     return {
         element: html("div", { class: "faults" }, nic, stall, link, cut),
-        /** @param {import("rocesim/client.js").Conditions} conditions */
+        /** @param {{stalled: number[], cut: number[]}} conditions */
         show(conditions) {
             stall.textContent = conditions.stalled.includes(gpus[nic.selectedIndex])
                 ? "Mend NIC"

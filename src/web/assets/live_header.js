@@ -51,8 +51,8 @@ export function liveHeader(setting, send, complain) {
         play,
         button("Step", () => send({ action: "step" })),
         button("Restart", () => send({ action: "restart" }), { id: "restart" }),
-        button("Slower", () => send({ action: "pace", pace: pace / 2 })),
-        button("Faster", () => send({ action: "pace", pace: pace * 2 })),
+        button("Slower", () => send({ action: "pace", pace: (pace /= 2) })),
+        button("Faster", () => send({ action: "pace", pace: (pace *= 2) })),
         button("Save", () => saveReplay().catch(complain), {
             title: "Save what was done, as a scenario that replays it",
         }),

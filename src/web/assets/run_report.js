@@ -1,7 +1,7 @@
 // A run's report. The fabric and every chart follow one time axis and one focus.
 import { COLOURS, RED } from "rocesim/charts.js";
 import { html, menu, section } from "rocesim/dom.js";
-import { describeLane, FabricView } from "rocesim/fabric.js";
+import { describeLane, FabricView, faultsAt } from "rocesim/fabric.js";
 import { counted, plain } from "rocesim/format.js";
 import { laneEnds, laneName } from "rocesim/layout.js";
 import { findingCards, trafficTables, verdict } from "rocesim/run_summary.js";
@@ -16,21 +16,24 @@ import { traceCharts } from "rocesim/trace_charts.js";
  * @property {import("rocesim/run_summary.js").Summary} summary
  * @property {import("rocesim/layout.js").Scene} scene
  * @property {import("rocesim/trace_charts.js").Traces} traces
+ * @property {import("rocesim/fabric.js").Fault[]} faults
+ * @property {boolean} credits
  * @property {{pauses: Spans, traffic: Spans}} spans
  */
 
-/** @param {Spans} pauses @param {TimeAxis} time */
-function pauseSection({ rows, in_all, exact }, time) {
-    if (!rows.length) return section("Pauses", "No port was paused.");
+/** @param {Spans} pauses @param {boolean} credits @param {TimeAxis} time */
+function pauseSection({ rows, in_all, exact }, credits, time) {
+    const heading = credits ? "Waits for credit, drawn as pauses" : "Pauses";
+    if (!rows.length) return section(heading, "No port had to stop.");
     const note =
         `${rows.length < in_all ? `The worst ${rows.length} of ` : ""}${counted(in_all, "port")} that had to stop, in the order that they first did, ` +
-        `with each one's total.${exact ? "" : " Each interval's stopped share is drawn from its start."}`;
+        `with each one's total. A thin bar stopped for only part of the time.${exact ? "" : " Each interval's stopped share is drawn from its start."}`;
     return section(
-        "Pauses",
+        heading,
         note,
         spanChart(
             "When each port was paused",
-            [...rows].sort((a, b) => a.spans[0] - b.spans[0]),
+            [...rows].sort((a, b) => a.spans[0]?.[0] - b.spans[0]?.[0]),
             RED,
             time,
         ),
@@ -40,7 +43,7 @@ function pauseSection({ rows, in_all, exact }, time) {
 /** @param {Run} run @param {TimeAxis} time */
 function trafficSection({ summary, spans: { traffic } }, time) {
     const rows = [...traffic.rows].sort(
-        (a, b) => (a.spans[0] ?? Infinity) - (b.spans[0] ?? Infinity),
+        (a, b) => (a.spans[0]?.[0] ?? Infinity) - (b.spans[0]?.[0] ?? Infinity),
     );
     const note =
         rows.length < traffic.in_all
@@ -92,7 +95,13 @@ export function showRun(run) {
             deadlock &&
             moment >= (deadlock.at_s ?? 0) &&
             deadlock.lanes.every((lane) => frame[3 * lane + 1] > 0);
-        fabric.show({ frame, fullQueue, ...focus, cycle: isStuck ? deadlock.lanes : [] });
+        fabric.show({
+            frame,
+            fullQueue,
+            ...focus,
+            ...faultsAt(run.faults, moment),
+            cycle: isStuck ? deadlock.lanes : [],
+        });
         readout.textContent = focus.name
             ? describeLane(frame, focus.lanes[0])
             : isStuck
@@ -150,7 +159,7 @@ export function showRun(run) {
             html("p", { class: "row" }, html("label", {}, "Plot the link ", picker), readout),
         ),
         ...charts.slice(0, 2).map((chart) => chart.element),
-        pauseSection(run.spans.pauses, time),
+        pauseSection(run.spans.pauses, run.credits, time),
         charts[2].element,
         trafficSection(run, time),
     );

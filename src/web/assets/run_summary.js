@@ -62,6 +62,10 @@ export function verdict({ name, outcome, simulated_s, fabric, totals, jobs, find
         ["Peak queue", bytes(totals.peak_queue_bytes)],
         ["Pauses", plain(totals.pauses)],
         ["Paused, all ports", seconds(totals.paused_s)],
+        [
+            "Waiting for credit, all ports",
+            totals.credit_wait_s ? seconds(totals.credit_wait_s) : "",
+        ],
         ["ECN marks", plain(totals.ecn_marks)],
         ["Drops", plain(totals.drops)],
     ].filter(([, value]) => value);

@@ -3,7 +3,7 @@ import { chartBox, INK, timeChart } from "rocesim/charts.js";
 import { em } from "rocesim/dom.js";
 import { clipped, seconds } from "rocesim/format.js";
 
-/** @typedef {{name: string, total: number | null, unfinished?: boolean, spans: number[]}} Row Starts and ends in turn */
+/** @typedef {{name: string, total: number | null, unfinished?: boolean, spans: number[][]}} Row Each span is a start, an end and the time that it covers */
 
 /** @param {Row[]} rows @param {string} colour @returns {import("chart.js").Plugin<"line">} */
 function bars(rows, colour) {
@@ -26,20 +26,22 @@ function bars(rows, colour) {
                     y,
                 );
                 ctx.fillStyle = ctx.strokeStyle = colour;
-                for (let n = 0; n < row.spans.length; n += 2) {
-                    const left = Math.max(scales.x.getPixelForValue(row.spans[n]), chartArea.left);
-                    const right = Math.min(
-                        scales.x.getPixelForValue(row.spans[n + 1]),
-                        chartArea.right,
-                    );
+                const isJoined = row.spans.length > 100;
+                const pixel = (scales.x.max - scales.x.min) / chartArea.width;
+                for (const [start, end, covered] of row.spans) {
+                    const left = Math.max(scales.x.getPixelForValue(start), chartArea.left);
+                    const right = Math.min(scales.x.getPixelForValue(end), chartArea.right);
+                    // What is too fine to draw shows as a thinner bar.
+                    const thickness =
+                        0.64 * height * Math.max(covered / Math.max(end - start, pixel), 0.15);
                     const draw = row.unfinished ? ctx.strokeRect : ctx.fillRect;
                     if (right >= left)
                         draw.call(
                             ctx,
                             left,
-                            y - 0.32 * height,
-                            Math.max(right - left - 1, 1),
-                            0.64 * height,
+                            y - thickness / 2,
+                            Math.max(right - left - (isJoined ? 0 : 2), 1),
+                            thickness,
                         );
                 }
             });
@@ -52,7 +54,7 @@ function bars(rows, colour) {
 export function spanChart(label, rows, colour, time) {
     const { box, canvas } = chartBox(
         `${label}: ${rows.map((row) => row.name).join(", ")}`,
-        `${4 + 1.35 * rows.length}rem`,
+        `${5 + 1.35 * Math.max(rows.length, 2)}rem`,
     );
     const chart = timeChart(canvas, {
         title: "",

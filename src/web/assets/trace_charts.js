@@ -94,8 +94,8 @@ export function traceCharts(traces, time) {
             scale: { title: "Queue depth", format: bytes },
         },
         {
-            heading: "Ingress bytes and PFC",
-            note: "PFC counts bytes by the port that they came in by. The threshold is the first line's, and falls as the buffer fills.",
+            heading: "Ingress bytes",
+            note: "PFC and credits count bytes by the port that they came in by. Any threshold is the first line's, and falls as the buffer fills.",
             none: "No packet had to wait in a switch.",
             has: traces.ingress,
             lines: ingressLines,

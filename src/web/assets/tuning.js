@@ -49,13 +49,17 @@ function scatter(label, x, y, layers, isMap) {
         .filter((layer) => layer.points.length);
     const all = drawn.flatMap((layer) => layer.points);
     /** @param {Measure} each */
-    const scale = (each) =>
-        isMap ? logAxis(each, all) : { grace: "5%", ...axis(each.title, each.format) };
+    const scale = (each) => {
+        const values = all.map((point) => each.of(point) ?? 0);
+        const isWide = Math.min(...values) > 100 && Math.max(...values) > 20 * Math.min(...values);
+        return isMap || isWide ? logAxis(each, all) : axis(each.title, each.format);
+    };
     new Chart(canvas, {
         type: "scatter",
         data: {
             datasets: drawn.map(({ points, ...look }) => ({
                 ...look,
+                clip: em(),
                 data: points.map((point) => ({ x: x.of(point) ?? 0, y: y.of(point) ?? 0 })),
             })),
         },

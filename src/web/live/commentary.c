@@ -61,9 +61,13 @@ void commentary_say(Commentary *commentary, Time time, const char *kind, const c
     bool is_new = true,
          may_repeat = !strcmp(kind, "action") || !strcmp(kind, "deadlock") || !strcmp(kind, "thaw");
     for (size_t back = 1; !may_repeat && back <= RECENT_LINES && back <= json_array_size(lines);
-         back++)
-        is_new &= !json_equal(
-            text, json_object_get(json_array_get(lines, json_array_size(lines) - back), "text"));
+         back++) {
+        const json_t *line = json_array_get(lines, json_array_size(lines) - back);
+        may_repeat = !strcmp(string_at(line, "kind"), "action");
+        is_new &= !json_equal(text, json_object_get(line, "text"));
+    }
+    commentary->last_action_look =
+        !strcmp(kind, "action") ? commentary->looks : commentary->last_action_look;
     if (is_new)
         json_array_append_new(
             lines, json_pack("{sf ss sO}", "time", seconds_of(time), "kind", kind, "text", text));
@@ -182,7 +186,10 @@ static void follow(Look *look, Topic topic)
                      peer->port[look->fabric->ports[port].peer - peer->first].paused;
         if (count == trend->count && !holds)
             continue;
-        bool is_news = !trend->rose_at || commentary->looks - trend->rose_at > QUIET_LOOKS;
+        bool is_news =
+            !trend->rose_at ||
+            commentary->looks - trend->rose_at >
+                (trend->rose_at < commentary->last_action_look ? CALM_LOOKS : QUIET_LOOKS);
         *trend = (Trend){count, commentary->looks};
         commentary->last_pause_look =
             topic == TOPIC_PAUSES ? commentary->looks : commentary->last_pause_look;

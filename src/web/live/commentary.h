@@ -8,7 +8,7 @@ typedef struct Commentary {
     int64_t looks;
     struct Trend *trends; /* by port and topic */
     Time time;
-    int64_t last_pause_look, deadlocks;
+    int64_t last_pause_look, last_action_look, deadlocks;
     bool was_deadlocked;
     size_t *finished; /* by job and then by entry of flows */
 } Commentary;

@@ -1,6 +1,7 @@
 #include "web/live/meter.h"
 
 #include "analysis/json.h"
+#include "switch/watchdog.h"
 
 typedef struct PortTotals {
     int64_t bytes;
@@ -124,24 +125,19 @@ json_t *meter_read(Meter *meter, const Performance *performance)
     return reading;
 }
 
-/* The groups with a stalled NIC, or the edges with a link down. */
-static json_t *faulty_json(const Performance *performance, int kind)
+/* The lanes whose packets a watchdog is discarding. */
+static json_t *discarding_json(const Performance *performance)
 {
-    const Faults *faults = &performance->rig.sim->topology.faults;
-    const Scene *scene = &performance->scene;
-    json_t *list = json_array();
-    for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++)
-        for (size_t i = 0;
-             fault->settings->kind == kind &&
-             span_holds(fault->span, performance_cue(performance)) && i < fault->ports.count;
-             i++) {
-            uint32_t port = fault->ports.items[i];
-            list = append_or_fail(
-                list, json_integer(kind == FAULT_NIC_STALL
-                                       ? scene->group_of[scene->fabric->ports[port].device]
-                                       : scene->lane_of[port] / 2));
-        }
-    return list;
+    const Network *network = &performance->rig.sim->network;
+    json_t *lanes = json_array();
+    for (const Switch *sw = network->switches; sw < network->switches + network->fabric->switches;
+         sw++)
+        FOR_EACH_BIT(priority, sw->has_watchdog ? network->rules.traffic : 0)
+            for (uint32_t port = 0; port < sw->ports.count; port++)
+                if (sw->watches[priority][port].discards)
+                    lanes = append_or_fail(
+                        lanes, json_integer(performance->scene.lane_of[sw->ports.first + port]));
+    return lanes;
 }
 
 /* Those of the first switch's first port. */
@@ -175,7 +171,8 @@ json_t *meter_conditions(const Performance *performance)
                              scene->fabric->devices[scene->fabric->ports[port].device].name, "lane",
                              (json_int_t)scene->lane_of[port]));
     }
-    return json_pack("{so so so so}", "stalled", faulty_json(performance, FAULT_NIC_STALL), "cut",
-                     faulty_json(performance, FAULT_LINK_DOWN), "settings",
+    return json_pack("{sf so so so so}", "time", seconds_of(performance_cue(performance)), "faults",
+                     scene_faults_json(scene, &performance->rig.sim->topology.faults), "discarding",
+                     discarding_json(performance), "settings",
                      controls_json(performance_fabric(performance)), "cycle", cycle);
 }

@@ -217,5 +217,16 @@ bool performance_change(Performance *performance, json_t *settings, Error *error
 
 char *performance_yaml(const Performance *performance, Error *error)
 {
-    return yaml_text_write(latest_draft(performance)->root, error);
+    const Sim *sim = performance->rig.sim;
+    Draft draft;
+    bool is_sound = draft_branch(&draft, latest_draft(performance), error);
+    /* A lesson's traffic goes on for much longer than anyone watches. */
+    if (is_sound && sim->now && !sim->ending.has_come) {
+        const char *stop = arena_printf(
+            &draft.arena, "stop=%s", time_text(&draft, performance_cue(performance) + MICROSECOND));
+        is_sound = draft.arena.failed ? fail_memory(error) : draft_set(&draft, stop, error);
+    }
+    char *yaml = is_sound ? yaml_text_write(draft.root, error) : NULL;
+    draft_free(&draft);
+    return yaml;
 }

@@ -33,5 +33,5 @@ bool performance_toggle_fault(Performance *performance, int kind, uint32_t port,
 /* `settings` has keys of `ecn` and `pfc`, and their values as text. */
 bool performance_change(Performance *performance, json_t *settings, Error *error);
 
-/* The caller frees the text. NULL on error. */
+/* It stops where an unfinished run has got to. The caller frees the text. NULL on error. */
 char *performance_yaml(const Performance *performance, Error *error);

@@ -86,9 +86,11 @@ static json_t *run_json(const Recording *recording, json_t *summary, Error *erro
     while ((name[length] & 0xc0) == 0x80)
         length--;
     is_whole &= json_object_set_new(summary, "name", json_stringn(name, length)) == 0;
-    json_t *run = json_pack("{s{sO? so so so}}", "run", "summary", summary, "scene",
-                            is_whole ? scene_json(&recording->scene) : NULL, "traces", traces,
-                            "spans", spans);
+    json_t *run =
+        json_pack("{s{sO? so so so so sb}}", "run", "summary", summary, "scene",
+                  is_whole ? scene_json(&recording->scene) : NULL, "traces", traces, "spans", spans,
+                  "faults", scene_faults_json(&recording->scene, &recording->topology.faults),
+                  "credits", recording->topology.fabric.metered);
     if (!run)
         (void)fail_memory(error);
     return run;

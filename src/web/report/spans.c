@@ -1,32 +1,33 @@
 #include "analysis/json.h"
+#include "analysis/summary.h"
 #include "web/report/recording.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* Spans closer than this part of the run are joined, which bounds how many a row can have. */
-enum { MOST_ROWS = 16, RESOLUTION = 1200 };
+/* Spans that start within this part of the run are joined, which bounds how many a row can have. */
+enum { MOST_ROWS = 16, RESOLUTION = 1000 };
 
 /* A pause of a port, or an iteration of a job. */
 typedef struct Spell {
     double owner, start, end;
 } Spell;
 
-typedef struct Transfer {
+typedef struct Passage {
     double from, to, start, end, slowdown;
     size_t row, rank; /* `rank` is its place among its entry's, from the worst */
-} Transfer;
+} Passage;
 
+/* A span is its start, its end, and how much of the time between it really covers. */
 static json_t *add_span(json_t *spans, const Recording *recording, double start, double end)
 {
-    size_t count = json_array_size(spans);
-    end = isnan(end) ? recording->end : end;
-    if (count && start - json_number_value(json_array_get(spans, count - 1)) <
-                     (recording->end - recording->times[0]) / RESOLUTION)
-        json_array_remove(spans, count - 1);
-    else
-        spans = append_or_fail(spans, real_or_null(start));
-    return append_or_fail(spans, real_or_null(end));
+    json_t *last = json_array_get(spans, json_array_size(spans) - 1);
+    end = fmin(end, recording->end);
+    if (!(start - number_at(last, "0") < (recording->end - recording->times[0]) / RESOLUTION))
+        return append_or_fail(spans, json_pack("[fff]", start, end, end - start));
+    json_real_set(json_array_get(last, 1), end);
+    json_real_set(json_array_get(last, 2), number_at(last, "2") + end - start);
+    return spans;
 }
 
 /* With no list of pauses, each interval's paused share is drawn from its start. */
@@ -73,7 +74,7 @@ static json_t *pauses_json(const Recording *recording, const double *shares, con
 
 static int by_rank(const void *a, const void *b)
 {
-    const Transfer *one = a, *other = b;
+    const Passage *one = a, *other = b;
     double badness = isnan(one->end) ? INFINITY : fmax(one->slowdown, 0),
            other_badness = isnan(other->end) ? INFINITY : fmax(other->slowdown, 0);
     return one->rank != other->rank   ? (one->rank > other->rank) - (one->rank < other->rank)
@@ -82,7 +83,7 @@ static int by_rank(const void *a, const void *b)
 }
 
 /* The worst of each entry, then the second worst, and so on. */
-static json_t *add_flows(json_t *rows, const Recording *recording, Transfer *flows, size_t count,
+static json_t *add_flows(json_t *rows, const Recording *recording, Passage *flows, size_t count,
                          const char **names)
 {
     for (size_t first = 0, end = 0; first < count; first = end) {
@@ -95,7 +96,7 @@ static json_t *add_flows(json_t *rows, const Recording *recording, Transfer *flo
             flows[i].rank = i - first;
     }
     qsort(flows, count, sizeof *flows, by_rank);
-    for (const Transfer *flow = flows; flow < flows + count && flow < flows + MOST_ROWS; flow++)
+    for (const Passage *flow = flows; flow < flows + count && flow < flows + MOST_ROWS; flow++)
         rows = append_or_fail(
             rows, json_pack("{ss so sb so}", "name",
                             arena_printf(&recording->stored->arena, "%s %.0f\u2192%.0f",
@@ -116,12 +117,8 @@ static json_t *add_jobs(json_t *rows, const Recording *recording, const Spell *i
         while (end < count && !strcmp(names[end], names[first]))
             end++;
         json_t *spans = json_array();
-        /* A few iterations are told apart, by leaving them unjoined. */
         for (size_t i = first; i < end && iterations[i].start < recording->end; i++)
-            spans = end - first > RESOLUTION / 10
-                        ? add_span(spans, recording, iterations[i].start, iterations[i].end)
-                        : append_or_fail(append_or_fail(spans, real_or_null(iterations[i].start)),
-                                         real_or_null(fmin(iterations[i].end, recording->end)));
+            spans = add_span(spans, recording, iterations[i].start, iterations[i].end);
         rows = append_or_fail(
             rows, json_pack("{ss so sb so}", "name", names[first], "total",
                             real_or_null(iterations[end - 1].end - iterations[first].start),
@@ -142,7 +139,7 @@ json_t *recording_spans(const Recording *recording, Error *error)
                 *iterations = stored_run_columns(
                     stored, "jobs", (const char *[]){"iteration", "start_s", "end_s", NULL},
                     sizeof(Spell), &iteration_count, error);
-    Transfer *flows = stored_run_columns(
+    Passage *flows = stored_run_columns(
         stored, "flows", (const char *[]){"from", "to", "start_s", "end_s", "slowdown", NULL},
         sizeof *flows, &flow_count, error);
     const char **flow_names = stored_run_words(stored, "flows", "name", error),

@@ -160,10 +160,13 @@ static json_t *queue_json(const Tracer *tracer, size_t column, bool is_ingress)
                             column, MERGE_MAX},
                     1));
     if (is_ingress)
-        return set_or_fail(
-            trace, "limit",
-            points_json(tracer, (Cells){tracer->threshold, tracer->queue_count, column, MERGE_MIN},
-                        1));
+        return fabric->metered
+                   ? trace
+                   : set_or_fail(trace, "limit",
+                                 points_json(tracer,
+                                             (Cells){tracer->threshold, tracer->queue_count, column,
+                                                     MERGE_MIN},
+                                             1));
     return set_or_fail(set_or_fail(trace, "kmin", marking_json(tracer, lane, false)), "kmax",
                        marking_json(tracer, lane, true));
 }

@@ -1,0 +1,19 @@
+/* The one table of options. It drives parsing, --help, the manual page and completion. */
+#pragma once
+
+#include "cli/command.h"
+
+typedef enum OptionKind { OPTION_FLAG, OPTION_TEXT, OPTION_LIST } OptionKind;
+
+typedef struct Option {
+    const char *name, *value;
+    OptionKind kind;
+    size_t field;
+    const char *help;
+} Option;
+
+enum { OPTION_COUNT = 16 };
+
+extern const Option options[OPTION_COUNT];
+
+bool command_takes(const Command *command, const char *name);
