@@ -151,6 +151,7 @@ build/obj/public.o: $(call objects,src/api/rocesim.c) $(PARTS)
 	@objcopy --wildcard --keep-global-symbol='rocesim_*' $@
 
 build/librocesim.a: build/obj/public.o
+	@rm -f $@
 	@$(AR) rcs $@ $^
 
 build/librocesim.so: build/obj/public.o

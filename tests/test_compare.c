@@ -87,6 +87,24 @@ TEST(the_verdict_owns_up_to_noise)
     assert_true(number_at(rates, "points.1.ratio") > 2);
 }
 
+TEST(traffic_that_is_late_or_timed_is_not_judged_by_when_it_ends)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    const json_t *late = answer("compare", "a.yaml", "--set", "flows.in={start: 2s, from: 1}",
+                                "--vary", "flows.in.size=10MB,20MB", "--seeds", "1");
+    assert_near(number_at(late, "points.1.ratio"), 2, 0.02);
+    assert_string_equal(
+        string_at(answer("compare", "a.yaml", "--set", "flows.in.duration=50us", "--seeds", "1"),
+                  "metric"),
+        "flows.in.goodput_Gbps");
+    assert_refused("did you mean 'load'", "compare", "a.yaml", "--metric", "busiest_link.lod");
+    write_file("b.yaml", SMALL_RING);
+    assert_near(number_at(answer("compare", "b.yaml", "--vary", "topology.oversubscription=3:1",
+                                 "--seeds", "1"),
+                          "points.0.built_as"),
+                4, 0);
+}
+
 TEST(unfinished_runs_are_shown_and_not_averaged)
 {
     write_file("a.yaml", SMALL_INCAST);
@@ -162,7 +180,8 @@ TEST(a_study_is_stored_and_shown_again)
     assert_refused("no finished study", "show", "deep");
 }
 
-RUN_TESTS(CASE(the_interval_is_students), CASE(values_split_outside_brackets_and_move_together),
+RUN_TESTS(CASE(traffic_that_is_late_or_timed_is_not_judged_by_when_it_ends),
+          CASE(the_interval_is_students), CASE(values_split_outside_brackets_and_move_together),
           CASE(a_point_is_the_mean_of_the_runs_that_run_would_give),
           CASE(free_looking_uplinks_come_with_the_bound_of_a_worse_placement),
           CASE(the_verdict_owns_up_to_noise), CASE(unfinished_runs_are_shown_and_not_averaged),

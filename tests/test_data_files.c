@@ -1,6 +1,9 @@
 #include "scenario/size_distribution.h"
+#include "scenario/yaml_text.h"
 #include "support/scenarios.h"
 #include "support/trial.h"
+
+#include <stdlib.h>
 
 #define FROM_CSV "flows=[{file: rows.csv, start: 1ms}]"
 #define FROM_SIZES "flows=[{pattern: poisson, load: 10%, duration: 1us, sizes: sizes.txt}]"
@@ -10,6 +13,7 @@ TEST(csv_as_people_save_it_gives_the_same_flows)
     static const char *const files[] = {
         "from,to,size_bytes,start_s\n1,0,16000000,0.0005\n",
         "from;to;size_bytes;start_s;Remarks, if any\n1;0;16000000;0.0005;a, b\n",
+        "sep=;\nfrom;to;size_bytes;start_s\n1;0;16 MB;500 us\n",
         "note\tfrom\tto\tsize_bytes\tstart_s\n\t1\t0\t16000000\t0.0005\n",
         "\xef\xbb\xbf"
         "From,To,Size_Bytes,Start_S\r\n1,0,16000000,0.0005",
@@ -27,6 +31,17 @@ TEST(csv_as_people_save_it_gives_the_same_flows)
         assert_int_equal(flows->list.items[0].size, 16000000);
         assert_int_equal(flows->list.items[0].start, 1500 * MICROSECOND);
     }
+}
+
+TEST(a_csv_with_typographic_spaces_is_stored_readably)
+{
+    write_file("rows.csv",
+               "from,to,size_bytes,start_s,\u5907\u6ce8\n1,0,16\u202fMB,\u00a0500\u00b5s,\xe9\n");
+    Error error;
+    char *stored = yaml_text_write(build(INCAST, FROM_CSV)->scenario.tree, &error);
+    scratch_defer(free, stored);
+    const Flow *flow = build(stored)->sim->workload.flows.list.items;
+    assert_true(flow->size == 16000000 && flow->start == 1500 * MICROSECOND);
 }
 
 TEST(a_bad_csv_names_its_line_and_cause)
@@ -81,6 +96,7 @@ TEST(a_bad_distribution_names_its_line_and_cause)
     }
 }
 
-RUN_TESTS(CASE(csv_as_people_save_it_gives_the_same_flows),
+RUN_TESTS(CASE(a_csv_with_typographic_spaces_is_stored_readably),
+          CASE(csv_as_people_save_it_gives_the_same_flows),
           CASE(a_bad_csv_names_its_line_and_cause), CASE(sizes_are_linear_between_points),
           CASE(a_bad_distribution_names_its_line_and_cause))

@@ -162,7 +162,26 @@ TEST(every_bundled_scenario_builds)
     assert_between(scenarios, 2, INFINITY);
 }
 
-RUN_TESTS(CASE(a_mistake_names_file_line_key_and_the_nearest_key),
+TEST(keys_units_and_names_may_be_in_any_case)
+{
+    const char *digest = word(simulate("topology: {kind: star, servers: 5, link_rate: 100Gbps}\n"
+                                       "ecn: {kmin: 20KB, kmax: 400KB, pmax: 20%}\n"
+                                       "flows: [{from: 1-4, to: 0, size: 1MB}]\n",
+                                       "switch.model=tomahawk-5"),
+                              "digest");
+    static const char typed[] = "Topology: {Kind: STAR, SERVERS: 5, Link_Rate: 100\u00a0Gb}\r\n\r\n"
+                                "ECN: {Kmin: 20 kb, KMAX: 0.4\u202fMB, pmax: 20 %}\r\n"
+                                "Flows: [{Name: In, From: GPU1-GPU4, To: 0, Size: 1B}]\r\n";
+    assert_string_equal(
+        word(simulate(typed, "Switch.Model=Tomahawk-5", "FLOWS.In.SIZE=1000KB"), "digest"), digest);
+    assert_contains(refusal(ONE_FLOW, "topology.link_rate=100GB"), "is not a rate");
+    assert_contains(refusal("ecn: {kmin: 1KB, Kmin: 2KB}\n"), "appears twice");
+    assert_contains(refusal("ecn:\n\u00a0\u00a0kmin: 1KB\n"), "no-break spaces");
+    assert_contains(refusal("name:\u00a0a\nseed: 1\n"), "no-break spaces");
+}
+
+RUN_TESTS(CASE(keys_units_and_names_may_be_in_any_case),
+          CASE(a_mistake_names_file_line_key_and_the_nearest_key),
           CASE(bad_values_are_refused_with_the_way_out), CASE(broken_files_are_refused_by_name),
           CASE(the_last_setting_wins_maps_merge_and_lists_are_replaced),
           CASE(a_later_setting_replaces_its_alternative), CASE(aliases_copy_their_anchor),

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <gsl/gsl_errno.h>
+#include <hdf5.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,6 +51,9 @@ int main(int argc, char **argv)
     /* Both would end the process where an error can be returned instead. */
     gsl_set_error_handler_off();
     signal(SIGXFSZ, SIG_IGN);
+    /* Nothing is left for HDF5 to write at exit, and after a damaged file it would only complain.
+     */
+    H5dont_atexit();
     int status = dispatch(argc, argv);
     if (fflush(stdout) != 0 || ferror(stdout))
         return complain(EXIT_SYSTEM, "cannot write to standard output: %s", strerror(errno));

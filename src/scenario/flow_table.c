@@ -60,6 +60,17 @@ static bool read_heading(Reader *reader, const char *text)
     return true;
 }
 
+/* A cell may have a unit of its own, in place of its heading's. */
+static bool parse_with_unit(const char *text, int kind, double *cell)
+{
+    Error ignored;
+    if ((kind != SIZE && kind != START) ||
+        !quantity_parse(text, kind == SIZE ? DIMENSION_BYTES : DIMENSION_TIME, cell, &ignored))
+        return false;
+    *cell = kind == SIZE ? round(*cell) : *cell / SECOND;
+    return true;
+}
+
 static bool read_cell(Reader *reader, const char *text)
 {
     int kind = reader->column < MOST_COLUMNS ? reader->kind_at[reader->column] - 1 : -1;
@@ -74,7 +85,8 @@ static bool read_cell(Reader *reader, const char *text)
     uint32_t gpu;
     if (kind <= TO && gpu_name_parse(text, &gpu))
         *cell = gpu;
-    else if (!quantity_parse(text, columns[kind].dimension, cell, reader->error))
+    else if (!parse_with_unit(text, kind, cell) &&
+             !quantity_parse(text, columns[kind].dimension, cell, reader->error))
         return fail_within(reader->error, "%s: ", columns[kind].name);
     if (*cell < columns[kind].least || *cell > columns[kind].most)
         return fail_input(reader->error, "%s: %.60s is out of range; give %.0f to %.0f",
@@ -151,7 +163,8 @@ static bool read_rows(Reader *reader, const char *text)
         length += text[length] == '\r';
         length += text[length] == '\n';
         reader->line++;
-        if (*text != '#' && csv_parse(&parser, text, length, on_field, on_row, reader) != length)
+        bool is_remark = *text == '#' || !strncasecmp(text, "sep=", strlen("sep="));
+        if (!is_remark && csv_parse(&parser, text, length, on_field, on_row, reader) != length)
             reader->failed = !fail_memory(reader->error);
         text += length;
     }
@@ -181,6 +194,17 @@ bool flow_table_parse(Arena *arena, const Value *value, const char *source, Flow
     return read;
 }
 
+/* The text is stored as ASCII, in which these parts of a number must still be there. */
+static char *spell_out(char *text)
+{
+    static const char *const spellings[][2] = {
+        {"\u00a0", "  "}, {"\u2009", "   "}, {"\u202f", "   "}, {"\u00b5", " u"}, {"\u03bc", " u"}};
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        for (char *at = text; (at = strstr(at, spellings[i][0]));)
+            at = mempcpy(at, spellings[i][1], strlen(spellings[i][1]));
+    return text;
+}
+
 bool flow_table_read(Arena *arena, Value *value, FlowTable *table, Error *error)
 {
     const char *path = path_as_written(arena, value->text, value->origin);
@@ -191,7 +215,7 @@ bool flow_table_read(Arena *arena, Value *value, FlowTable *table, Error *error)
         value_locate(value, true, error);
         return false;
     }
-    value->text = text;
+    value->text = spell_out(text);
     if (!flow_table_parse(arena, value, path, table, error))
         return false;
     text_as_ascii(text);

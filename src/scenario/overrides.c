@@ -36,7 +36,7 @@ static bool prepare(const Value *entry, Override *override, Error *error)
         const Key *section = key_find(&scenario_keys, device_sections[i]);
         if (map)
             mark_given(map, section->table,
-                       override->given.is_set + section->offset - offsetof(Settings, device));
+                       override->given.is_set + (section->offset - offsetof(Settings, device)));
     }
     if (!memchr(override->given.is_set, true, sizeof override->given))
         return fail_at(entry, error, "it sets nothing; add keys under switch, nic, pfc or ecn");

@@ -16,6 +16,9 @@ enum {
     MOST_VALUES = 1000000
 };
 
+#define NO_BREAK_SPACE "\u00a0"
+#define NO_BREAK_ADVICE "the file has no-break spaces, as text from a web page may; type plain ones"
+
 typedef struct Anchor {
     const char *name;
     const Value *value;
@@ -24,6 +27,7 @@ typedef struct Anchor {
 typedef struct Reader {
     yaml_parser_t parser;
     yaml_event_t event; /* the one in hand */
+    const char *text;
     Arena *arena;
     Origin origin;
     ARRAY(Anchor) anchors;
@@ -61,10 +65,10 @@ static bool next_event(Reader *reader)
     if (parser->error == YAML_READER_ERROR)
         return fail_input(reader->error, "%s: %s at byte %zu; save it as UTF-8 text",
                           reader->origin.source, parser->problem, parser->problem_offset);
-    error_set(
-        reader->error, ERROR_INPUT,
-        "this is not valid YAML: %s; check brackets and quotes, and indent with spaces, not tabs",
-        parser->problem);
+    error_set(reader->error, ERROR_INPUT, "this is not valid YAML: %s; %s", parser->problem,
+              strstr(reader->text, NO_BREAK_SPACE)
+                  ? NO_BREAK_ADVICE
+                  : "check brackets and quotes, and indent with spaces, not tabs");
     locate(reader, parser->problem_mark);
     return false;
 }
@@ -116,10 +120,8 @@ static bool read_key(Reader *reader, const Value *map, const char **key)
     *key = text_in_lower_case(keep(reader, reader->event.data.scalar.value));
     if (!*key)
         return fail_memory(reader->error);
-    if (strstr(*key, "\u00a0"))
-        return fail_here(
-            reader,
-            "this line has a no-break space, as text from a web page may; type plain spaces");
+    if (strstr(*key, NO_BREAK_SPACE))
+        return fail_here(reader, NO_BREAK_ADVICE);
     if (value_child(map, *key))
         return fail_here(reader, "the key '%.60s' appears twice; keep one", *key);
     if (map->count == MOST_KEYS)
@@ -203,7 +205,8 @@ static bool read_stream(Reader *reader, Value *root)
 static Value *read_text(Arena *arena, const char *text, Origin origin, size_t most_values,
                         Error *error)
 {
-    Reader reader = {.arena = arena, .origin = origin, .values_left = most_values, .error = error};
+    Reader reader = {
+        .text = text, .arena = arena, .origin = origin, .values_left = most_values, .error = error};
     Value *root = value_add(arena, NULL, NULL, VALUE_NULL, origin);
     if (!root || !yaml_parser_initialize(&reader.parser)) {
         (void)fail_memory(error);

@@ -1,4 +1,5 @@
 #include "topology/port_budget.h"
+#include "topology/routes.h"
 #include "topology/shapes.h"
 
 #include <math.h>
@@ -141,6 +142,11 @@ static bool add_links(Wiring *wiring, const Clos *clos)
                              (double)(fabric->servers * rails + clos->leaves * clos->uplinks +
                                       clos->pods * clos->spines_per_pod * clos->spine_uplinks)))
         return false;
+    if (!routes_check_size(fabric, (int64_t)wiring->switch_names.count, clos->leaves,
+                           wiring->error)) {
+        value_locate(scenario_key(wiring->scenario, "topology"), true, wiring->error);
+        return false;
+    }
     for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
         if (fabric_nic_of(fabric, gpu) != gpu)
             continue;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_ENTRIES ((size_t)1 << 29)
+#define MOST_ENTRIES (1 << 29)
 #define MOST_GROUPS (UINT16_MAX + 1U)
 #define NO_GROUP UINT32_MAX
 
@@ -145,6 +145,18 @@ static bool add_static_route(Routes *routes, const Fault *fault)
     return true;
 }
 
+bool routes_check_size(const Fabric *fabric, int64_t switches, int64_t leaves, Error *error)
+{
+    if (switches * leaves > MOST_ENTRIES || leaves > MOST_GROUPS)
+        return fail_input(
+            error,
+            "%lld switches with %lld leaves need too many routes; use fewer, larger switches",
+            (long long)switches, (long long)leaves);
+    return footprint_check(
+        fabric, (Footprint){.other_bytes = (double)(switches * leaves) * sizeof(RouteEntry)},
+        error);
+}
+
 static bool fill_tables(Routes *routes, const Faults *faults, Time time, Arena *scratch,
                         Error *error)
 {
@@ -161,12 +173,7 @@ static bool fill_tables(Routes *routes, const Faults *faults, Time time, Arena *
         return fail_memory(error);
     group_destinations(&search, faults, members);
     size_t entry_count = (size_t)fabric->switches * routes->group_count;
-    if (entry_count > MOST_ENTRIES || routes->group_count > MOST_GROUPS)
-        return fail_input(
-            error, "%u switches with %u leaves need too many routes; use fewer, larger switches",
-            fabric->switches, routes->group_count);
-    if (!footprint_check(
-            fabric, (Footprint){.other_bytes = (double)entry_count * sizeof(RouteEntry)}, error))
+    if (!routes_check_size(fabric, fabric->switches, routes->group_count, error))
         return false;
     routes->entries = arena_array(&routes->arena, RouteEntry, entry_count);
     if (!routes->entries || !array_reserve(&routes->ports, NO_WAY + 1))

@@ -43,6 +43,8 @@ bool routes_build(Routes *routes, const Fabric *fabric, int64_t seed, const Faul
 
 bool routes_change_at(const Faults *faults, Time time);
 
+/* Refuses tables that would be too large, naming no place. */
+bool routes_check_size(const Fabric *fabric, int64_t switches, int64_t leaves, Error *error);
 void routes_free(Routes *routes);
 
 static inline const RouteEntry *routes_of_switch(const Routes *routes, uint32_t device)

@@ -1,9 +1,12 @@
 #include "topology/stages.h"
 
 #include "scenario/changes.h"
+#include "topology/footprint.h"
 #include "topology/port_settings.h"
 
 #include <stdlib.h>
+
+enum { MOST_CHANGES = 10000 };
 
 typedef struct Step {
     Time at;
@@ -43,6 +46,12 @@ bool stages_build(Stages *stages, Fabric *fabric, const Scenario *scenario, Erro
 {
     note_lossless(fabric, fabric);
     size_t count = scenario->settings.changes.count;
+    const Value *key = scenario_key(scenario, "changes");
+    if (count > MOST_CHANGES)
+        return fail_at(key, error, "there are over %d; make fewer", MOST_CHANGES);
+    if (!footprint_check_at(key, fabric, error,
+                            .other_bytes = (double)count * fabric->port_count * sizeof(FabricPort)))
+        return false;
     Step *steps = arena_array(&fabric->arena, Step, count);
     *stages = (Stages){arena_array(&fabric->arena, Stage, count), count};
     if (fabric->arena.failed)

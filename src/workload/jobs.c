@@ -139,6 +139,12 @@ bool jobs_plan(Jobs *jobs, Arena *arena, const Scenario *scenario, const Fabric 
         jobs,         arena, scenario, fabric, arena_array(arena, GpuSet, jobs->jobs.count),
         *queue_pairs, error};
     bool is_planned = (jobs->jobs.items && planning.gpus) || fail_memory(error);
+    double iterations = 0;
+    for (size_t i = 0; i < jobs->jobs.count; i++)
+        iterations += (double)scenario->settings.jobs.items[i].iterations;
+    is_planned =
+        is_planned && footprint_check_at(scenario_key(scenario, "jobs"), fabric, error,
+                                         .other_bytes = iterations * 2 * sizeof(IterationRow));
     for (size_t i = 0; is_planned && i < jobs->jobs.count; i++)
         is_planned = place_job(&planning, i);
     is_planned = is_planned && plan_operations(&planning);

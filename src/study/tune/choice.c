@@ -23,7 +23,8 @@ size_t budget_least(size_t first_seeds)
 Budget budget_split(size_t runs, size_t first_seeds)
 {
     int64_t scale = (int64_t)(runs - budget_least(first_seeds) + budget_least(1));
-    Budget budget = {.finalists = scale < 40 ? 0 : (size_t)min_i64(scale / 13, MOST_FINALISTS),
+    Budget budget = {.finalists =
+                         scale < 40 ? 0 : (size_t)min_i64(max_i64(scale / 13, 5), MOST_FINALISTS),
                      .fresh_seeds = (size_t)min_i64(max_i64(scale / 12, 2), MOST_FRESH_SEEDS),
                      .attempts = scale < 24    ? 1
                                  : scale < 100 ? 2
@@ -48,7 +49,7 @@ static void enter(Final *final, const Search *search, Standings standings, const
  * metric. Wide ones have lower queues, and so stand further from pausing. */
 static void choose_finalists(Final *final, const Search *search, Standings standings, size_t count)
 {
-    static const double widths[] = {1, 0, 3, 0.5, 1, 8, 0.5, 1, 20, 2, 1};
+    static const double widths[] = {1, 0, 0.5, 3, 1, 8, 0.5, 1, 20, 2, 1};
     double tolerance = search->study->request->tolerance, least = standings_allowance(standings, 0);
     enter(final, search, standings, NULL);
     for (size_t turn = 0; final->count < count && turn < COUNT_OF(widths); turn++) {
