@@ -4,7 +4,7 @@
 #include "interop/nccl_tests.h"
 #include "interop/ns3/export.h"
 #include "interop/pcap/export.h"
-#include "interop/vendor/vendor.h"
+#include "interop/switches/configuration.h"
 
 #include <csv.h>
 #include <inttypes.h>

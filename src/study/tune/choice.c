@@ -45,19 +45,25 @@ static void enter(Final *final, const Search *search, Standings standings, const
     final->candidates[final->count++] = search->candidates.items[index];
 }
 
-/* The baseline, and the leaders at several allowances. Tight ones leave room for bad luck in the
- * metric. Wide ones have lower queues, and so stand further from pausing. */
+/* The baseline, and the leaders at several allowances, in tolerances. Each NAN is the next along
+ * the front towards the best, which leaves room for bad luck in the metric. Wide allowances give
+ * lower queues, which stand further from pausing. */
 static void choose_finalists(Final *final, const Search *search, Standings standings, size_t count)
 {
-    static const double widths[] = {1, 0, 0.5, 3, 1, 8, 0.5, 1, 20, 2, 1};
-    double tolerance = search->study->request->tolerance, least = standings_allowance(standings, 0);
+    static const double widths[] = {1, 0, NAN, 3, NAN, 8, 0.5, 1, 20, NAN, 2, 1};
+    double tolerance = search->study->request->tolerance, least = standings_allowance(standings, 0),
+           along = NAN;
     enter(final, search, standings, NULL);
     for (size_t turn = 0; final->count < count && turn < COUNT_OF(widths); turn++) {
-        double step = widths[turn] > 1 ? fmax(tolerance, USUAL_TOLERANCE) : tolerance;
-        const Standing *entrant = standings_leader(standings, least * (1 + step * widths[turn]));
+        double width = widths[turn],
+               step = width > 1 ? fmax(tolerance, USUAL_TOLERANCE) : tolerance;
+        const Standing *entrant =
+            standings_leader(standings, isnan(width) ? along : least * (1 + step * width));
         enter(final, search, standings, entrant);
-        if (entrant)
-            standings.items[entrant - standings.items].margin = 1;
+        if (!entrant)
+            continue;
+        along = !turn || isnan(width) ? nextafter(entrant->cost, 0) : along;
+        standings.items[entrant - standings.items].margin = 1;
     }
 }
 

@@ -1,7 +1,7 @@
 /* A run's ECN and PFC settings as switch configuration. */
 #pragma once
 
-#include "interop/vendor/port_profiles.h"
+#include "interop/switches/port_profiles.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "interop/vendor/port_profiles.h"
+#include "interop/switches/port_profiles.h"
 
 #include "sim/rig.h"
 #include "switch/buffer_plan.h"
