@@ -119,10 +119,12 @@ bool output_open(Output *output, const char *path, Error *error)
     *output = (Output){.path = exists && !direct ? realpath(path, NULL) : strdup(path)};
     if (!output->path)
         return fail_memory(error);
-    if (!direct && asprintf(&output->temporary, "%s.%d.part", output->path, (int)gettid()) < 0) {
-        free(output->path);
+    char *temporary = NULL;
+    if (!direct && asprintf(&temporary, "%s.%d.part", output->path, (int)gettid()) < 0) {
+        output_discard(output);
         return fail_memory(error);
     }
+    output->temporary = temporary;
     if (!exists || access(path, W_OK) == 0)
         output->stream = fopen(direct ? path : output->temporary, "wb");
     if (!output->stream)

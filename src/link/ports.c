@@ -5,7 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-Bytes link_largest_frame(const Fabric *fabric)
+/* That any NIC sends. */
+static Bytes link_largest_frame(const Fabric *fabric)
 {
     Bytes payload = 0;
     for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++) {

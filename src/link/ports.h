@@ -101,9 +101,6 @@ typedef struct Ports {
 void link_rules_init(LinkRules *rules, const Fabric *fabric, const uint32_t *engine_node,
                      const Settings *settings, PriorityMask traffic);
 
-/* The largest frame that any NIC sends. */
-Bytes link_largest_frame(const Fabric *fabric);
-
 /* The room that a port has for each metered priority of what arrives. */
 Bytes link_credit_buffer(const Fabric *fabric, uint32_t port, Bytes largest_frame);
 

@@ -22,7 +22,9 @@ const Value *scenario_key(const Scenario *scenario, const char *path, ...)
     return value_nearest(scenario->tree, whole);
 }
 
-const Value *scenario_later_key(const Scenario *scenario, const char *path, const char *other_path)
+/* Of two keys that disagree, the one that was set later, which is the likelier mistake. */
+static const Value *scenario_later_key(const Scenario *scenario, const char *path,
+                                       const char *other_path)
 {
     const Value *one = value_nearest(scenario->tree, path);
     const Value *other = value_nearest(scenario->tree, other_path);

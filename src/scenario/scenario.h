@@ -17,6 +17,3 @@ void scenario_free(Scenario *scenario);
 
 /* Where a key was set, or its nearest parent that was, for `fail_at`. The path is a format. */
 const Value *scenario_key(const Scenario *scenario, const char *path, ...) PRINTF_LIKE(2);
-
-/* Of two keys that disagree, the one that was set later, which is the likelier mistake. */
-const Value *scenario_later_key(const Scenario *scenario, const char *path, const char *other_path);

@@ -85,11 +85,13 @@ bool axes_read(Axes *axes, Arena *arena, NameList options, Error *error)
     if (!axes->list.items)
         return fail_memory(error);
     const char *seen[MOST_KEYS];
+    size_t seen_count = 0;
     for (size_t i = 0; i < options.count; i++) {
         Axis *axis = &axes->list.items[i];
         if (!read_axis(axis, arena, options.items[i], error) ||
-            !add_keys(axis, seen, &axes->key_count, error))
+            !add_keys(axis, seen, &seen_count, error))
             return fail_within(error, "--vary %.200s: ", options.items[i]);
+        axes->key_count = seen_count;
         axes->combinations *= axis->steps.count;
         if (axes->combinations > MOST_RUNS)
             return fail_input(error, "--vary gives over %d combinations; vary less", MOST_RUNS);

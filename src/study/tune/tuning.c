@@ -87,7 +87,7 @@ static json_t *points_json(const Search *search)
     Standings standings =
         standings_judge(search, search->candidates.items, search->candidates.count, search->first);
     json_t *points = standings.items ? json_array() : NULL;
-    for (size_t i = 0; i < standings.count; i++) {
+    for (size_t i = 0; standings.items && i < standings.count; i++) {
         json_t *point = set_or_fail(
             point_json(search, &search->candidates.items[i], search->first, &standings.items[i]),
             "on_front", json_boolean(standings_on_front(standings, &standings.items[i])));
