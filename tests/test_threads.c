@@ -31,7 +31,7 @@ TEST(any_number_of_threads_gives_one_result)
 
 TEST(so_do_random_scenarios)
 {
-    for (int seed = 1; seed <= 60; seed++) {
+    for (int seed = 1, seeds = seeds_to_try(60); seed <= seeds; seed++) {
         const char *yaml = random_scenario(seed).yaml;
         Trial *alone = on_threads(1, yaml), *shared = simulate_shared(2 + seed % 3, yaml);
         if (!json_equal(alone->summary, shared->summary))
