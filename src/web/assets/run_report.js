@@ -47,13 +47,13 @@ function trafficSection({ summary, spans: { traffic } }, time) {
     );
     const note =
         rows.length < traffic.in_all
-            ? `The slowest ${rows.length} of ${plain(traffic.in_all)}, taken from each entry in turn. `
+            ? `The ${rows.length} of ${plain(traffic.in_all)} with the worst slowdown, taken from each entry in turn. `
             : "";
     const chart =
         rows.length > 0 && spanChart("When each job and flow ran", rows, COLOURS[0], time);
     return section(
         "Jobs and flows",
-        `${note}A hollow bar did not finish.`,
+        `${note}Each bar runs from start to end; a hollow one did not finish.`,
         chart,
         ...trafficTables(summary),
     );
