@@ -19,6 +19,6 @@ scenario:
   nic: {ack_timeout: 1ms, retries: 255}
   ecn: {kmin: 200KB, kmax: 600KB}
   flows:
-    - {name: to gpu8, from: [0, 4], to: 8, count: 4, rate: 11Gbps, duration: 200ms}
+    - {name: gpu8-bound, from: [0, 4], to: 8, count: 4, rate: 11Gbps, duration: 200ms}
     - {name: bystanders, pattern: permutation, from: [1-3, 5-7], to: [1-3, 9-11], rate: 50Gbps,
        duration: 200ms}

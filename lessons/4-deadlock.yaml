@@ -7,8 +7,9 @@ try:
 explanation: >-
   Each switch holds packets that wait for the next, and pauses the one before it. Once the pauses
   close the ring, every queue waits for another to drain, and none can. Slowing the senders comes too
-  late, though it would have kept the queues short. The watchdog breaks the cycle by dropping, and it
-  may form again. The lasting cure is routes with no cycle, such as a leaf-spine's up and down.
+  late, though it would have kept the queues short. The watchdog breaks the cycle by dropping. Goodput
+  returns once the senders have timed out, and the cycle may form again. The lasting cure is routes
+  with no cycle, such as a leaf-spine's up and down.
 pace: 40us
 scenario:
   name: Deadlock
@@ -17,7 +18,7 @@ scenario:
   nic: {ack_timeout: 500us, retries: 255}
   ecn: {enabled: false, kmin: 25KB, kmax: 100KB, pmax: 20%}
   flows:
-    - name: all flows
+    - name: clockwise
       csv: |
         from,to,size_bytes
         0,4,500000000

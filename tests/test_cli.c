@@ -118,6 +118,29 @@ TEST(bad_input_is_status_2_before_anything_is_simulated_or_overwritten)
     assert_int_equal(access("results", F_OK), -1);
 }
 
+TEST(common_slips_are_met_with_the_way_out)
+{
+    assert_refused("did you mean 'first-run'", "run", "frist-run");
+    assert_refused("write --set seed=VALUE", "run", "first-run", "--seed", "3");
+    assert_refused("a report is HTML", "report", "run.h5", "-o", "page.pdf");
+    write_file("a.yaml", LEAF_SPINE);
+    assert_int_equal(rocesim("check", "a.yaml", "--set", "topology.oversubscription=1:4"), 0);
+    assert_contains(read_file("err"), "write 4:1");
+    assert_int_equal(
+        rocesim("compare", "a.yaml", "--seeds", "1", "--vary", "topology.link_rate=50GBps"), 0);
+    assert_contains(read_file("err"), "bytes a second");
+}
+
+TEST(a_peak_stands_beside_the_thresholds_of_its_own_time)
+{
+    write_file("a.yaml", INCAST);
+    assert_int_equal(rocesim("run", "a.yaml", "--set", "ecn.enabled=false", "--set",
+                             "changes=[{at: 1us, set: {ecn.enabled: true, ecn.kmin: 77KB}}]"),
+                     0);
+    assert_contains(read_file("out"), "ECN kmin is 77 KB");
+    assert_null(strstr(read_file("err"), "pfc-without-ecn"));
+}
+
 TEST(a_failed_write_is_status_1_and_keeps_the_earlier_run)
 {
     write_file("kept.h5", "earlier");
@@ -147,7 +170,8 @@ TEST(a_terminal_shows_progress_and_ctrl_c_keeps_the_run)
 
 RUN_TESTS(CASE(a_run_is_summarized_stored_and_shown_again),
           CASE(collectives_export_as_the_table_of_nccl_tests),
-          CASE(json_is_one_object_and_nothing_else),
+          CASE(json_is_one_object_and_nothing_else), CASE(common_slips_are_met_with_the_way_out),
+          CASE(a_peak_stands_beside_the_thresholds_of_its_own_time),
           CASE(the_summary_says_whether_the_uplinks_were_the_limit),
           CASE(unfinished_traffic_is_status_3_with_results),
           CASE(bad_input_is_status_2_before_anything_is_simulated_or_overwritten),

@@ -87,6 +87,20 @@ TEST(the_verdict_owns_up_to_noise)
     assert_true(number_at(rates, "points.1.ratio") > 2);
 }
 
+TEST(the_verdict_ranks_each_workload_apart)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    const char *verdict = string_at(answer("compare", "a.yaml", "--set", "flows.in.from=1",
+                                           "--vary", "flows.in.size=1KB,1MB,100MB", "--vary",
+                                           "topology.link_rate=25G,100G", "--seeds", "1"),
+                                    "verdict");
+    /* The largest flow is all serialization, and the smallest mostly latency. */
+    assert_contains(verdict, "Of 3 workloads, these have the widest gap and the narrowest. On "
+                             "completion time with size=100MB, link_rate=100G is best");
+    assert_contains(verdict, "(4 times that)");
+    assert_contains(verdict, "On completion time with size=1KB, link_rate=100G is best");
+}
+
 TEST(traffic_that_is_late_or_timed_is_not_judged_by_when_it_ends)
 {
     write_file("a.yaml", SMALL_INCAST);
@@ -184,7 +198,8 @@ RUN_TESTS(CASE(traffic_that_is_late_or_timed_is_not_judged_by_when_it_ends),
           CASE(the_interval_is_students), CASE(values_split_outside_brackets_and_move_together),
           CASE(a_point_is_the_mean_of_the_runs_that_run_would_give),
           CASE(free_looking_uplinks_come_with_the_bound_of_a_worse_placement),
-          CASE(the_verdict_owns_up_to_noise), CASE(unfinished_runs_are_shown_and_not_averaged),
+          CASE(the_verdict_owns_up_to_noise), CASE(the_verdict_ranks_each_workload_apart),
+          CASE(unfinished_runs_are_shown_and_not_averaged),
           CASE(impossible_points_are_skipped_and_mistakes_refused),
           CASE(a_result_is_reused_only_if_all_that_made_it_is_the_same),
           CASE(a_study_is_stored_and_shown_again))

@@ -19,6 +19,8 @@ TEST(a_healthy_run_has_none)
 {
     assert_int_equal(count_of(simulate(ONE_FLOW)), 0);
     assert_int_equal(count_of(simulate(ONE_FLOW, "flows.0.rate=1G")), 0);
+    assert_int_equal(count_of(simulate(INCAST, "flows.0={rate: 10G, duration: 2ms}", "stop=1ms")),
+                     0);
     assert_int_equal(count_of(simulate(LEAF_SPINE, STRIPED)), 0);
     assert_int_equal(count_of(simulate(LEAF_SPINE, FOUR_TO_ONE)), 0);
     assert_int_equal(count_of(simulate(LEAF_SPINE, "jobs.0.size=16B")), 0);
@@ -136,6 +138,22 @@ TEST(a_storm_gives_its_tree_and_victims)
     assert_int_equal(count_of(trial), 1);
 }
 
+TEST(a_storm_that_is_cut_short_is_the_only_cause_and_costs_no_more_than_it_lasted)
+{
+    const Trial *trial = simulate(
+        "topology: {kind: leaf-spine, servers: 12, link_rate: 100G, leaf_downlinks: 4, "
+        "leaf_uplinks: 2, uplink_rate: 200G}\n"
+        "switch: {buffer: 4MiB}\n"
+        "flows: [{from: [0, 4], to: 8, count: 4, rate: 11G, duration: 1s},\n"
+        "  {pattern: permutation, from: [1-3, 5-7], to: [1-3, 9-11], rate: 50G, duration: 1s}]\n",
+        "faults=[{kind: nic-stall, node: gpu8, at: 150us}]", "pfc.watchdog.detect=500us",
+        "stop=1ms");
+    expect_first(trial, "pause-storm", "gpu8");
+    assert_between(figure(trial, "findings.0.cost_s"), 500e-6, 850.001e-6);
+    assert_null(finding_of(trial, "ecmp-collision"));
+    assert_null(finding_of(trial, "incast"));
+}
+
 TEST(blocking_names_victims_and_culprits)
 {
     const json_t *finding = finding_of(simulate("extends: victim-flow"), "head-of-line-blocking");
@@ -216,6 +234,7 @@ RUN_TESTS(CASE(a_healthy_run_has_none), CASE(a_fault_that_leaves_no_mark_is_no_f
           CASE(an_incast_costs_the_other_senders_bytes),
           CASE(an_eager_dcqcn_is_blamed_for_idle_links), CASE(stragglers_clear_the_fabric),
           CASE(loss_is_traced_to_its_link_and_cause), CASE(a_storm_gives_its_tree_and_victims),
+          CASE(a_storm_that_is_cut_short_is_the_only_cause_and_costs_no_more_than_it_lasted),
           CASE(blocking_names_victims_and_culprits),
           CASE(a_microburst_stands_beside_what_polling_shows),
           CASE(each_bundled_failure_happens_and_has_its_cure),

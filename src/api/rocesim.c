@@ -79,6 +79,8 @@ static bool give_warnings(const RocesimScenario *handle, const Sim *sim)
 {
     for (const Value *note = handle->draft.notes.first; note; note = note->next)
         handle->warning(handle->warning_context, note->text);
+    if (scenario_doubt(sim->scenario))
+        handle->warning(handle->warning_context, scenario_doubt(sim->scenario));
     json_t *findings = findings_of_design(sim), *finding;
     size_t i;
     json_array_foreach(findings, i, finding) {

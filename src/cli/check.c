@@ -76,6 +76,8 @@ static int check(const Arguments *arguments)
     bool is_built = load_draft(&rig.draft, arguments->operand, &error) &&
                     apply_settings(&rig.draft, arguments, &error) && rig_build(&rig, &error);
     json_t *result = is_built ? check_build(rig.sim) : NULL;
+    if (result && scenario_doubt(&rig.scenario))
+        warn_of(NULL, scenario_doubt(&rig.scenario));
     if (result)
         warn_of_notes(&rig.draft);
     else if (is_built)

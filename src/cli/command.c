@@ -3,6 +3,7 @@
 #include "base/quantity.h"
 #include "cli/options.h"
 #include "cli/text.h"
+#include "scenario/keys.h"
 
 #include <getopt.h>
 #include <stdarg.h>
@@ -131,6 +132,11 @@ static int parse(const Command *command, int argc, char **argv, Arguments *argum
     for (int code; (code = getopt_long(argc, argv, output ? ":ho:" : ":h", taken, NULL)) != -1;) {
         if (code == 'h')
             return print_help(command);
+        if (code == '?' && !optopt && command_takes(command, "set") &&
+            key_find(&scenario_keys, argv[optind - 1] + 2))
+            return complain(EXIT_INPUT,
+                            "%s is not an option, but a scenario's key; write --set %s=VALUE",
+                            argv[optind - 1], argv[optind - 1] + 2);
         if (code == '?' || code == ':')
             return misused(command,
                            optopt && optopt < FIRST_OPTION && code == '?'

@@ -7,6 +7,11 @@
 
 static int report(const Arguments *arguments)
 {
+    const char *ending = arguments->output ? strrchr(arguments->output, '.') : NULL;
+    if (ending && !strcasecmp(ending, ".pdf"))
+        return complain(
+            EXIT_INPUT,
+            "a report is HTML; write it to a .html file, and print that from a browser");
     StoredRun stored;
     Error error;
     const char *path = NULL;

@@ -218,7 +218,7 @@ static void print_buffers(const json_t *summary)
     printf("%s at %s to %s; ", BYTES_AT(queue, "bytes"), text_at(queue, "node").text,
            text_at(queue, "peer").text);
     if (isnan(number_at(queue, "kmin_bytes")))
-        fputs("ECN is off there", stdout);
+        fputs("ECN was off there", stdout);
     else
         printf("ECN kmin is %s and kmax %s", BYTES_AT(queue, "kmin_bytes"),
                BYTES_AT(queue, "kmax_bytes"));

@@ -176,7 +176,8 @@ bool export_run(StoredRun *run, ExportOptions options, FILE *stream, Error *erro
                    ? export_table(run, format, stream, error)
                    : fail_input(error,
                                 "%s is a study, which has " STUDY_FORMATS "; for other formats, "
-                                "`rocesim run` one of its designs and export that",
+                                "`rocesim run` the scenario with a --set for each setting that you "
+                                "chose, and export that run",
                                 run->path);
     if (!strcmp(format, "nxos") || !strcmp(format, "sonic"))
         return export_configuration(run, options, stream, error);

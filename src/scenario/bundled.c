@@ -41,6 +41,7 @@ Value *bundled_read(Arena *arena, const char *folder, const char *name, uint32_t
                     Error *error)
 {
     char names[400] = "";
+    Suggestion suggestion = {name};
     for (const BundledFile *file = bundled_files; file->name; file++) {
         if (strcmp(file->folder, folder) != 0)
             continue;
@@ -48,9 +49,16 @@ Value *bundled_read(Arena *arena, const char *folder, const char *name, uint32_t
             return read_map(arena, file->text, arena_printf(arena, "%s (bundled)", name), layer,
                             error);
         word_list_add(names, sizeof names, file->name);
+        suggestion_offer(&suggestion, file->name);
     }
-    error_set(error, ERROR_INPUT,
-              "'%.100s' is neither a file nor bundled; give a path, or one of: %s", name, names);
+    if (suggestion.nearest && suggestion.distance <= 2)
+        error_set(error, ERROR_INPUT, "'%.100s' is neither a file nor bundled; did you mean '%s'?",
+                  name, suggestion.nearest);
+    else
+        error_set(
+            error, ERROR_INPUT,
+            "'%.100s' is neither a file nor bundled; give a path with its ending, or one of: %s",
+            name, strlen(names) + 1 < sizeof names ? names : "those that `rocesim list` names");
     return NULL;
 }
 

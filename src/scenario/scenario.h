@@ -15,5 +15,8 @@ typedef struct Scenario {
 bool scenario_resolve(Scenario *scenario, const Draft *draft, Error *error);
 void scenario_free(Scenario *scenario);
 
+/* A warning of something that is allowed, but is often written to mean something else; or NULL. */
+const char *scenario_doubt(const Scenario *scenario);
+
 /* Where a key was set, or its nearest parent that was, for `fail_at`. The path is a format. */
 const Value *scenario_key(const Scenario *scenario, const char *path, ...) PRINTF_LIKE(2);

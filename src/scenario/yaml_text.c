@@ -250,6 +250,9 @@ static bool is_short_entry(const Value *map)
 /* Returns the node's id, or 0 on failure. */
 static int add_node(yaml_document_t *document, const Value *value)
 {
+    if (value->kind == VALUE_NULL)
+        return yaml_document_add_scalar(document, NULL, (const yaml_char_t *)"null", -1,
+                                        YAML_PLAIN_SCALAR_STYLE);
     if (value->kind == VALUE_TEXT)
         return add_scalar(document, value->text);
     bool is_flat = value->kind == VALUE_LIST ? value->first && value->first->kind == VALUE_TEXT

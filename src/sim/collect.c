@@ -20,15 +20,13 @@ static NodeRow node_row(const Network *network, uint32_t index)
 static PortRow port_row(const Network *network, uint32_t index, unsigned priority)
 {
     const FabricPort *port = &network->fabric->ports[index];
-    bool marks =
-        network_switch_of(network, port->device) && port->settings->ecn.priorities >> priority & 1;
     return (PortRow){.name = network_port_name(network, index, priority),
                      .peer_port = port->peer,
                      .rate_gbps = (double)port->rate / (double)GBPS,
                      .delay = port->delay,
                      .queue_p99 = NAN,
-                     .kmin = marks ? port->settings->ecn.kmin : UNSET,
-                     .kmax = marks ? port->settings->ecn.kmax : UNSET,
+                     .kmin = UNSET,
+                     .kmax = UNSET,
                      .headroom = UNSET,
                      .pause_threshold = UNSET};
 }
@@ -83,7 +81,7 @@ void collect_close_span(Results *results, Network *network, const Workload *work
             workload->transport.receivers[i].delivered - results->flows.items[i].delivered;
 }
 
-static void read_port(PortRow *row, const Network *network, Time end)
+static void read_port(PortRow *row, const Network *network, const Stages *stages, Time end)
 {
     uint32_t device = network->fabric->ports[row->name.port].device;
     const Ports *ports = network_ports(network, fabric_node_of(network->fabric, device));
@@ -95,6 +93,14 @@ static void read_port(PortRow *row, const Network *network, Time end)
     const Ingress *ingress = &sw->ingress[row->name.priority][port];
     row->counters.peak_queue_bytes = gauge_of(network, row->name)->peak;
     row->counters.peak_ingress_bytes = ingress->peak;
+    const EcnSettings *ecn =
+        &stages_fabric_at(stages, network->fabric, ports->lanes[row->name.priority][port].peak_at)
+             ->ports[row->name.port]
+             .settings->ecn;
+    if (ecn->priorities >> row->name.priority & 1) {
+        row->kmin = ecn->kmin;
+        row->kmax = ecn->kmax;
+    }
     if (ingress->is_lossless) {
         row->headroom = ingress->headroom;
         row->pause_threshold = ingress->peak ? ingress->threshold_at_peak
@@ -119,10 +125,11 @@ static uint64_t digest_of(const Results *results)
     return digest;
 }
 
-bool collect_finish(Results *results, const Network *network, const Workload *workload)
+bool collect_finish(Results *results, const Network *network, const Stages *stages,
+                    const Workload *workload)
 {
     for (size_t i = 0; i < results->ports.count; i++)
-        read_port(&results->ports.items[i], network, results->end);
+        read_port(&results->ports.items[i], network, stages, results->end);
     results->largest_window = UNSET;
     for (uint32_t i = 0; i < workload->transport.count; i++)
         if (workload->transport.senders[i].window && !workload->transport.senders[i].is_tcp)

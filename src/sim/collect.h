@@ -13,4 +13,5 @@ void collect_close_span(Results *results, Network *network, const Workload *work
                         Time now);
 
 /* Fills in the rest, and the digest. The outcome and end must be set. False if memory ran out. */
-bool collect_finish(Results *results, const Network *network, const Workload *workload);
+bool collect_finish(Results *results, const Network *network, const Stages *stages,
+                    const Workload *workload);

@@ -142,7 +142,7 @@ bool sim_finish(Sim *sim, Error *error)
     sampler_take(&sim->sampler, sim->now);
     timeline_close(&results->timeline, results->end);
     credit_causes_settle(&sim->network);
-    return (collect_finish(results, &sim->network, &sim->workload) &&
+    return (collect_finish(results, &sim->network, &sim->topology.stages, &sim->workload) &&
             capture_collect(&sim->capture, &sim->workload.transport, results) &&
             pause_table_collect(results, &sim->network, sim->sampler.pause_rows)) ||
            fail_memory(error);

@@ -38,7 +38,10 @@ bool stored_run_open(StoredRun *run, const char *path, Error *error)
         return fail_input(error, "cannot read %s: %s; check the path", path, strerror(errno));
     run->file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
     if (run->file < 0)
-        return fail_input(error, "%s is not a whole HDF5 file; give one that rocesim wrote", path);
+        return fail_input(error,
+                          "%s is not a whole HDF5 file; give the .h5 that `rocesim run` wrote, or "
+                          "a study's folder",
+                          path);
     int format = read_attribute(run, ".", "format");
     if (format < 1)
         return fail_input(

@@ -1,8 +1,10 @@
 #include "study/comparison_verdict.h"
 
+#include "study/design.h"
 #include "study/free_uplinks.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct Contest {
@@ -12,6 +14,7 @@ typedef struct Contest {
     const char *name;
     const Sample *best, *worst; /* of those whose every run completed */
     size_t ranked;
+    LabelParts shared; /* said once, and left out of each label */
 } Contest;
 
 static double mean_of(const Contest *contest, const Sample *sample)
@@ -34,6 +37,11 @@ static void rank(Contest *contest)
     }
 }
 
+static const char *label_in(const Contest *contest, const Sample *sample)
+{
+    return design_label(contest->study, sample->design, ~contest->shared);
+}
+
 /* How far the worst is from the best. */
 static const char *gap_text(const Contest *contest)
 {
@@ -52,7 +60,9 @@ static const char *ranking_text(const Contest *contest)
 {
     Study *study = contest->study;
     const Sample *best = contest->best, *tied = NULL;
-    const char *title = figure_title(contest->name);
+    const char *shared = design_label(study, best->design, contest->shared),
+               *title = study_text(study, "%s%s%s", figure_title(contest->name),
+                                   *shared ? " with " : "", shared);
     Label figure = figure_format(contest->name, mean_of(contest, best));
     if (contest->ranked == 1)
         return study_text(study, "For %s, %s is %s", best->design->label, title, figure.text);
@@ -74,11 +84,69 @@ static const char *ranking_text(const Contest *contest)
     const char *caveat =
         !has_interval ? "; one seed cannot tell that from noise, so raise --seeds"
         : !tied       ? ""
-        : ties == 1 ? study_text(study, "; %s is within the noise of the best", tied->design->label)
-                    : study_text(study, "; %zu others are within the noise of the best", ties);
+        : ties == 1
+            ? study_text(study, "; %s is within the noise of the best", label_in(contest, tied))
+            : study_text(study, "; %zu others are within the noise of the best", ties);
     return study_text(study, "On %s, %s is best at %s, and %s worst at %s%s", title,
-                      best->design->label, figure.text, contest->worst->design->label,
+                      label_in(contest, best), figure.text, label_in(contest, contest->worst),
                       gap_text(contest), caveat);
+}
+
+static int by_work(const void *a, const void *b)
+{
+    const Design *one = ((const Sample *)a)->design, *other = ((const Sample *)b)->design;
+    return one->work != other->work ? (one->work > other->work) - (one->work < other->work)
+                                    : strcmp(one->label, other->label);
+}
+
+/* Among the samples from `first` on that do the same work. */
+static Contest heat_from(const Contest *whole, const Sample *first, const Sample *end)
+{
+    Contest heat = {whole->study, first, 0, whole->metric, whole->name};
+    LabelParts own = 0;
+    for (; first + heat.count < end && first[heat.count].design->work == first->design->work;
+         heat.count++)
+        own |= designs_differ_in(first->design, first[heat.count].design);
+    heat.shared = own ? ~own : 0;
+    rank(&heat);
+    return heat;
+}
+
+static double gap_of(const Contest *contest)
+{
+    double best = mean_of(contest, contest->best), worst = mean_of(contest, contest->worst);
+    return best == worst ? 0 : fabs(best - worst) / fmax(fabs(best), fabs(worst));
+}
+
+/* That a small all-reduce beats a large all-to-all says nothing of their fabrics, so where the work
+ * varies too, each workload is ranked apart. */
+static const char *like_for_like_text(const Contest *whole)
+{
+    Study *study = whole->study;
+    Sample *sorted = arena_copy(&study->arena, whole->samples, whole->count, sizeof(Sample));
+    if (!sorted)
+        return "";
+    qsort(sorted, whole->count, sizeof(Sample), by_work);
+    Contest widest = {0}, narrowest = {0};
+    size_t heats = 0;
+    for (const Sample *first = sorted; first < sorted + whole->count;) {
+        Contest heat = heat_from(whole, first, sorted + whole->count);
+        first += heat.count;
+        if (heat.count == whole->count || heat.ranked < 2)
+            continue;
+        widest = !heats || gap_of(&heat) > gap_of(&widest) ? heat : widest;
+        narrowest = !heats || gap_of(&heat) <= gap_of(&narrowest) ? heat : narrowest;
+        heats++;
+    }
+    if (heats < 2)
+        return ranking_text(heats ? &widest : whole);
+    return study_text(
+        study, "%s%s. %s",
+        heats > 2
+            ? study_text(study, "Of %zu workloads, these have the widest gap and the narrowest. ",
+                         heats)
+            : "",
+        ranking_text(&widest), ranking_text(&narrowest));
 }
 
 static const char *first_trouble(Sample sample)
@@ -121,6 +189,6 @@ const char *comparison_verdict(Study *study, const Sample *samples, size_t count
         metric != FIGURE_PAUSED && !strstr(contest.name, "totals.") &&
         (!strcmp(figure_unit(contest.name), "s") || figure_prefers_more(contest.name));
     const char *uplinks = is_of_speed ? free_uplinks_text(study, samples, count) : "";
-    return study_text(study, "%s%s%s.%s%s", ranking_text(&contest), *trouble ? "; " : "", trouble,
-                      *uplinks ? " " : "", uplinks);
+    return study_text(study, "%s%s%s.%s%s", like_for_like_text(&contest), *trouble ? "; " : "",
+                      trouble, *uplinks ? " " : "", uplinks);
 }

@@ -4,6 +4,7 @@
 #include "analysis/summary.h"
 #include "base/hash.h"
 #include "scenario/yaml_text.h"
+#include "study/work.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,13 +51,30 @@ const char *setting_short_key(SettingList settings, size_t index)
     return is_clear ? last : key;
 }
 
-static const char *label_of(Study *study, const Source *source, SettingList settings)
+static const char *label_of(Study *study, const Source *source, SettingList settings,
+                            LabelParts parts)
 {
-    const char *label = study->sources.count > 1 || !settings.count ? source->label : "";
+    const char *label =
+        parts & 1 && (study->sources.count > 1 || !settings.count) ? source->label : "";
     for (size_t i = 0; i < settings.count; i++)
-        label = study_text(study, "%s%s%s=%s", label, *label ? " " : "",
-                           setting_short_key(settings, i), settings.items[i].value);
+        if (parts >> (i + 1) & 1)
+            label = study_text(study, "%s%s%s=%s", label, *label ? " " : "",
+                               setting_short_key(settings, i), settings.items[i].value);
     return study_json_text(study, label);
+}
+
+const char *design_label(Study *study, const Design *design, LabelParts parts)
+{
+    return label_of(study, design->source, design->settings, parts);
+}
+
+LabelParts designs_differ_in(const Design *one, const Design *other)
+{
+    LabelParts parts = one->source != other->source;
+    for (size_t i = 0; i < one->settings.count; i++)
+        if (strcmp(one->settings.items[i].value, other->settings.items[i].value) != 0)
+            parts |= (LabelParts)2 << i;
+    return parts;
 }
 
 /* Each run has its own seed, so the design has none, and studies from other seeds share runs. */
@@ -67,6 +85,10 @@ static bool describe(Study *study, Design *design, Rig *rig, Error *error)
         !figures_include_own(&study->figures, &study->arena, &rig->scenario.settings,
                              rig->sim->workload.first_start, &design->own_figure, error))
         return false;
+    const char *doubt = study->has_doubted ? NULL : scenario_doubt(&rig->scenario);
+    if (doubt)
+        study->performer.warn(study->performer.self, doubt);
+    study->has_doubted |= doubt != NULL;
     if (!sim_finish(rig->sim, error))
         return false;
     design->blank = summary_build(rig->sim, 0);
@@ -79,7 +101,8 @@ static bool describe(Study *study, Design *design, Rig *rig, Error *error)
     free(yaml);
     if (study->first_seed == UNSET)
         study->first_seed = rig->scenario.settings.seed;
-    design->label = label_of(study, design->source, design->settings);
+    design->work = work_fingerprint(&rig->scenario.settings);
+    design->label = label_of(study, design->source, design->settings, ALL_PARTS);
     design->runs = arena_array(&study->arena, Run, study->seed_count);
     return (design->blank && !study->arena.failed) || fail_memory(error);
 }
@@ -111,9 +134,10 @@ json_t *settings_json(SettingList settings)
 void design_skip(Study *study, const Source *source, SettingList settings, const char *reason)
 {
     study->skipped = append_or_fail(
-        study->skipped, json_pack("{ss ss so ss}", "label", label_of(study, source, settings),
-                                  "scenario", source->label, "settings", settings_json(settings),
-                                  "reason", study_json_text(study, reason)));
+        study->skipped,
+        json_pack("{ss ss so ss}", "label", label_of(study, source, settings, ALL_PARTS),
+                  "scenario", source->label, "settings", settings_json(settings), "reason",
+                  study_json_text(study, reason)));
 }
 
 bool designs_check_figures(const Study *study, Error *error)

@@ -28,5 +28,14 @@ bool designs_check_figures(const Study *study, Error *error);
 /* The end of the key's path that tells it from the others: `kmin` for ecn.kmin. */
 const char *setting_short_key(SettingList settings, size_t index);
 
+/* A bit for the scenario, and then one for each setting. */
+typedef uint64_t LabelParts;
+#define ALL_PARTS UINT64_MAX
+
+const char *design_label(Study *study, const Design *design, LabelParts parts);
+
+/* They must have the same keys. */
+LabelParts designs_differ_in(const Design *one, const Design *other);
+
 /* Key to value. */
 json_t *settings_json(SettingList settings);

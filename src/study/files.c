@@ -3,6 +3,7 @@
 #include "analysis/json.h"
 #include "analysis/summary.h"
 #include "interop/export.h"
+#include "scenario/yaml_text.h"
 #include "store/datasets.h"
 #include "store/image.h"
 
@@ -149,6 +150,23 @@ static json_t *lost_json(const Study *study)
     return lost;
 }
 
+/* As the user gave them, so that a page which is sent round says what it is about. */
+static bool write_scenarios(Study *study, hid_t file)
+{
+    const char *text = "";
+    for (const Source *source = study->sources.items;
+         source < study->sources.items + study->sources.count; source++) {
+        Error ignored;
+        char *yaml = yaml_text_write(source->draft.root, &ignored);
+        if (!yaml)
+            return false;
+        text = study_text(study, "%s--- # %.*s\n%s", text, (int)strcspn(source->label, "\r\n"),
+                          source->label, yaml);
+        free(yaml);
+    }
+    return !study->arena.failed && dataset_write_text(file, "scenarios", text, "YAML");
+}
+
 static bool write_csv(const char *stored_path, const char *path, Error *error)
 {
     StoredRun stored;
@@ -173,6 +191,7 @@ bool files_write(Study *study, json_t *summary, Error *error)
         image_begin(&image, path, error) &&
         image_end(&image,
                   dataset_write_text(image.file, "summary", text, "JSON") &&
+                      write_scenarios(study, image.file) &&
                       write_points(study, summary, image.file) && write_runs(study, image.file),
                   error) &&
         file_write_text(study_text(study, "%s/study.json", folder), text, error) &&

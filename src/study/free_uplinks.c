@@ -32,10 +32,9 @@ static bool has_same_traffic(const Design *one, const Design *other)
             strcmp(one->settings.items[i].value, other->settings.items[i].value) != 0)
             return false;
     double bound = number_at(one->blank, "jobs.0.nonblocking_s");
-    return isnan(bound) ? one->source == other->source ||
-                              json_equal(json_object_get(one->blank, "unfinished"),
-                                         json_object_get(other->blank, "unfinished"))
-                        : fabs(number_at(other->blank, "jobs.0.nonblocking_s") / bound - 1) < 0.01;
+    return one->work == other->work &&
+           (isnan(bound) ||
+            fabs(number_at(other->blank, "jobs.0.nonblocking_s") / bound - 1) < 0.01);
 }
 
 /* The wider design that is most like it, or NULL. */

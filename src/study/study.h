@@ -42,6 +42,7 @@ typedef struct Design {
     const char *label;
     const char *yaml;     /* resolved, input files and all */
     uint64_t fingerprint; /* of that and the program */
+    uint64_t work;        /* the same for designs that are asked to do the same */
     size_t own_figure;    /* by which its traffic is best judged */
     json_t *blank;        /* its summary before anything has run */
     Run *runs;            /* by seed, from the study's first */
@@ -56,6 +57,7 @@ typedef struct Study {
     size_t seed_count;
     ARRAY(Design *) designs;
     json_t *skipped;
+    bool has_doubted;                       /* warned of a design, which is done once */
     size_t planned, finished, reused, lost; /* runs; the last two are among the finished */
     Arena arena;
 } Study;

@@ -69,3 +69,11 @@ bool stages_build(Stages *stages, Fabric *fabric, const Scenario *scenario, Erro
         scenario_free(&steps[i].after);
     return made;
 }
+
+const Fabric *stages_fabric_at(const Stages *stages, const Fabric *fabric, Time time)
+{
+    size_t count = stages->count;
+    while (count && stages->items[count - 1].from > time)
+        count--;
+    return count ? &stages->items[count - 1].fabric : fabric;
+}

@@ -14,3 +14,6 @@ typedef LIST(Stage) Stages;
 /* They are in order of time, and live in the fabric's arena. Each port of `fabric` learns which
  * priorities will ever be lossless on it. */
 bool stages_build(Stages *stages, Fabric *fabric, const Scenario *scenario, Error *error);
+
+/* `fabric` as it stands at that time. */
+const Fabric *stages_fabric_at(const Stages *stages, const Fabric *fabric, Time time);

@@ -16,3 +16,6 @@ pid_t program_start(char **argv, int terminal, rlim_t largest_file);
 
 /* The exit status, or minus the signal that ended it. */
 int program_finish(pid_t child);
+
+#define assert_refused(words, ...)                                                                 \
+    (assert_int_equal(rocesim(__VA_ARGS__), 2), assert_contains(read_file("err"), words))

@@ -20,9 +20,6 @@ static inline const json_t *printed_json(void)
 
 #define answer(...) (require(rocesim(__VA_ARGS__, "--json") == 0), printed_json())
 
-#define assert_refused(words, ...)                                                                 \
-    (assert_int_equal(rocesim(__VA_ARGS__), 2), assert_contains(read_file("err"), words))
-
 #define SMALL_INCAST                                                                               \
     "topology: {kind: star, servers: 5, link_rate: 100Gbps}\n"                                     \
     "ecn: {kmin: 20KB, kmax: 400KB, pmax: 20%}\n"                                                  \

@@ -125,6 +125,7 @@ test("a comparison has a bar for each design, and says which did not finish", as
     const { points, verdict } = JSON.parse(rocesim("show", "compare", "--json"));
     assert.equal(await page.locator(".verdict").innerText(), verdict);
     assert.match(await page.locator("tbody").innerText(), /2 of 2 deadlock[^]*ms ± /);
+    assert.match(await page.locator("pre").innerText(), /kind: ring/);
     await page.getByLabel("Show").selectOption({ label: "p99 queue" });
     assert.equal(
         Math.round(Object.values((await charts(page))[0].peaks)[0]),

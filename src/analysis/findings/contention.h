@@ -41,6 +41,3 @@ static inline double contention_busiest(const Contention *contention)
  * `throttling` is what DCQCN cost it besides. */
 void contention_report(const Inquiry *inquiry, const Subject *subject, const Contention *contention,
                        double throttling);
-
-/* A delay of a smaller share of a subject's time is not worth a finding. */
-#define NOTABLE_SHARE 0.05

@@ -132,18 +132,20 @@ static void report_collision(const Inquiry *inquiry, const Subject *subject,
             port);
         return;
     }
+    double average = contention->ways_queue_pairs / contention->ways;
     json_t *json = findings_add(
         findings, finding,
         findings_text(
             findings,
             "ECMP put %s on the link from %s, where the %u equal links have %.2g on "
-            "average. It needed %s; "
+            "average%s. It needed %s; "
             "with an even spread, %s would need %s. Use routing: %s%s. Another seed "
             "only moves the collisions.",
             findings_count(findings, contention->loads[port].queue_pairs, "queue pair"),
-            findings_link_name(findings, port), contention->ways,
-            contention->ways_queue_pairs / contention->ways, SECONDS(contention->inner.seconds),
-            inquiry_subject_name(inquiry, subject), SECONDS(even),
+            findings_link_name(findings, port), contention->ways, average,
+            contention->loads[port].queue_pairs > average ? "" : ", but these were the busier",
+            SECONDS(contention->inner.seconds), inquiry_subject_name(inquiry, subject),
+            SECONDS(even),
             inquiry->transport->senders[queue_pair].is_tcp ? "flowlet, or more connections"
                                                            : "adaptive or spray",
             subject->job ? ", or more queue_pairs" : ""));

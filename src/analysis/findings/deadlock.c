@@ -43,8 +43,9 @@ void find_deadlock(const Inquiry *inquiry)
     Findings *findings = inquiry->findings;
     bool has_ended_run = inquiry->sim->results.outcome == OUTCOME_DEADLOCK;
     const Cycle *cycle = deadlocks->is_on ? &deadlocks->latest : &deadlocks->first;
-    double cost =
-        has_ended_run ? INFINITY : seconds_of(deadlocks->lasted) + inquiry->lost_to_watchdog;
+    double cost = has_ended_run ? INFINITY
+                                : cost_with_watchdog(inquiry, seconds_of(deadlocks->lasted),
+                                                     deadlocks->first.closed_at);
     json_t *json = findings_add(
         findings, (Finding){FINDING_DEADLOCK, 0, cost, cycle->closed_at},
         findings_text(findings,

@@ -126,7 +126,9 @@ static void explain(Inquiry *inquiry, const Subject *subject, PortLoad *loads)
     Outcome outcome = inquiry->sim->results.outcome;
     if (!subject->is_finished && outcome != OUTCOME_TIME_LIMIT && outcome != OUTCOME_INTERRUPTED)
         return;
-    contention_report(inquiry, subject, &contention, fmax(throttling, 0));
+    /* Nor did what others sent while a flow stood stopped compete with it. */
+    if (subject->job || evidence.stopped < subject->took / 2)
+        contention_report(inquiry, subject, &contention, fmax(throttling, 0));
     if (throttling > 2 * notable)
         report_throttling(inquiry, subject, &contention, evidence.throttled_port, throttling);
 }

@@ -78,12 +78,20 @@ static const char *judge_credits(const Review *review, uint32_t port)
                                port_name(review, port), BYTES(given), BYTES(needed));
 }
 
+static PriorityMask ever_marked(const Review *review, uint32_t port)
+{
+    const Stages *stages = &review->sim->topology.stages;
+    PriorityMask marked = review->fabric->ports[port].settings->ecn.priorities;
+    for (size_t i = 0; i < stages->count; i++)
+        marked |= stages->items[i].fabric.ports[port].settings->ecn.priorities;
+    return marked;
+}
+
 static const char *judge_marking(const Review *review, uint32_t port)
 {
     bool has_no_reaction = review->sim->scenario->settings.cc.algorithm == CC_NONE;
     PriorityMask unmarked =
-        paused_traffic(review, port) &
-        (has_no_reaction ? UINT8_MAX : ~review->fabric->ports[port].settings->ecn.priorities);
+        paused_traffic(review, port) & (has_no_reaction ? UINT8_MAX : ~ever_marked(review, port));
     return !unmarked
                ? NULL
                : findings_text(review->findings,

@@ -1,15 +1,24 @@
 #include "analysis/findings/inquiry.h"
 
 #include "link/pause.h"
+#include "workload/flow_ideal.h"
 
-static Subject subject_of_flow(const Results *results, uint32_t index)
+/* A timed flow that was cut short has no size, but for what it delivered. */
+static double seconds_alone(const Transport *transport, const FlowRecord *flow, uint32_t index)
+{
+    if (!flow->delivered)
+        return 0;
+    return flow->ideal == NEVER
+               ? seconds_of(flow_ideal_time(transport, index, flow->delivered))
+               : seconds_of(flow->ideal) * (double)flow->delivered / (double)flow->size;
+}
+
+static Subject subject_of_flow(const Results *results, const Transport *transport, uint32_t index)
 {
     const FlowRecord *flow = &results->flows.items[index];
     bool is_finished = flow->finish != NEVER;
     Span span = {min_i64(flow->start, results->end), is_finished ? flow->finish : results->end};
-    double alone = flow->ideal == NEVER
-                       ? 8e-9 * (double)flow->delivered / flow->slowest_gbps
-                       : seconds_of(flow->ideal) * (double)flow->delivered / (double)flow->size;
+    double alone = seconds_alone(transport, flow, index);
     return (Subject){flow->name, NULL, index,      index + 1, span, seconds_of(span.to - span.from),
                      alone,      0,    is_finished};
 }
@@ -40,7 +49,7 @@ bool inquiry_open(Inquiry *inquiry, const Sim *sim, Findings *findings)
     *inquiry = (Inquiry){
         sim, &sim->topology.fabric, &sim->network, &sim->workload.transport, findings, {subjects}};
     for (uint32_t i = 0; subjects && i < results->flows.count; i++)
-        subjects[inquiry->subjects.count++] = subject_of_flow(results, i);
+        subjects[inquiry->subjects.count++] = subject_of_flow(results, inquiry->transport, i);
     for (size_t i = 0; subjects && i < results->jobs.count; i++)
         subjects[inquiry->subjects.count++] =
             subject_of_job(results, &sim->workload.jobs.jobs.items[i], &results->jobs.items[i]);

@@ -5,6 +5,9 @@
 #include "analysis/findings/list.h"
 #include "sim/sim.h"
 
+/* A delay of a smaller share of a subject's time is not worth a finding. */
+#define NOTABLE_SHARE 0.05
+
 /* A job, or a single flow. Times are in seconds. */
 typedef struct Subject {
     const char *name; /* of the job, or of the flow's entry */
@@ -36,12 +39,17 @@ static inline double subject_delay(const Subject *subject)
     return subject->took - subject->alone;
 }
 
+/* What a trouble cost by itself and through a watchdog's drops, whose times may overlap. */
+static inline double cost_with_watchdog(const Inquiry *inquiry, double seconds, Time since)
+{
+    return fmin(seconds + inquiry->lost_to_watchdog, seconds_of(inquiry->sim->results.end - since));
+}
+
 static inline double overlap_seconds(Span one, Span other)
 {
     return seconds_of(max_i64(min_i64(one.to, other.to) - max_i64(one.from, other.from), 0));
 }
 
-/* "job train", or "flow victim (gpu7 to gpu15)". */
 /* Whether a queue pair's packets take several paths. Only flowlets move TCP's. */
 static inline bool inquiry_is_spread(const Inquiry *inquiry, uint32_t queue_pair)
 {
@@ -50,6 +58,7 @@ static inline bool inquiry_is_spread(const Inquiry *inquiry, uint32_t queue_pair
                : inquiry->transport->sprays;
 }
 
+/* "job train", or "flow victim (gpu7 to gpu15)". */
 const char *inquiry_subject_name(const Inquiry *inquiry, const Subject *subject);
 
 enum { LONGEST_TRAIL = 64 };

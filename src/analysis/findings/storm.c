@@ -85,7 +85,8 @@ static void count_victims(const Inquiry *inquiry, Storm *storm)
             double stopped = time_stopped(storm, &trail, subject->span);
             inquiry_follow_replies(inquiry, i, &trail);
             stopped = fmax(stopped, time_stopped(storm, &trail, subject->span));
-            if (stopped <= 0)
+            /* A sender with room in its window need not miss the replies that were stopped. */
+            if (stopped <= 0 || subject_delay(subject) < NOTABLE_SHARE * stopped)
                 continue;
             storm->stopped++;
             storm->bystanders += inquiry->transport->senders[i].to != origin &&
@@ -160,7 +161,8 @@ static void report(const Inquiry *inquiry, const Storm *storm)
     json_t *json = findings_add(
         findings,
         (Finding){FINDING_PAUSE_STORM, gpu,
-                  is_fatal ? INFINITY : storm->cost + inquiry->lost_to_watchdog,
+                  is_fatal ? INFINITY
+                           : cost_with_watchdog(inquiry, storm->cost, storm->delays.first_stall),
                   storm->delays.first_stall},
         findings_text(findings,
                       "gpu%u's NIC took nothing in from %s, %s, and %s. They reached %s, "

@@ -98,7 +98,7 @@ export function timeChart(canvas, { title, format, ticks = 9, plugins = [] }) {
             },
             plugins: {
                 legend: {
-                    align: "end",
+                    align: "start", // at the end, rounding can push the last key out of sight
                     maxHeight: 6 * em(),
                     labels: {
                         usePointStyle: true,

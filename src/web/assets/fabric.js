@@ -73,7 +73,17 @@ export class FabricView {
             "aria-label": `The fabric, drawn as ${scene.layout}`,
         });
         this.scale = html("span");
-        this.extras = html("span");
+        const transform = "translate(22,6)";
+        this.extras = {
+            cut: key("link down", { class: "cut", d: MARKS.cut, transform }),
+            stalled: key("NIC stalled", { class: "stall", d: "M6,1H28V11H6Z" }),
+            discarding: key("watchdog discards", {
+                class: "discards",
+                d: MARKS.discards,
+                transform,
+            }),
+        };
+        Object.values(this.extras).forEach((each) => (each.hidden = true));
         const stage = html("div", { class: "stage" }, this.canvas);
         const legend = html(
             "p",
@@ -82,7 +92,7 @@ export class FabricView {
             key("full load", { stroke: loadColour(100), "stroke-width": 5 }),
             key("paused", { class: "pause", "stroke-width": 5, "stroke-dasharray": "6 4" }),
             dress(key("", { class: "queue", "stroke-width": 10, d: "M0,6H18" }), {}, this.scale),
-            this.extras,
+            ...Object.values(this.extras),
             html("span", {}, "Traffic keeps right."),
             scene.nodes.some((node) => node.count > 1) &&
                 html("span", {}, "A group shows its worst link."),
@@ -97,13 +107,9 @@ export class FabricView {
     show(picture) {
         this.picture = picture;
         this.scale.textContent = `queue; half a link is ${bytes(1000 * picture.fullQueue)}`;
-        const extras = [
-            picture.cut?.length && "× link down",
-            picture.stalled?.length && "⌀ NIC stalled",
-            picture.discarding?.length && "■ watchdog discards",
-        ];
-        this.extras.textContent = extras.filter(Boolean).join(" · ");
-        this.extras.hidden = !this.extras.textContent;
+        this.extras.cut.hidden = !picture.cut?.length;
+        this.extras.stalled.hidden = !picture.stalled?.length;
+        this.extras.discarding.hidden = !picture.discarding?.length;
         this.paint();
     }
 
@@ -207,10 +213,6 @@ export class FabricView {
                     line,
                 ),
             ),
-            svg("path", {
-                class: "strike",
-                d: `M${-width / 2},${height / 2}L${width / 2},${-height / 2}`,
-            }),
         );
         /** @param {Picture} picture */
         const paint = ({ nodes = [], stalled = [] }) => {

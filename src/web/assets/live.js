@@ -67,6 +67,7 @@ function lessonCard({ catalog, entry, setup, controls }) {
 /** @param {State} state @param {boolean} controls @returns {[string, boolean]} The text, and whether it is bad news */
 function headline({ conditions, reading, ended, playing }, controls) {
     if (Date.now() < notice.until) return [notice.text, true];
+    if (ended?.outcome === "time-limit") return ["The run has reached its stop time.", false];
     if (ended) return [`The run has ended: ${ended.outcome}.`, ended.outcome !== "completed"];
     if (conditions.cycle.length)
         return [
@@ -93,7 +94,7 @@ function showCommentary(log, { commentary }) {
     );
     const known = keys.lastIndexOf(log.dataset.last ?? "");
     for (const { time, kind, text } of commentary.slice(known + 1))
-        log.prepend(html("li", { class: kind }, html("time", {}, seconds(time)), text));
+        log.prepend(html("li", { "data-kind": kind }, html("time", {}, seconds(time)), text));
     while (log.children.length > commentary.length) log.lastElementChild?.remove();
     log.dataset.last = keys[keys.length - 1];
 }

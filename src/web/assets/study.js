@@ -23,6 +23,7 @@ import { clipped, counted, formatOf } from "rocesim/format.js";
  * @typedef {object} Study
  * @property {"compare" | "tune"} study
  * @property {string} verdict
+ * @property {string} scenarios YAML, a document for each
  * @property {string | null} metric
  * @property {number[]} seeds
  * @property {number} runs
@@ -70,6 +71,33 @@ export function troubleText(point) {
     return troubles.map(([outcome, count]) => `${count} of ${point.runs} ${outcome}`).join(", ");
 }
 
+const MOST_LINES = 60;
+
+/** @param {Study} study */
+function scenarioSection({ scenarios }) {
+    const cards = scenarios
+        .split(/^--- # /m)
+        .slice(1)
+        .map((text) => {
+            const [name, ...lines] = text.trimEnd().split("\n");
+            const shown = lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES), "…"] : lines;
+            return html(
+                "div",
+                {},
+                html("h3", {}, fileNames(name)),
+                html("pre", {}, shown.map((line) => clipped(line, 200)).join("\n")),
+            );
+        });
+    return (
+        cards.length > 0 &&
+        section(
+            "What was simulated",
+            "The settings above replace these. Keys that are left out have their defaults.",
+            html("div", { class: "pair" }, ...cards),
+        )
+    );
+}
+
 /** @param {Study} study @param {string} title @param {import("rocesim/dom.js").Child[]} parts */
 export function showStudy(study, title, ...parts) {
     const left = [
@@ -89,6 +117,7 @@ export function showStudy(study, title, ...parts) {
                 html("p", { class: "verdict" }, study.verdict),
             ),
             ...parts,
+            scenarioSection(study),
             left.length > 0 &&
                 section(
                     "Skipped or lost",

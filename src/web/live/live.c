@@ -37,9 +37,11 @@ static double first_pace(const Live *live)
     if (quantity_parse(string_at(json_array_get(live->catalog.entries, live->entry), "pace"),
                        DIMENSION_TIME, &time, &ignored))
         return time / SECOND;
-    return pace_within_bounds(
-        1e-4 * exp2(round(log2(1e4 * seconds_of(workload->least_end - workload->first_start) /
-                               USUAL_SHOW_SECONDS))));
+    Time stop = live->performance->rig.scenario.settings.stop,
+         end = stop > workload->first_start ? min_i64(stop, workload->least_end)
+                                            : workload->least_end;
+    return pace_within_bounds(1e-4 * exp2(round(log2(1e4 * seconds_of(end - workload->first_start) /
+                                                     USUAL_SHOW_SECONDS))));
 }
 
 static bool open_run(Live *live, size_t entry, size_t setup, Error *error)

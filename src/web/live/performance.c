@@ -144,10 +144,7 @@ const Fault *performance_fault_on(const Performance *performance, int kind, uint
 const Fabric *performance_fabric(const Performance *performance)
 {
     const Topology *topology = &performance->rig.sim->topology;
-    size_t count = topology->stages.count;
-    while (count && topology->stages.items[count - 1].from > performance_cue(performance))
-        count--;
-    return count ? &topology->stages.items[count - 1].fabric : &topology->fabric;
+    return stages_fabric_at(&topology->stages, &topology->fabric, performance_cue(performance));
 }
 
 static bool end_fault(Performance *performance, Draft *draft, const Fault *fault, Error *error)

@@ -8,12 +8,25 @@
 
 #include <string.h>
 
-enum { MOST_ENTRIES = 40, MOST_STUDY_BYTES = 3500000, LONGEST_NAME = 300 };
+enum {
+    MOST_ENTRIES = 40,
+    MOST_STUDY_BYTES = 3500000,
+    LONGEST_NAME = 300,
+    LONGEST_SCENARIOS = 100000
+};
 
 static void shorten(json_t *list, size_t most)
 {
     while (json_array_size(list) > most)
         json_array_remove(list, json_array_size(list) - 1);
+}
+
+static json_t *start_of(const char *text, size_t most)
+{
+    size_t length = strnlen(text, most);
+    while (length && (text[length] & 0xc0) == 0x80)
+        length--;
+    return json_stringn(text, length);
 }
 
 /* Cuts a list of the summary short, and says how long it was. */
@@ -27,8 +40,12 @@ static bool keep_first(json_t *summary, const char *key, size_t most)
     return json_object_set_new(summary, total, count) == 0;
 }
 
-static json_t *study_json(json_t *summary)
+static json_t *study_json(StoredRun *stored, json_t *summary, Error *error)
 {
+    const char *scenarios = "";
+    if (stored_run_has(stored, "scenarios") &&
+        !stored_run_text(stored, "scenarios", &scenarios, error))
+        return NULL;
     json_t *point, *points = json_object_get(summary, "points");
     size_t i, kept = 0,
               bytes = json_dumpb(json_object_get(summary, "front"), NULL, 0, JSON_COMPACT);
@@ -37,10 +54,16 @@ static json_t *study_json(json_t *summary)
         bytes += json_dumpb(point, NULL, 0, JSON_COMPACT);
         kept += bytes < MOST_STUDY_BYTES;
     }
-    return keep_first(summary, "points", kept) && keep_first(summary, "skipped", MOST_ENTRIES) &&
-                   keep_first(summary, "lost", MOST_ENTRIES)
-               ? json_pack("{sO}", "study", summary)
-               : NULL;
+    json_t *study =
+        json_object_set_new(summary, "scenarios", start_of(scenarios, LONGEST_SCENARIOS)) == 0 &&
+                keep_first(summary, "points", kept) &&
+                keep_first(summary, "skipped", MOST_ENTRIES) &&
+                keep_first(summary, "lost", MOST_ENTRIES)
+            ? json_pack("{sO}", "study", summary)
+            : NULL;
+    if (!study)
+        (void)fail_memory(error);
+    return study;
 }
 
 /* The groups and lanes that a finding is about. */
@@ -81,11 +104,8 @@ static json_t *run_json(const Recording *recording, json_t *summary, Error *erro
         json_object_del(item, "steps");
     json_array_foreach(json_object_get(summary, "findings"), i, item)
         is_whole &= locate(item, &recording->scene);
-    const char *name = string_at(summary, "name");
-    size_t length = strnlen(name, LONGEST_NAME);
-    while ((name[length] & 0xc0) == 0x80)
-        length--;
-    is_whole &= json_object_set_new(summary, "name", json_stringn(name, length)) == 0;
+    is_whole &= json_object_set_new(summary, "name",
+                                    start_of(string_at(summary, "name"), LONGEST_NAME)) == 0;
     json_t *run =
         json_pack("{s{sO? so so so so sb}}", "run", "summary", summary, "scene",
                   is_whole ? scene_json(&recording->scene) : NULL, "traces", traces, "spans", spans,
@@ -100,8 +120,7 @@ static json_t *gather(StoredRun *stored, Error *error)
 {
     json_t *summary = stored_run_summary(stored, error), *data = NULL;
     if (summary && stored->is_study) {
-        data = study_json(summary);
-        (void)(data || fail_memory(error));
+        data = study_json(stored, summary, error);
     } else if (summary) {
         Recording recording;
         if (recording_open(&recording, stored, summary, error))

@@ -1,0 +1,44 @@
+#include "study/work.h"
+
+#include "base/hash.h"
+
+#include <math.h>
+
+#define ADD(hash, ...)                                                                             \
+    add_all(hash, (int64_t[]){__VA_ARGS__}, sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+
+static uint64_t add_all(uint64_t hash, const int64_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        hash = hash_add(hash, (uint64_t)values[i]);
+    return hash;
+}
+
+static uint64_t add_job(uint64_t hash, const JobSettings *job)
+{
+    for (const StepSettings *step = job->steps.items; step < job->steps.items + job->steps.count;
+         step++)
+        hash = ADD(hash, step->collective, step->size, step->compute, step->repeat);
+    return ADD(hash, job->iterations);
+}
+
+static uint64_t add_flows(uint64_t hash, const FlowSettings *flows)
+{
+    for (size_t i = 0; i < flows->sizes.count; i++)
+        hash = ADD(hash, llround(flows->sizes.items[i].bytes),
+                   llround(1e9 * flows->sizes.items[i].share));
+    for (size_t i = 0; i < flows->table.rows.count; i++)
+        hash = ADD(hash, flows->table.rows.items[i].size);
+    return ADD(hash, flows->pattern, flows->size, flows->duration, flows->count,
+               llround(1e9 * flows->load));
+}
+
+uint64_t work_fingerprint(const Settings *settings)
+{
+    uint64_t hash = 0;
+    for (size_t i = 0; i < settings->jobs.count; i++)
+        hash = add_job(hash, &settings->jobs.items[i]);
+    for (size_t i = 0; i < settings->flows.count; i++)
+        hash = add_flows(hash, &settings->flows.items[i]);
+    return hash;
+}
