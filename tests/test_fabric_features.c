@@ -72,6 +72,16 @@ TEST(too_few_credits_cannot_fill_a_long_link)
     assert_contains(refusal(INCAST, "pfc.watchdog.detect=1ms"), "turn credits off");
 }
 
+TEST(credits_outlast_a_change_whatever_pfc_is_set_to)
+{
+    const Trial *trial = simulate(INCAST, "credits.buffer=300KB", "pfc.enabled=false",
+                                  "changes=[{at: 10us, set: {ecn.kmin: 100KB}}]");
+    assert_int_equal(counted(trial, drops), 0);
+    assert_near(figure(trial, "flows.0.fct_max_s"), 8000 * FRAME_TIME, 10e-6);
+    assert_contains(refusal(INCAST, "changes=[{at: 10us, set: {pfc.enabled: false}}]"),
+                    "pfc.enabled: credits take PFC's place");
+}
+
 TEST(credits_deadlock_in_a_ring_as_pauses_do)
 {
     const Trial *trial = simulate("extends: deadlock\ncredits: {enabled: true}\n");
@@ -126,6 +136,7 @@ TEST(vxlan_carries_marks_and_needs_a_larger_mtu)
 RUN_TESTS(CASE(adaptive_routing_fills_unequal_paths), CASE(a_flowlet_moves_only_in_a_lull),
           CASE(credits_keep_an_incast_lossless_and_its_link_full),
           CASE(too_few_credits_cannot_fill_a_long_link),
+          CASE(credits_outlast_a_change_whatever_pfc_is_set_to),
           CASE(credits_deadlock_in_a_ring_as_pauses_do),
           CASE(waits_for_credit_are_traced_like_pauses),
           CASE(vxlan_costs_fifty_bytes_between_switches_only),

@@ -190,7 +190,7 @@ static void work_out(Assignment *assignment, const FabricPort *port, DeviceSetti
         watchdog->restore = watchdog->detect;
     if (!device->ecn.enabled)
         device->ecn.priorities = 0;
-    if (!device->pfc.enabled && !settings->credits.enabled)
+    if (!device->pfc.enabled && !assignment->fabric->metered)
         device->pfc.priorities = 0;
 }
 

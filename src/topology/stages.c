@@ -28,6 +28,16 @@ static void note_lossless(Fabric *fabric, const Fabric *stage)
         fabric->ports[port].ever_lossless |= stage->ports[port].settings->pfc.priorities;
 }
 
+/* Under credits the key does nothing, and a change that does nothing would mislead. */
+static bool check_pfc_switch(const Fabric *fabric, const Scenario *start, const Scenario *after,
+                             Error *error)
+{
+    return !fabric->metered ||
+           after->settings.device.pfc.enabled == start->settings.device.pfc.enabled ||
+           fail_at(scenario_key(after, "pfc.enabled"), error,
+                   "credits take PFC's place for the whole run; remove it, or turn credits off");
+}
+
 /* The copy borrows the arena while it is filled in. */
 static bool make_stage(Stage *stage, Fabric *fabric, const Step *step, Error *error)
 {
@@ -64,6 +74,7 @@ bool stages_build(Stages *stages, Fabric *fabric, const Scenario *scenario, Erro
     for (size_t i = 0; made && i < count; i++)
         made = change_apply(&steps[i].after, i ? &steps[i - 1].after : scenario, steps[i].entry,
                             error) &&
+               check_pfc_switch(fabric, scenario, &steps[i].after, error) &&
                make_stage(&stages->items[i], fabric, &steps[i], error);
     for (size_t i = 0; i < count; i++)
         scenario_free(&steps[i].after);
