@@ -2,6 +2,7 @@
  * Prints FOLDER/page.md, replacing each placeholder line such as {ns-3} with a table of
  * comparisons, and plots the errors against nccl-tests. The exit status is a failure if a result
  * disagrees with its reference and no note explains why. */
+#include "against_causes.h"
 #include "against_nccl.h"
 #include "against_packets.h"
 #include "comparison.h"
@@ -61,6 +62,8 @@ static void print_line(const Validation *validation, const char *line, const cha
         agrees = against_nccl_tests(validation->folder, plot_path);
     else if (!strcmp(line, "{packets}"))
         agrees = against_packets();
+    else if (!strcmp(line, "{causes}"))
+        agrees = against_causes();
     else
         puts(line);
     *(int *)validation->context += !agrees;

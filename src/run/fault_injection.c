@@ -77,7 +77,7 @@ void fault_injection_free(FaultInjector *injector)
 /* The combined effect of all active faults on one port. */
 typedef struct PortFaultState {
     double delivery_probability; /* the chance that a packet is not lost */
-    Rate slow_rate;
+    Rate nic_rate, link_rate;    /* 0 unless it is slow */
     bool is_down, is_stalled, has_changed;
 } PortFaultState;
 
@@ -93,9 +93,11 @@ static void accumulate_fault(PortFaultState *states, const Fault *fault, Time no
         state->is_stalled |= settings->kind == FAULT_NIC_STALL;
         if (settings->kind == FAULT_PACKET_LOSS)
             state->delivery_probability *= 1 - settings->probability;
-        if (settings->kind == FAULT_SLOW_NIC &&
-            (!state->slow_rate || settings->rate < state->slow_rate))
-            state->slow_rate = settings->rate;
+        Rate *rate = settings->kind == FAULT_SLOW_NIC    ? &state->nic_rate
+                     : settings->kind == FAULT_SLOW_LINK ? &state->link_rate
+                                                         : NULL;
+        if (rate && (!*rate || settings->rate < *rate))
+            *rate = settings->rate;
     }
 }
 
@@ -105,14 +107,16 @@ static void apply_port_state(Network *network, uint32_t node, uint32_t port, Por
     Ports *ports = network_ports(network, node);
     /* Between windows, only the first thread context can send packet events. */
     ports->thread = network->engine.threads;
-    ports->health[port] = (LinkHealth){1 - state.delivery_probability, state.is_down,
-                                       ports->health[port].has_been_down || state.is_down};
+    Rate built = ports_in_fabric(ports, port)->rate,
+         slow_rate = state.link_rate < built ? state.link_rate : 0;
+    ports->health[port] = (LinkHealth){1 - state.delivery_probability, slow_rate, state.is_down};
+    ports->port[port].byte_time = wire_byte_time(slow_rate ? slow_rate : built);
     ports->slow_path |= state.is_down || state.delivery_probability < 1;
     if (node >= network->fabric->servers) {
         switch_update_port(&network->switches[node - network->fabric->servers], port, now);
         return;
     }
-    slow_nic_set(&network->hosts[node], port, state.is_stalled, state.slow_rate, now);
+    slow_nic_set(&network->hosts[node], port, state.is_stalled, state.nic_rate, now);
     host_update_port(&network->hosts[node], port, now);
 }
 

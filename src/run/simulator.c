@@ -1,7 +1,6 @@
 #include "run/simulator.h"
 
 #include "run/collect_results.h"
-#include "run/credit_wait_causes.h"
 #include "run/memory_check.h"
 #include "run/pause_table.h"
 
@@ -37,7 +36,10 @@ static bool build(Simulator *sim, EngineOptions options, Error *error)
            ((collect_prepare(&sim->results, &sim->network, &sim->workload) &&
              fault_injection_plan(&sim->injector, &sim->network, &sim->topology,
                                   scenario->settings.seed) &&
-             start_fast_run(sim) && workload_start(&sim->workload, sim->network.hosts)) ||
+             start_fast_run(sim) &&
+             record_init(&sim->record, &sim->network, &sim->workload, &sim->topology.faults,
+                         sim->fast) &&
+             workload_start(&sim->workload, sim->network.hosts)) ||
             fail_memory(error));
 }
 
@@ -63,6 +65,7 @@ void simulator_free(Simulator *sim)
     if (!sim)
         return;
     arena_free(&sim->results.arena);
+    record_free(&sim->record);
     fast_run_free(sim->fast);
     capture_free(&sim->capture);
     termination_free(&sim->termination);
@@ -92,18 +95,26 @@ static void cross_measurement_boundary(Simulator *sim)
                                 (Span){sim->scenario->settings.measure.from, sim->now});
 }
 
-/* Checks for termination and injects faults, if either is due. Returns false if memory ran out. */
+static bool inject(Simulator *sim)
+{
+    if (!fault_injection_apply(&sim->injector, &sim->network, &sim->workload.transport))
+        return false;
+    if (sim->fast)
+        fast_run_on_injection(sim->fast, sim->network.routes, sim->now);
+    return record_note_state(&sim->record, sim->now);
+}
+
+/* Checks for termination, updates the record and injects faults, as each is due. Returns false if
+ * memory ran out. */
 static bool check_and_inject(Simulator *sim)
 {
     bool has_injection = sim->now == fault_injection_next_time(&sim->injector);
     if (sim->now != sim->termination.next_check && !has_injection)
-        return true;
+        return sim->now != record_next_start(&sim->record) || record_update(&sim->record, sim->now);
     if (!termination_check(&sim->termination, sim->now) ||
-        (has_injection && !sim->termination.has_ended &&
-         !fault_injection_apply(&sim->injector, &sim->network, &sim->workload.transport)))
+        (!sim->termination.has_ended &&
+         (!record_update(&sim->record, sim->now) || (has_injection && !inject(sim)))))
         return false;
-    if (sim->fast && has_injection && !sim->termination.has_ended)
-        fast_run_on_injection(sim->fast, sim->network.routes, sim->now);
     termination_schedule_check(&sim->termination, sim->now);
     return true;
 }
@@ -121,6 +132,7 @@ bool simulator_advance(Simulator *sim)
     Time until =
         min_i64(min_i64(sim->termination.next_check, fault_injection_next_time(&sim->injector)),
                 min_i64(time_series_interval_end(time_series), next_measurement_boundary(sim)));
+    until = min_i64(until, record_next_start(&sim->record));
     sim->now = sim->fast
                    ? fast_run_advance(sim->fast, until, fault_injection_next_time(&sim->injector),
                                       EVENTS_PER_ADVANCE)
@@ -180,8 +192,8 @@ bool simulator_finish(Simulator *sim, Error *error)
         cross_measurement_boundary(sim);
     sample(sim);
     time_series_close(&results->time_series, results->end);
-    credit_wait_causes_resolve(&sim->network);
-    return (collect_finish(results, &sim->network, &sim->topology.epochs, &sim->workload) &&
+    return (record_finish(&sim->record, results->end) &&
+            collect_finish(results, &sim->network, &sim->topology.epochs, &sim->workload) &&
             capture_collect(&sim->capture, &sim->workload.transport, results) &&
             pause_table_collect(results, &sim->network, sim->sampler.pause_rows)) ||
            fail_memory(error);

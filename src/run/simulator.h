@@ -4,6 +4,7 @@
 
 #include "run/fast/fast_run.h"
 #include "run/packet_capture.h"
+#include "run/record.h"
 #include "run/sampler.h"
 #include "run/termination.h"
 
@@ -24,6 +25,7 @@ typedef struct Simulator {
     Sampler sampler;
     Capture capture;
     Results results;
+    Record record;
     FastRun *fast; /* NULL unless the scenario's fidelity is `fast` */
     Time now;      /* every event before this time has been handled */
     MeasurementState measurement;

@@ -94,7 +94,57 @@ TEST(run_prints_the_warnings_that_check_does)
     assert_int_equal(rocesim("check", "deadlock", "--set", "ecn.kmin=1"), 2);
 }
 
+static const char *origin_of(const Trial *trial, const char *kind)
+{
+    return optional_string_at(finding_of(trial, kind), "where.0");
+}
+
+#define THREE_LINKS(odd)                                                                           \
+    "topology: {kind: custom, link_rate: 100G, links: [{a: gpu0, b: sw}, {a: gpu1, b: sw, " odd    \
+    "}, {a: gpu2, b: sw}]}\n"                                                                      \
+    "jobs: [{collective: all-reduce, size: 64MiB, channels: 1}]\n"
+
+TEST(the_odd_one_out_is_named)
+{
+    assert_string_equal(origin_of(check(THREE_LINKS("rate: 50G")), "slow-link"), "gpu1");
+    assert_false(warns("slow-link", THREE_LINKS("rate: 200G")));
+    assert_false(warns("slow-link", THREE_LINKS("rate: 50G, count: 2")));
+    assert_string_equal(origin_of(check(THREE_LINKS("loss: 0.01%")), "odd-one-out"), "gpu1");
+    assert_string_equal(
+        origin_of(check(INCAST, "overrides=[{node: gpu4, pfc: {enabled: false}}]"), "pfc-mismatch"),
+        "gpu4");
+    assert_string_equal(
+        origin_of(check(ONE_FLOW, CLOS, "overrides=[{node: leaf2, ecn: {pmax: 1%}}]"),
+                  "odd-one-out"),
+        "leaf2");
+    assert_false(warns("odd-one-out", ONE_FLOW, CLOS, "overrides=[{tier: leaf, ecn: {pmax: 1%}}]"));
+}
+
+TEST(headroom_must_cover_the_slowest_peer)
+{
+    const char *late = "overrides=[{node: gpu4, pfc: {response_time: 10us}}]";
+    /* 10 us at 100G are 125 KB. */
+    assert_string_equal(
+        string_at(finding_of(check(INCAST, late, "pfc.headroom=100KB"), "headroom"), "where.1"),
+        "gpu4");
+    assert_false(warns("headroom", INCAST, late));
+}
+
+TEST(a_window_must_fill_its_path_and_queue_pairs_their_bond)
+{
+    /* The round trip of 4 us holds 50 KB. */
+    assert_true(warns("small-window", ONE_FLOW, "nic.window=32KB"));
+    assert_false(warns("small-window", ONE_FLOW, "nic.window=100KB"));
+    assert_false(warns("small-window", ONE_FLOW, "nic.window=32KB", "flows.0.rate=10G"));
+    assert_false(warns("small-window", INCAST, "nic.window=32KB"));
+    const char *bonds = "topology.links=[{a: gpu0, b: sw, count: 2}, {a: gpu1, b: sw, count: 2}]";
+    assert_true(warns("idle-bond", THREE_LINKS("count: 1"), bonds));
+    assert_false(warns("idle-bond", THREE_LINKS("count: 1"), bonds, "jobs.0.queue_pairs=2"));
+}
+
 RUN_TESTS(CASE(the_512_port_cluster_adds_up), CASE(the_buffer_budget_follows_the_dynamic_threshold),
           CASE(the_defaults_give_no_warning_at_any_rate), CASE(each_warning_has_its_threshold),
           CASE(buffer_cycles_are_found_in_the_routes),
-          CASE(run_prints_the_warnings_that_check_does))
+          CASE(run_prints_the_warnings_that_check_does), CASE(the_odd_one_out_is_named),
+          CASE(headroom_must_cover_the_slowest_peer),
+          CASE(a_window_must_fill_its_path_and_queue_pairs_their_bond))

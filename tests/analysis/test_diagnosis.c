@@ -24,7 +24,6 @@ TEST(a_healthy_run_has_no_findings)
         finding_count(simulate(INCAST, "flows.0={rate: 10G, duration: 2ms}", "stop=1ms")), 0);
     assert_int_equal(finding_count(simulate(LEAF_SPINE, STRIPED)), 0);
     assert_int_equal(finding_count(simulate(LEAF_SPINE, FOUR_TO_ONE)), 0);
-    assert_int_equal(finding_count(simulate(LEAF_SPINE, "jobs.0.size=16B")), 0);
     assert_int_equal(
         finding_count(
             simulate(LEAF_SPINE, "jobs.0={collective: all-to-all, compute: 1ms, iterations: 3}")),

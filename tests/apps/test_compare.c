@@ -80,7 +80,7 @@ TEST(the_verdict_reports_differences_within_the_noise)
         string_at(run_for_json("compare", "a.yaml", "--vary", "ecn.kmin=20KB,20.001KB"), "verdict"),
         "within the noise");
     const json_t *one =
-        run_for_json("compare", "a.yaml", "--vary", "flows.in.size=1MB,2MB", "--seeds", "1");
+        run_for_json("compare", "a.yaml", "--vary", "topology.link_rate=50G,100G", "--seeds", "1");
     assert_contains(string_at(one, "verdict"), "one seed cannot tell");
     assert_true(json_is_null(summary_find(one, "points.0.metrics.completion_s.ci95")));
     const json_t *rates = run_for_json("compare", "a.yaml", "--vary", "topology.link_rate=25G,100G",
@@ -228,6 +228,34 @@ TEST(models_are_compared_by_tokens_a_second)
     assert_refused("no job has a model", RATES, "--metric", "mfu");
 }
 
+TEST(the_verdict_never_ranks_different_work)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    assert_contains(string_at(run_for_json("compare", "a.yaml", "--vary", "flows.in.size=1KB,1MB",
+                                           "--seeds", "1"),
+                              "verdict"),
+                    "they are not ranked");
+    write_file("b.yaml",
+               "topology: {kind: star, servers: 2}\njobs: [{collective: all-reduce, size: 1MB}]\n");
+    assert_contains(string_at(run_for_json("compare", "b.yaml", "--vary", "topology.servers=2,4",
+                                           "--seeds", "1"),
+                              "verdict"),
+                    "they are not ranked");
+}
+
+TEST(oversubscription_that_bounds_a_step_is_not_called_free)
+{
+    write_file("a.yaml", "topology: {kind: leaf-spine, servers: 8, leaf_downlinks: 4}\n"
+                         "jobs: [{pipeline_parallel: 2, steps: [{collective: send-recv, size: "
+                         "1MiB, group: pipeline, overlap: true}, {compute: 1ms}]}]\n");
+    const char *verdict =
+        string_at(run_for_json("compare", "a.yaml", "--vary", "topology.oversubscription=1:1,4:1",
+                               "--seeds", "1"),
+                  "verdict");
+    assert_contains(verdict, "the uplinks limit the send-recv");
+    assert_null(strstr(verdict, "free"));
+}
+
 RUN_TESTS(CASE(models_are_compared_by_tokens_a_second),
           CASE(late_or_timed_traffic_is_not_compared_by_completion_time),
           CASE(the_confidence_interval_uses_students_t),
@@ -239,4 +267,5 @@ RUN_TESTS(CASE(models_are_compared_by_tokens_a_second),
           CASE(unfinished_runs_are_shown_and_not_averaged),
           CASE(impossible_points_are_skipped_and_mistakes_refused),
           CASE(a_result_is_reused_only_if_all_its_inputs_are_the_same),
-          CASE(a_study_is_stored_and_shown_again))
+          CASE(a_study_is_stored_and_shown_again), CASE(the_verdict_never_ranks_different_work),
+          CASE(oversubscription_that_bounds_a_step_is_not_called_free))

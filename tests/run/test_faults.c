@@ -263,6 +263,17 @@ TEST(the_trace_interval_does_not_move_a_watchdog_drop)
             trial_string(on_oracle, "digest"));
 }
 
+TEST(a_slow_link_runs_at_its_rate_for_as_long_as_it_is_slow)
+{
+    const Trial *trial =
+        simulate(ONE_FLOW, NO_ECN, LONG_FLOW,
+                 "faults=[{kind: slow-link, link: sw0-gpu0, rate: 25G, at: 100us, for: 400us}]");
+    assert_near(max_fct(trial), wire_seconds(10e6, 100, 4096) + 300e-6, 10e-6);
+    assert_int_equal(counter_total(trial, drops), 0);
+    assert_contains(refusal(ONE_FLOW, "faults=[{kind: slow-link, node: gpu0, rate: 100G}]"),
+                    "runs at 100 Gb/s already");
+}
+
 RUN_TESTS(CASE(a_stalled_nic_pauses_for_as_long_as_it_is_stalled),
           CASE(a_nics_stall_timeout_ends_its_pauses),
           CASE(a_slow_nic_is_slow_both_ways_and_loses_nothing),
@@ -277,4 +288,5 @@ RUN_TESTS(CASE(a_stalled_nic_pauses_for_as_long_as_it_is_stalled),
           CASE(a_watchdog_can_be_for_some_switches_or_none),
           CASE(changes_take_effect_at_their_time), CASE(pfc_can_be_turned_on_and_off),
           CASE(invalid_faults_and_changes_are_refused),
-          CASE(the_trace_interval_does_not_move_a_watchdog_drop))
+          CASE(the_trace_interval_does_not_move_a_watchdog_drop),
+          CASE(a_slow_link_runs_at_its_rate_for_as_long_as_it_is_slow))

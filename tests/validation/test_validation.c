@@ -1,5 +1,6 @@
 /* The quick cases of `make validate`. They read files in validation/, so they run in the project's
  * root folder. */
+#include "against_causes.h"
 #include "comparison.h"
 #include "fluid.h"
 #include "nccl_times.h"
@@ -113,6 +114,20 @@ TEST(the_fluid_model_finds_its_fixed_point)
     assert_near(gap * timer / (rate * alpha * cuts), 1, 0.02);
 }
 
+/* The first scenario of each kind in which the cause has an effect. `make validate` tries hundreds.
+ */
+static void planted_causes_are_named(void **state)
+{
+    (void)state;
+    static const int causes[] = {0, 2, 5, 7, 12, 14};
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        CauseTrial trial = {0};
+        for (int seed = 1; !trial.has_effect; seed++)
+            trial = cause_trial_run(causes[i], seed);
+        assert_true(trial.is_named && trial.is_cost_right && !trial.is_healthy_blamed);
+    }
+}
+
 RUN_TESTS(cmocka_unit_test(runs_agree_with_arithmetic), cmocka_unit_test(runs_agree_with_ns3),
           cmocka_unit_test(two_flows_converge_as_in_the_paper),
           cmocka_unit_test(the_steady_state_matches_the_fluid_model),
@@ -120,4 +135,5 @@ RUN_TESTS(cmocka_unit_test(runs_agree_with_arithmetic), cmocka_unit_test(runs_ag
           cmocka_unit_test(training_steps_take_the_published_times),
           cmocka_unit_test(collectives_take_the_published_times),
           cmocka_unit_test(errors_are_summarized_by_their_size_whatever_their_sign),
-          cmocka_unit_test(the_fluid_model_finds_its_fixed_point))
+          cmocka_unit_test(the_fluid_model_finds_its_fixed_point),
+          cmocka_unit_test(planted_causes_are_named))

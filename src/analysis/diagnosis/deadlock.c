@@ -36,6 +36,20 @@ static const char *outcome_text(const Diagnosis *diagnosis, bool has_ended_run)
                            recurrence_text);
 }
 
+/* The drops that broke it add to its cost, but not beyond the end of the run. */
+static double cost_of_broken(const Diagnosis *diagnosis)
+{
+    const Deadlocks *deadlocks = &diagnosis->sim->termination.deadlocks;
+    double after = 0;
+    for (size_t i = 0; i < diagnosis->entries.count; i++) {
+        if (diagnosis->entries.items[i].has_failed_by_stall)
+            return INFINITY;
+        after = fmax(after, diagnosis->entries.items[i].after_stall);
+    }
+    return fmin(seconds_of(deadlocks->duration) + after,
+                seconds_of(diagnosis->sim->results.end - deadlocks->first.closed_at));
+}
+
 void diagnose_deadlock(const Diagnosis *diagnosis)
 {
     const Deadlocks *deadlocks = &diagnosis->sim->termination.deadlocks;
@@ -44,18 +58,17 @@ void diagnose_deadlock(const Diagnosis *diagnosis)
     Findings *findings = diagnosis->findings;
     bool has_ended_run = diagnosis->sim->results.outcome == OUTCOME_DEADLOCK;
     const Cycle *cycle = deadlocks->is_active ? &deadlocks->latest : &deadlocks->first;
-    double cost = has_ended_run ? INFINITY
-                                : cost_with_watchdog(diagnosis, seconds_of(deadlocks->duration),
-                                                     deadlocks->first.closed_at);
+    double cost = has_ended_run ? INFINITY : cost_of_broken(diagnosis);
     json_t *json = findings_add(
         findings, (Finding){FINDING_DEADLOCK, 0, cost, cycle->closed_at},
         findings_format(
             findings,
             "A cycle of %zu paused queues closed at %s, in priority %u. "
             "Each waits for the next to drain: %s. %s "
-            "Remove the cycle from the routes, or keep queues short with ECN%s.",
+            "Remove the cycle from the routes, or keep queues short with %s%s.",
             cycle->queues.count, TIME(cycle->closed_at), cycle->priority,
             cycle_text(findings, cycle), outcome_text(diagnosis, has_ended_run),
+            diagnosis->transport->cc ? "ECN" : "congestion control (cc.algorithm)",
             diagnosis->fabric->credit_based ? "" : "; a pfc.watchdog breaks it by dropping"));
     for (const CycleQueue *queue = cycle->queues.items;
          queue < cycle->queues.items + cycle->queues.count; queue++) {

@@ -1,213 +1,149 @@
 /* Explains why traffic took longer than it would alone. This covers each job, and the most delayed
  * flow of each item of the scenario's `flows` list. */
-#include "analysis/diagnosis/stragglers.h"
-#include "net/nic/slow_nic.h"
+#include "analysis/diagnosis/delay.h"
 
 #include <stdlib.h>
 
 enum { MAX_FLOWS_EXPLAINED = 16 };
 
 /* Open-loop flows, which arrive at random, always overlap now and then. They are reported only if
- * their overall slowdown exceeds this factor. */
+ * their overall slowdown exceeds this factor, or if they met a fault. */
 #define SIGNIFICANT_OPEN_LOOP_SLOWDOWN 2
 
-/* What a traffic entry's own NICs and tx queues recorded. Each time is the maximum over them, in
- * seconds. */
-typedef struct Evidence {
-    double blocked; /* by pauses that began off its own paths, or at a stalled NIC */
-    double retransmitting;
-    double throttled; /* by DCQCN; an upper limit, computed from the lowest rate */
-    uint32_t throttled_port;
-} Evidence;
-
-/* Returns the longest that `count` timeouts can take. TCP's timeout doubles each time in a row. */
-static double max_timeout_seconds(const Diagnosis *diagnosis, const Nic *nic, uint32_t queue_pair,
-                                  int64_t count)
+static void explain(const Delay *blank, TrafficEntry *traffic)
 {
-    return diagnosis->transport->senders[queue_pair].is_tcp
-               ? (exp2((double)count) - 1) * seconds_of(diagnosis->transport->tcp_settings->min_rto)
-               : (double)count * seconds_of(nic->settings->ack_timeout);
-}
-
-static void add_sender_evidence(const Diagnosis *diagnosis, uint32_t port, const PortLoad *load,
-                                Evidence *evidence)
-{
-    const Nic *nic = diagnosis_locate_port(diagnosis, port).nic;
-    /* A stalled NIC does not receive its ACKs, so its stall blocks its sending too. */
-    if (nic->slow)
-        evidence->blocked =
-            fmax(evidence->blocked,
-                 seconds_of(slow_nic_delays(nic->slow, diagnosis->sim->results.end).stalled));
-    FOR_EACH_BIT(priority, load->own_priorities) {
-        Counters counters = diagnosis_counters(diagnosis, port, priority);
-        double retransmitted_bytes =
-            (double)counters.retransmitted_packets * (double)nic->settings->payload;
-        evidence->retransmitting =
-            fmax(evidence->retransmitting,
-                 seconds_at(
-                     retransmitted_bytes,
-                     min_i64(nic->lowest_rate,
-                             diagnosis->transport->senders[load->own_queue_pair - 1].cc.max_rate)) +
-                     max_timeout_seconds(diagnosis, nic, load->own_queue_pair - 1,
-                                         counters.local_ack_timeout_err));
-        double throttled = load->seconds * ((double)nic->rate / (double)nic->lowest_rate - 1);
-        if (counters.rp_cnp_handled && throttled > evidence->throttled) {
-            evidence->throttled = throttled;
-            evidence->throttled_port = port;
-        }
-    }
-}
-
-static void add_pause_evidence(const Diagnosis *diagnosis, const TrafficEntry *traffic,
-                               const PortLoad *loads, uint32_t port, Evidence *evidence)
-{
-    FOR_EACH_BIT(priority, loads[port].own_priorities) {
-        PauseHistory history = diagnosis_pause_history(diagnosis, port, priority);
-        if (!history.last_end)
-            continue;
-        double share =
-            overlap_seconds((Span){history.first_start, history.last_end}, traffic->span) /
-            seconds_of(max_i64(history.last_end - history.first_start, 1));
-        const Nic *nic = diagnosis_locate_port(diagnosis, history.main_root).nic;
-        Counters counters = diagnosis_counters(diagnosis, port, priority);
-        if (nic ? nic->slow && nic->slow->delays.first_stall != NEVER
-                : !loads[history.main_root].own_queue_pair)
-            evidence->blocked =
-                fmax(evidence->blocked,
-                     share * seconds_of(counters.rx_pause_duration + counters.credit_wait));
-    }
-}
-
-static Evidence collect_evidence(const Diagnosis *diagnosis, const TrafficEntry *traffic,
-                                 const PortLoad *loads)
-{
-    const Fabric *fabric = diagnosis->fabric;
-    Evidence evidence = {.blocked = seconds_of(diagnosis->sim->termination.deadlocks.duration)};
-    for (uint32_t port = 0; port < fabric->port_count; port++) {
-        if (!loads[port].own_queue_pair)
-            continue;
-        add_pause_evidence(diagnosis, traffic, loads, port, &evidence);
-        if (fabric->ports[port].device < fabric->gpus)
-            add_sender_evidence(diagnosis, port, &loads[port], &evidence);
-    }
-    return evidence;
-}
-
-/* Returns the time that traffic spent with nothing to wait for from the network: in compute, and in
- * a pipeline's bubble. */
-static double seconds_apart_from_network(const TrafficEntry *traffic)
-{
-    return traffic->compute + traffic->bubble;
-}
-
-static void report_throttling(const Diagnosis *diagnosis, const TrafficEntry *traffic,
-                              const Contention *contention, uint32_t port, double cost)
-{
-    Findings *findings = diagnosis->findings;
-    const Nic *nic = diagnosis_locate_port(diagnosis, port).nic;
-    int64_t cnps = 0;
-    FOR_EACH_BIT(priority, contention->loads[port].own_priorities)
-        cnps += diagnosis_counters(diagnosis, port, priority).rp_cnp_handled;
-    uint32_t gpu = diagnosis->fabric->ports[port].device;
-    json_t *json = findings_add(
-        findings, (Finding){FINDING_OVER_THROTTLED, 0, cost, nic->lowest_rate_at},
-        findings_format(findings,
-                        "DCQCN held senders back while links stood idle: %s took %s, "
-                        "but its busiest link needed only %s. gpu%u had %s, "
-                        "and was cut as low as %s of %s. Raise ecn.kmin and ecn.kmax, "
-                        "or speed the recovery with a shorter "
-                        "cc.increase_period or a larger cc.additive_step.",
-                        diagnosis_traffic_name(diagnosis, traffic),
-                        SECONDS(traffic->elapsed - seconds_apart_from_network(traffic)),
-                        SECONDS(contention_busiest(contention)), gpu,
-                        findings_format_count(findings, (double)cnps, "CNP"),
-                        RATE(nic->lowest_rate), RATE(nic->rate)));
-    findings_add_device(findings, json, gpu);
-}
-
-/* Divides the delay among its causes. What link contention, stragglers and pauses do not explain is
- * blamed on retransmission and then on DCQCN, each up to what its evidence supports. */
-static void attribute_delay(Diagnosis *diagnosis, const TrafficEntry *traffic, PortLoad *loads)
-{
-    Contention contention = contention_measure(diagnosis, traffic, loads);
-    Evidence evidence = collect_evidence(diagnosis, traffic, loads);
-    double significant = SIGNIFICANT_FRACTION * traffic->elapsed;
-    double unexplained = traffic->elapsed -
-                         fmax(traffic->ideal, seconds_apart_from_network(traffic) +
-                                                  contention_busiest(&contention)) -
-                         stragglers_report(diagnosis, traffic, &contention);
-    double retransmitting = fmin(evidence.retransmitting, unexplained - evidence.blocked);
-    diagnosis->retransmission_cost = fmax(diagnosis->retransmission_cost, retransmitting);
-    double throttling =
-        fmin(evidence.throttled, unexplained - evidence.blocked - fmax(retransmitting, 0));
-    /* Contention for links does not explain why traffic stopped permanently. */
-    Outcome outcome = diagnosis->sim->results.outcome;
-    if (!traffic->is_finished && outcome != OUTCOME_TIME_LIMIT && outcome != OUTCOME_INTERRUPTED)
+    Delay delay = *blank;
+    delay.traffic = traffic;
+    memset(delay.uses, 0, delay.diagnosis->fabric->port_count);
+    delay_measure_steps(&delay);
+    if (delay.diagnosis->findings->arena.failed)
         return;
-    /* If a flow was blocked for half its time or more, what others sent meanwhile did not compete
-     * with it. */
-    if (traffic->job || evidence.blocked < traffic->elapsed / 2)
-        contention_report(diagnosis, traffic, &contention, fmax(throttling, 0));
-    if (throttling > 2 * significant)
-        report_throttling(diagnosis, traffic, &contention, evidence.throttled_port, throttling);
+    delay_add_evidence(&delay);
+    delay_charge(&delay);
+    delay_report_causes(&delay, delay_report_drops(&delay));
+    delay_report_slow_gpus(&delay);
+    delay_report_unexplained(&delay);
 }
 
-static bool is_late(const TrafficEntry *traffic)
+/* A link that was built slow is part of the ideal time, so the traffic on it does not look late. */
+static double hidden_delay(const Diagnosis *diagnosis, const TrafficEntry *traffic)
 {
-    return traffic_entry_delay(traffic) > SIGNIFICANT_FRACTION * traffic->elapsed;
+    const NetworkView *view = &diagnosis->view;
+    if (!view->has_odd_links || traffic->job)
+        return view->has_odd_links ? traffic->ideal : 0;
+    TrafficPath path;
+    network_view_trace(view, diagnosis->transport->routes, traffic->first_queue_pair, false, &path);
+    for (uint32_t hop = 0; hop < path.count; hop++) {
+        uint32_t faster = like_parts_faster(&view->rates, path.ports[hop]);
+        if (faster != NO_PORT)
+            return traffic->ideal * (1 - (double)diagnosis->fabric->ports[path.ports[hop]].rate /
+                                             (double)diagnosis->fabric->ports[faster].rate);
+    }
+    return 0;
 }
 
-/* Returns the most delayed of the flows, starting at `*first`, that come from one item of `flows`,
- * or NULL if none is worth explaining. Advances `*first` past those flows. */
-static const TrafficEntry *most_delayed_flow(const Diagnosis *diagnosis, size_t *first)
+typedef struct Candidate {
+    TrafficEntry *traffic;
+    double delay; /* INFINITY if it failed */
+} Candidate;
+
+static Candidate candidate_of(const Diagnosis *diagnosis, TrafficEntry *traffic)
+{
+    return (Candidate){traffic,
+                       traffic->failed_queue_pair != NO_INDEX
+                           ? INFINITY
+                           : traffic_entry_delay(traffic) + hidden_delay(diagnosis, traffic)};
+}
+
+static bool is_late(Candidate candidate)
+{
+    return candidate.traffic && candidate.delay > traffic_entry_significant(candidate.traffic);
+}
+
+/* `is_slow` is by GPU: its NIC or its link was ever slow. */
+static bool has_met_fault(const Diagnosis *diagnosis, const bool *is_slow, uint32_t flow)
+{
+    const Sender *sender = &diagnosis->transport->senders[flow];
+    return sender->has_resent || sender->state == SENDER_FAILED || is_slow[sender->to] ||
+           is_slow[diagnosis->transport->receivers[flow].from];
+}
+
+/* Returns the most delayed of the flows, starting at `*first`, that come from one item of `flows`.
+ * Advances `*first` past those flows. */
+static Candidate most_delayed_flow(const Diagnosis *diagnosis, const bool *is_slow, size_t *first)
 {
     const FlowRecord *flows = diagnosis->sim->results.flows.items;
-    const TrafficEntry *entries = diagnosis->entries.items, *worst = &entries[*first];
+    Candidate worst = {0}, worst_with_fault = {0};
     double elapsed = 0, ideal = 0;
     bool is_open_loop = false;
-    const TrafficEntry *worst_with_fault = NULL;
     for (size_t start = *first;
          *first < diagnosis->sim->results.flows.count && flows[*first].entry == flows[start].entry;
          ++*first) {
-        const TrafficEntry *traffic = &entries[*first];
-        worst = traffic_entry_delay(traffic) > traffic_entry_delay(worst) ? traffic : worst;
-        elapsed += traffic->elapsed;
-        ideal += traffic->ideal;
+        Candidate each = candidate_of(diagnosis, &diagnosis->entries.items[*first]);
+        worst = each.delay > worst.delay ? each : worst;
+        elapsed += each.traffic->elapsed;
+        ideal += each.traffic->ideal;
         is_open_loop |= flows[*first].start != flows[start].start;
-        if ((diagnosis->transport->senders[*first].has_resent ||
-             stragglers_affect(diagnosis, (uint32_t)*first)) &&
-            (!worst_with_fault ||
-             traffic_entry_delay(traffic) > traffic_entry_delay(worst_with_fault)))
-            worst_with_fault = traffic;
+        if (each.delay > worst_with_fault.delay &&
+            has_met_fault(diagnosis, is_slow, (uint32_t)*first))
+            worst_with_fault = each;
     }
-    if (is_open_loop && elapsed <= SIGNIFICANT_OPEN_LOOP_SLOWDOWN * ideal)
-        worst = worst_with_fault;
-    return worst && is_late(worst) ? worst : NULL;
+    return is_open_loop && elapsed <= SIGNIFICANT_OPEN_LOOP_SLOWDOWN * ideal ? worst_with_fault
+                                                                             : worst;
+}
+
+static void mark_slow_gpus(const Diagnosis *diagnosis, bool *is_slow)
+{
+    const Fabric *fabric = diagnosis->fabric;
+    const Record *record = diagnosis->record;
+    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++)
+        is_slow[fabric->ports[port].device] |=
+            like_parts_faster(&diagnosis->view.rates, port) != NO_PORT;
+    for (size_t i = 0; i < record->states.count; i++)
+        for (size_t n = 0; n < record->states.items[i].conditions.count; n++) {
+            PortCondition condition = record->states.items[i].conditions.items[n];
+            if (fabric->ports[condition.port].device < fabric->gpus)
+                is_slow[fabric->ports[condition.port].device] |=
+                    condition.link_rate || condition.nic_rate;
+        }
 }
 
 static int by_delay(const void *a, const void *b)
 {
-    const TrafficEntry *one = *(const TrafficEntry *const *)a,
-                       *other = *(const TrafficEntry *const *)b;
-    double difference = traffic_entry_delay(other) - traffic_entry_delay(one);
-    return difference != 0 ? (difference > 0) - (difference < 0) : (one > other) - (one < other);
+    const Candidate *one = a, *other = b;
+    if (one->delay != other->delay)
+        return one->delay > other->delay ? -1 : 1;
+    return (one->traffic > other->traffic) - (one->traffic < other->traffic);
+}
+
+/* Fills `late`, which has room for each job and each item of `flows`. Returns their number. */
+static size_t list_late(Diagnosis *diagnosis, bool *is_slow, Candidate *late)
+{
+    size_t flows = diagnosis->sim->results.flows.count, count = 0;
+    mark_slow_gpus(diagnosis, is_slow);
+    for (size_t first = 0; first < flows;)
+        count += is_late(late[count] = most_delayed_flow(diagnosis, is_slow, &first));
+    qsort(late, count, sizeof *late, by_delay);
+    count = (size_t)min_i64((int64_t)count, MAX_FLOWS_EXPLAINED);
+    for (size_t i = flows; i < diagnosis->entries.count; i++)
+        count += is_late(late[count] = candidate_of(diagnosis, &diagnosis->entries.items[i]));
+    return count;
 }
 
 void diagnose_slowdown(Diagnosis *diagnosis)
 {
     Arena *arena = &diagnosis->findings->arena;
-    size_t flows = diagnosis->sim->results.flows.count, count = 0;
-    PortLoad *loads = arena_array(arena, PortLoad, diagnosis->fabric->port_count);
-    const TrafficEntry **worst =
-        arena_array(arena, const TrafficEntry *, diagnosis->sim->scenario->settings.flows.count);
-    if (!loads || !worst)
+    const Settings *settings = &diagnosis->sim->scenario->settings;
+    Candidate *late = arena_array(arena, Candidate, settings->flows.count + settings->jobs.count);
+    bool *is_slow = arena_array(arena, bool, diagnosis->fabric->gpus);
+    size_t count = arena->failed ? 0 : list_late(diagnosis, is_slow, late);
+    if (!count)
         return;
-    for (size_t first = 0; first < flows;)
-        count += (worst[count] = most_delayed_flow(diagnosis, &first)) != NULL;
-    qsort(worst, count, sizeof(const TrafficEntry *), by_delay);
-    for (size_t i = 0; i < count && i < MAX_FLOWS_EXPLAINED; i++)
-        attribute_delay(diagnosis, worst[i], loads);
-    for (size_t i = flows; i < diagnosis->entries.count; i++)
-        if (is_late(&diagnosis->entries.items[i]))
-            attribute_delay(diagnosis, &diagnosis->entries.items[i], loads);
+    Bottlenecks bottlenecks;
+    Delay blank = {diagnosis, .bottlenecks = &bottlenecks,
+                   .uses = arena_array(arena, uint8_t, diagnosis->fabric->port_count),
+                   .scratch = arena_array(arena, double, diagnosis->fabric->port_count)};
+    if (bottlenecks_init(&bottlenecks, &diagnosis->view, arena))
+        for (size_t i = 0; i < count && !arena->failed; i++)
+            explain(&blank, late[i].traffic);
 }

@@ -60,7 +60,7 @@ json_t *job_summary_bounds(const Job *job, JobBounds bounds)
                      "iterations", (json_int_t)job->settings->iterations,
                      "ideal_s", iterations * bounds.ideal,
                      "nonblocking_s", iterations * bounds.nonblocking,
-                     "limit", limiting_resource(bounds.resources),
+                     "limit", bounds.ideal > 1.001 * bounds.nonblocking ? "uplinks" : limiting_resource(bounds.resources),
                      "uplink_demand", real_or_null(bounds.resources.uplinks / bounds_nonblocking(bounds.resources)),
                      "compute_s", bounds.compute,
                      "groups", groups_json(job),
@@ -91,10 +91,11 @@ static json_t *step_json(const JobStep *planned, StepRecord record)
 {
     const StepSettings *step = &planned->settings;
     Collective ran = first_collective(planned);
-    bool communicates = step->collective != UNSET;
+    Bounds bounds = planned->bounds;
+    bool communicates = step->collective != UNSET, has_bytes = bounds_nonblocking(bounds) > 0;
     double algbw = (double)step->size / record.time / 1e9;
     // clang-format off
-    return json_pack("{ss? ss? ss? so ss? so so sI sf so so so so}",
+    return json_pack("{ss? ss? ss? so ss? so so sI sf so ss? so so so so}",
                      "collective", communicates ? collective_names[step->collective] : NULL,
                      "algorithm", ran.algorithm == UNSET ? NULL : algorithm_names[ran.algorithm],
                      "protocol", ran.protocol == UNSET ? NULL : protocol_names[ran.protocol],
@@ -104,6 +105,8 @@ static json_t *step_json(const JobStep *planned, StepRecord record)
                      "size_bytes", integer_or_null(step->size),
                      "repeat", (json_int_t)step->repeat,
                      "compute_s", seconds_of(step->compute),
+                     "ideal_s", real_or_null(has_bytes ? fmax(bounds_nonblocking(bounds), bounds.uplinks) / (double)step->repeat : NAN),
+                     "limit", has_bytes ? limiting_resource(bounds) : NULL,
                      "time_s", real_or_null(record.time),
                      "exposed_s", real_or_null(record.exposed),
                      "algbw_GBps", real_or_null(algbw),

@@ -1,6 +1,6 @@
 #include "analysis/summary/sizing.h"
 
-#include "analysis/diagnosis/findings.h"
+#include "analysis/design/design_checks.h"
 #include "analysis/summary/job_summary.h"
 #include "analysis/summary/run_time.h"
 #include "run/results/json.h"

@@ -1,7 +1,7 @@
 /* The public C library, which include/rocesim/rocesim.h declares and documents. */
 #include "rocesim/rocesim.h"
 
-#include "analysis/diagnosis/findings.h"
+#include "analysis/design/design_checks.h"
 #include "analysis/summary/run_time.h"
 #include "analysis/summary/summary.h"
 #include "analysis/warnings/warnings.h"

@@ -35,10 +35,7 @@ static void print_bound(const json_t *job)
     else
         printf("set by %s%s; it needs %.0f%% of the uplinks",
                json_is_object(json_object_get(job, "training")) ? "compute and " : "",
-               text_equals(job, "limit", "nic")    ? "the NICs"
-               : text_equals(job, "limit", "pcie") ? "PCIe"
-                                                   : "NVLink",
-               100 * number_at(job, "uplink_demand"));
+               limit_name(job), 100 * number_at(job, "uplink_demand"));
 }
 
 static void print_buffer(const json_t *buffer)

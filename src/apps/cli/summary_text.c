@@ -30,6 +30,9 @@ static void print_outcome(const json_t *summary)
             print_heading("");
             fputs(meanings[i][1], stdout);
         }
+    const json_t *first = summary_find(summary, "findings.0");
+    if (text_equals(summary, "outcome", "failed") && json_is_null(json_object_get(first, "cost_s")))
+        printf("; it had made no progress since %s", SECONDS_AT(first, "at_s"));
 }
 
 static void print_fidelity(const json_t *summary)
@@ -38,6 +41,31 @@ static void print_fidelity(const json_t *summary)
         return;
     print_heading("Fidelity");
     printf("fast: %s", fidelity_text_of(summary).text);
+}
+
+/* Returns the first of a job's steps whose bound the uplinks set, or NULL. */
+static const json_t *step_bound_by_uplinks(const json_t *job)
+{
+    size_t i;
+    const json_t *step;
+    json_array_foreach(json_object_get(job, "steps"), i, step)
+        if (!strcmp(optional_string_at(step, "limit"), "uplinks"))
+            return step;
+    return NULL;
+}
+
+static bool has_finding_of_uplinks(const json_t *job, const json_t *summary)
+{
+    size_t i;
+    const json_t *finding;
+    json_array_foreach(json_object_get(summary, "findings"), i, finding)
+        if (!strcmp(optional_string_at(finding, "traffic"), string_at(job, "name")) &&
+            (text_equals(finding, "kind", "oversubscribed") ||
+             text_equals(finding, "kind", "ecmp-collision") ||
+             text_equals(finding, "kind", "link-down") ||
+             text_equals(finding, "kind", "slow-link")))
+            return true;
+    return false;
 }
 
 static void print_limit(const json_t *job, const json_t *summary)
@@ -49,17 +77,21 @@ static void print_limit(const json_t *job, const json_t *summary)
                SECONDS_AT(job, "nonblocking_s"));
         return;
     }
-    bool has_model = json_is_object(json_object_get(job, "training")),
-         is_nic = text_equals(job, "limit", "nic");
-    printf("%s%s %s the bound", has_model ? "compute and " : "",
-           is_nic                              ? "the NICs"
-           : text_equals(job, "limit", "pcie") ? "PCIe"
-                                               : "NVLink",
-           has_model || is_nic ? "set" : "sets");
+    bool has_model = json_is_object(json_object_get(job, "training"));
+    printf("%s%s %s the bound", has_model ? "compute and " : "", limit_name(job),
+           has_model || text_equals(job, "limit", "nic") ? "set" : "sets");
     /* The bound assumes that the job runs alone and is spread evenly over the uplinks. So check the
      * measured link loads before saying that the uplinks were not the limit. */
     double over_nics = number_at(summary, "busiest_link.over_nics");
-    if (demand > 0 && over_nics > CLEARLY_BUSIER) {
+    const json_t *step = step_bound_by_uplinks(job);
+    if (step) {
+        printf("; but the uplinks limit its %s (%s),", text_at(step, "collective").text,
+               text_at(step, "group").text);
+        print_heading("");
+        printf("for which the ranks waited %s an iteration", SECONDS_AT(step, "exposed_s"));
+    } else if (demand > 0 && over_nics <= CLEARLY_BUSIER && has_finding_of_uplinks(job, summary)) {
+        printf("; alone and evenly spread, it would need %.0f%% of the uplinks", 100 * demand);
+    } else if (demand > 0 && over_nics > CLEARLY_BUSIER) {
         printf("; alone and evenly spread, it would need %.0f%% of the uplinks,", 100 * demand);
         print_heading("");
         printf("but uneven paths or other traffic kept one busy %.2f times as long as any NIC",
@@ -100,6 +132,8 @@ static void print_step(const json_t *step)
         fputs("    ", stdout);
         print_method(step);
     }
+    if (*optional_string_at(step, "limit"))
+        printf("; bound %s, set by %s", SECONDS_AT(step, "ideal_s"), limit_name(step));
 }
 
 static void print_steps(const json_t *job)

@@ -18,6 +18,14 @@ bool text_equals(const json_t *object, const char *path, const char *word)
     return !strcmp(text_at(object, path).text, word);
 }
 
+const char *limit_name(const json_t *bounded)
+{
+    return text_equals(bounded, "limit", "uplinks") ? "the uplinks"
+           : text_equals(bounded, "limit", "nic")   ? "the NICs"
+           : text_equals(bounded, "limit", "pcie")  ? "PCIe"
+                                                    : "NVLink";
+}
+
 void print_json(const json_t *object)
 {
     json_dumpf(object, stdout, SUMMARY_STYLE);

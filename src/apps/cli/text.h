@@ -21,6 +21,9 @@ bool text_equals(const json_t *object, const char *path, const char *word);
 #define BYTES_AT(object, path) format_bytes(number_at(object, path)).text
 #define SECONDS_AT(object, path) format_seconds(number_at(object, path)).text
 
+/* Names what sets the bound of a job or a step. */
+const char *limit_name(const json_t *bounded);
+
 void print_json(const json_t *object);
 void print_sanitized(const char *text);
 

@@ -125,6 +125,19 @@ static double gap_of(const DesignGroup *group)
     return best == worst ? 0 : fabs(best - worst) / fmax(fabs(best), fabs(worst));
 }
 
+static const char *different_work_text(const DesignGroup *all)
+{
+    bool is_best_least = mean_of(all, all->best) < mean_of(all, all->worst);
+    const Replications *least = is_best_least ? all->best : all->worst,
+                       *most = is_best_least ? all->worst : all->best;
+    return study_printf(all->study,
+                        "No two of these did the same work, so they are not ranked: %s runs from "
+                        "%s (%s) to %s (%s)",
+                        metric_title(all->name), metric_format(all->name, mean_of(all, least)).text,
+                        least->design->label, metric_format(all->name, mean_of(all, most)).text,
+                        most->design->label);
+}
+
 /* If the workload varies too, designs are compared only within each workload. A small all-reduce
  * that beats a large all-to-all says nothing about their fabrics. */
 static const char *per_workload_text(const DesignGroup *all)
@@ -139,7 +152,9 @@ static const char *per_workload_text(const DesignGroup *all)
     for (const Replications *first = sorted; first < sorted + all->count;) {
         DesignGroup workload_group = workload_group_at(all, first, sorted + all->count);
         first += workload_group.count;
-        if (workload_group.count == all->count || workload_group.ranked < 2)
+        if (workload_group.count == all->count)
+            return ranking_text(all);
+        if (workload_group.ranked < 2)
             continue;
         widest =
             !group_count || gap_of(&workload_group) > gap_of(&widest) ? workload_group : widest;
@@ -147,8 +162,12 @@ static const char *per_workload_text(const DesignGroup *all)
                                                                                   : narrowest;
         group_count++;
     }
-    if (group_count < 2)
-        return ranking_text(group_count ? &widest : all);
+    if (!group_count)
+        return all->ranked < 2 ? ranking_text(all) : different_work_text(all);
+    if (group_count == 1)
+        return study_printf(
+            study, "%s%s", ranking_text(&widest),
+            widest.ranked < all->ranked ? "; the others did other work, and are not ranked" : "");
     return study_printf(
         study, "%s%s. %s",
         group_count > 2

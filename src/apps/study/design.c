@@ -138,7 +138,7 @@ static bool init_design(Study *study, Design *design, Simulation *simulation, Er
     free(yaml);
     if (study->first_seed == UNSET)
         study->first_seed = simulation->scenario.settings.seed;
-    design->workload_hash = workload_identity_hash(&simulation->scenario.settings);
+    design->workload_hash = workload_identity_hash(simulation->sim);
     design->label = label_of(study, design->source, design->settings, ALL_PARTS);
     design->runs = arena_array(&study->arena, Run, study->seed_count);
     design->bytes =

@@ -16,12 +16,29 @@ static double oversubscription_of(const Replications *replications)
            fmax(number_at(empty_summary, "fabric.core_oversubscription"), 1);
 }
 
-static bool avoids_uplinks(const Replications *replications)
+/* Returns a step whose bound the uplinks set, and sets `job` to its job; or NULL. */
+static const json_t *step_bound_by_uplinks(const Design *design, const json_t **job)
+{
+    size_t i, n;
+    const json_t *step;
+    json_array_foreach(json_object_get(design->empty_summary, "jobs"), i, *job)
+        json_array_foreach(json_object_get(*job, "steps"), n, step)
+            if (!strcmp(optional_string_at(step, "limit"), "uplinks"))
+                return step;
+    return NULL;
+}
+
+/* A step that the uplinks bound gets a sentence of its own, and is never called free. */
+static bool may_not_need_uplinks(const Replications *replications)
 {
     size_t i;
     const json_t *job, *jobs = json_object_get(replications->design->empty_summary, "jobs");
+    bool has_bound_step = step_bound_by_uplinks(replications->design, &job) != NULL;
     json_array_foreach(jobs, i, job)
-        if (!strcmp(string_at(job, "limit"), "uplinks"))
+        if (!has_bound_step && !strcmp(string_at(job, "limit"), "uplinks"))
+            return false;
+    for (i = 0; i < replications->seeds.count; i++)
+        if (!strcmp(replications_get(*replications, i)->finding, "oversubscribed"))
             return false;
     return json_array_size(jobs) || replications_estimate(*replications, METRIC_SPINE_SHARE).mean *
                                             oversubscription_of(replications) <=
@@ -68,7 +85,7 @@ static bool seems_cost_free(const Replications *subject, const Replications *set
 {
     const Replications *reference = oversubscription_of(subject) > 1 &&
                                             replications_all_completed(*subject) &&
-                                            avoids_uplinks(subject)
+                                            may_not_need_uplinks(subject)
                                         ? find_reference(subject, sets, count)
                                         : NULL;
     if (!reference)
@@ -133,6 +150,14 @@ const char *unused_uplinks_text(Study *study, const Replications *sets, size_t c
     if (!most_oversubscribed)
         return "";
     const Design *design = most_oversubscribed->design;
+    const json_t *job, *step = step_bound_by_uplinks(design, &job);
+    if (step)
+        return study_printf(
+            study,
+            "At %s, the uplinks limit the %s of job %s (%s). That costs little only because "
+            "little of the job's time waits for it.",
+            design->label, string_at(step, "collective"), string_at(job, "name"),
+            string_at(step, "group"));
     const char *bound = bound_with(study, design, (Setting){"placement", "striped"});
     if (!*bound)
         bound = bound_with(study, design, (Setting){"topology_aware", "false"});

@@ -14,8 +14,12 @@ static uint64_t add_all(uint64_t hash, const int64_t *values, size_t count)
     return hash;
 }
 
-static uint64_t add_job(uint64_t hash, const JobSettings *job)
+/* A model's work is its batch, on any number of GPUs. A collective's grows with its ranks. */
+static uint64_t add_job(uint64_t hash, const Job *planned)
 {
+    const JobSettings *job = planned->settings;
+    for (size_t i = 0; !job_has_model(job) && i < planned->steps.count; i++)
+        hash = ADD(hash, planned->steps.items[i].ranks, (int64_t)planned->gpus.count);
     for (const StepSettings *step = job->steps.items; step < job->steps.items + job->steps.count;
          step++)
         hash = ADD(hash, step->collective, step->size, step->compute, step->repeat);
@@ -31,23 +35,34 @@ static uint64_t add_job(uint64_t hash, const JobSettings *job)
     return ADD(hash, job->iterations);
 }
 
-static uint64_t add_flows(uint64_t hash, const FlowSettings *flows)
+static uint64_t add_flows(uint64_t hash, const FlowSettings *flows, int64_t count)
 {
     for (size_t i = 0; i < flows->sizes.count; i++)
         hash = ADD(hash, llround(flows->sizes.items[i].bytes),
                    llround(1e9 * flows->sizes.items[i].share));
     for (size_t i = 0; i < flows->table.rows.count; i++)
         hash = ADD(hash, flows->table.rows.items[i].size);
-    return ADD(hash, flows->pattern, flows->size, flows->duration, flows->count,
-               llround(1e9 * flows->load));
+    return ADD(hash, flows->pattern, flows->size, flows->duration, count,
+               flows->duration == UNSET ? 0 : flows->rate, llround(1e9 * flows->load));
 }
 
-uint64_t workload_identity_hash(const Settings *settings)
+uint64_t workload_identity_hash(const Simulator *sim)
 {
+    const Settings *settings = &sim->scenario->settings;
+    const Workload *workload = &sim->workload;
+    const Flow *next = workload->flows.list.items, *end = next + workload->flows.list.count;
     uint64_t hash = 0;
-    for (size_t i = 0; i < settings->jobs.count; i++)
-        hash = add_job(hash, &settings->jobs.items[i]);
-    for (size_t i = 0; i < settings->flows.count; i++)
-        hash = add_flows(hash, &settings->flows.items[i]);
+    for (size_t i = 0; i < workload->jobs.jobs.count; i++)
+        hash = add_job(hash, &workload->jobs.jobs.items[i]);
+    for (size_t i = 0; i < settings->flows.count; i++) {
+        const FlowSettings *flows = &settings->flows.items[i];
+        int64_t count = 0;
+        for (; next < end && next->entry == i; next++)
+            count++;
+        /* How many flows arrive at random depends on the seed, so their senders are counted. */
+        if (flows->pattern == PATTERN_POISSON)
+            count = flows->from.count ? (int64_t)flows->from.count : sim->topology.fabric.gpus;
+        hash = add_flows(hash, flows, count);
+    }
     return hash;
 }

@@ -2,6 +2,6 @@
  * do the same work. How the work is done (placement, algorithm, priority, rate) is left out. */
 #pragma once
 
-#include "config/scenario/settings.h"
+#include "run/simulator.h"
 
-uint64_t workload_identity_hash(const Settings *settings);
+uint64_t workload_identity_hash(const Simulator *sim);

@@ -491,18 +491,18 @@ static const KeyTable flow_keys = {KEYS(flow_rows)};
 #undef STRUCT
 
 #define STRUCT FaultSettings
-#define ON_LINKS .only_for = (BIT(FAULT_LINK_DOWN) | BIT(FAULT_PACKET_LOSS))
+#define ON_LINKS .only_for = (BIT(FAULT_LINK_DOWN) | BIT(FAULT_PACKET_LOSS) | BIT(FAULT_SLOW_LINK))
 static const Key fault_rows[] = {
     {"kind", KEY_CHOICE, FIELD(kind), .required = true, .help = "What goes wrong",
-     CHOICES("nic-stall", "slow-nic", "slow-gpu", "link-down", "packet-loss", "route")},
+     CHOICES("nic-stall", "slow-nic", "slow-gpu", "link-down", "packet-loss", "route", "slow-link")},
     {"node", KEY_NAMES, FIELD(nodes), .instead_of = "link count",
      .help = "Where, or a list of nodes. A fault of links is then on all of theirs"},
     {"link", KEY_NAMES, FIELD(link), ON_LINKS, .help = "Its two ends: `leaf0-spine1` or `[leaf0, spine1]`"},
     {"count", KEY_COUNT, FIELD(count), PORT_COUNT, ON_LINKS, .help = "How many of several parallel links; all by default"},
     {"at", KEY_TIME, FIELD(at), "0s", "When it begins"},
     {"for", KEY_TIME, FIELD(duration), "ever", "How long it lasts", .min = "1ns", .unset_word = "ever"},
-    {"rate", KEY_RATE, FIELD(rate), LINK_RATE, .required = true, .only_for = BIT(FAULT_SLOW_NIC),
-     .help = "What the NIC can send, and take in"},
+    {"rate", KEY_RATE, FIELD(rate), LINK_RATE, .required = true, .only_for = BIT(FAULT_SLOW_NIC) | BIT(FAULT_SLOW_LINK),
+     .help = "What the NIC or the link can carry, each way"},
     {"factor", KEY_NUMBER, FIELD(factor), .min = "1", .max = "1000000", .required = true, .only_for = BIT(FAULT_SLOW_GPU),
      .help = "How many times as long a job's `compute` takes"},
     {"reroute_after", KEY_TIME, FIELD(reroute_after), "auto",

@@ -15,6 +15,11 @@ typedef struct Resolver {
     Error *error;
 } Resolver;
 
+static bool is_of_links(int kind)
+{
+    return kind == FAULT_LINK_DOWN || kind == FAULT_PACKET_LOSS || kind == FAULT_SLOW_LINK;
+}
+
 static bool find_node(const Resolver *resolver, const char *key, const char *name, uint32_t *device)
 {
     bool is_number = *name && !name[strspn(name, "0123456789")];
@@ -30,8 +35,7 @@ static bool add_ports(Resolver *resolver, uint32_t device, uint32_t peer, int64_
 {
     const Fabric *fabric = resolver->fabric;
     const Device *own = &fabric->devices[device];
-    int kind = resolver->settings->kind;
-    bool has_both_ends = kind == FAULT_LINK_DOWN || kind == FAULT_PACKET_LOSS;
+    bool has_both_ends = is_of_links(resolver->settings->kind);
     int64_t added = 0;
     for (uint32_t port = own->first_port;
          port < own->first_port + own->port_count && added != limit; port++) {
@@ -123,13 +127,23 @@ static bool find_ports(Resolver *resolver)
         return add_link(resolver);
     if (!settings->nodes.count)
         return fail_at(resolver->key, resolver->error, "say where it is, with node%s",
-                       settings->kind == FAULT_LINK_DOWN || settings->kind == FAULT_PACKET_LOSS
-                           ? " or link"
-                           : "");
+                       is_of_links(settings->kind) ? " or link" : "");
     for (size_t i = 0; i < settings->nodes.count; i++)
         if (!add_node(resolver, settings->nodes.items[i]))
             return false;
     return true;
+}
+
+static bool check_slow_links(const Resolver *resolver)
+{
+    const FaultSettings *settings = resolver->settings;
+    Rate fastest = 0;
+    for (size_t i = 0; settings->kind == FAULT_SLOW_LINK && i < resolver->ports.count; i++)
+        fastest = max_i64(fastest, resolver->fabric->ports[resolver->ports.items[i]].rate);
+    return !fastest || settings->rate < fastest ||
+           fail_at(value_child(resolver->key, "rate"), resolver->error,
+                   "the link runs at %s already; give a lower rate",
+                   format_rate((double)fastest).text);
 }
 
 static Fault make_fault(const FaultSettings *settings)
@@ -164,7 +178,7 @@ bool faults_resolve(Faults *faults, Fabric *fabric, const Scenario *scenario, Er
         *fault = make_fault(resolver.settings);
         FaultTargets *targets =
             resolver.settings->kind == FAULT_SLOW_GPU ? &fault->gpus : &fault->ports;
-        ok = find_ports(&resolver) &&
+        ok = find_ports(&resolver) && check_slow_links(&resolver) &&
              ((targets->items = arena_copy(&fabric->arena, resolver.ports.items,
                                            resolver.ports.count, sizeof(uint32_t))) ||
               fail_memory(error));
@@ -180,6 +194,18 @@ bool faults_include(const Faults *faults, int kind)
         if (faults->items[i].settings->kind == kind)
             return true;
     return false;
+}
+
+void faults_usable_rates(const Faults *faults, const Fabric *fabric, Time time, Rate *rates)
+{
+    for (uint32_t port = 0; port < fabric->port_count; port++)
+        rates[port] = fabric_usable_rate(fabric, port);
+    for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++)
+        for (size_t i = 0; fault->settings->kind == FAULT_SLOW_LINK &&
+                           span_contains(fault->span, time) && i < fault->ports.count;
+             i++)
+            rates[fault->ports.items[i]] =
+                min_i64(rates[fault->ports.items[i]], fault->settings->rate);
 }
 
 /* Returns the factor by which the GPU is slowed at `now`, and lowers `*until` to the next time at

@@ -27,6 +27,9 @@ static inline bool span_contains(Span span, Time time)
 
 bool faults_include(const Faults *faults, int kind);
 
+/* Fills `rates`, by port, with the usable rates that slow links leave at `time`. */
+void faults_usable_rates(const Faults *faults, const Fabric *fabric, Time time, Rate *rates);
+
 /* Returns when a GPU that starts computing at `start` finishes. `work` is the compute time at full
  * speed, and slow-gpu faults stretch it while they are active. */
 Time faults_compute_end(const Faults *faults, uint32_t gpu, Time start, Time work);

@@ -3,7 +3,7 @@
 #include "core/base/memory_limit.h"
 
 /* These were measured as address space, on runs that stop at once and are then stored. */
-enum { LINK_BYTES = 9000, FLOW_BYTES = 850, JOB_QUEUE_PAIR_BYTES = 300 };
+enum { LINK_BYTES = 9000, FLOW_BYTES = 930, JOB_QUEUE_PAIR_BYTES = 360 };
 
 /* An event of 32 B, in an array that grows by doubling. */
 enum { PACKET_BYTES = 64 };

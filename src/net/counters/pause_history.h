@@ -1,5 +1,5 @@
-/* A fixed-size summary of one tx queue's pauses. It is complete even when the trace has had to drop
- * rows. */
+/* A fixed-size summary of one tx queue's pauses in an interval of the run. It is complete even when
+ * the trace has had to drop rows. */
 #pragma once
 
 #include "core/base/units.h"
@@ -13,6 +13,7 @@ typedef struct PauseCause {
 
 typedef struct PauseHistory {
     Time first_start, last_end;
+    Time paused; /* in all */
     Time longest, longest_start;
     PauseCause longest_cause;
     uint32_t main_root;  /* the root of over half the paused time, if there is one */
@@ -22,8 +23,9 @@ typedef struct PauseHistory {
 static inline void pause_history_add(PauseHistory *history, Time start, Time end, PauseCause cause)
 {
     Time length = end - start;
-    if (!history->last_end)
+    if (!history->paused)
         history->first_start = start;
+    history->paused += length;
     history->last_end = end;
     if (length > history->longest) {
         history->longest = length;

@@ -101,12 +101,16 @@ void pfc_end_invalid_pauses(Ports *ports, uint32_t port, Time now)
         }
 }
 
-PauseHistory pfc_pause_history(const Ports *ports, uint32_t port, unsigned priority, Time now)
+PauseHistory pfc_take_pause_history(const Ports *ports, uint32_t port, unsigned priority, Time now)
 {
-    const TxQueueState *state = &ports->tx_state[priority][port];
+    TxQueueState *state = &ports->tx_state[priority][port];
     PauseHistory history = state->history;
-    if (ports->port[port].paused >> priority & 1)
+    if (ports->port[port].paused >> priority & 1 && now > state->cause_since) {
         pause_history_add(&history, state->cause_since, now, state->cause_received);
+        state->cause_since = now;
+    }
+    /* A switch still needs to know whether the queue was paused a moment ago. */
+    state->history = (PauseHistory){.last_end = state->history.last_end};
     return history;
 }
 

@@ -51,5 +51,5 @@ bool pfc_end_pause(Ports *ports, uint32_t port, unsigned priority, Time now);
  * lossy. */
 void pfc_end_invalid_pauses(Ports *ports, uint32_t port, Time now);
 
-/* A tx queue's pauses so far, including one that has not ended. */
-PauseHistory pfc_pause_history(const Ports *ports, uint32_t port, unsigned priority, Time now);
+/* Returns a tx queue's pauses since this was last called, including one that has not ended. */
+PauseHistory pfc_take_pause_history(const Ports *ports, uint32_t port, unsigned priority, Time now);

@@ -59,8 +59,9 @@ typedef struct PausedTime {
 } PausedTime;
 
 typedef struct LinkHealth {
-    double loss; /* the chance that a packet which arrives is lost */
-    bool is_down, has_been_down;
+    double loss;    /* the chance that a packet which arrives is lost */
+    Rate slow_rate; /* 0 while the link runs at the rate that it was built for */
+    bool is_down;
 } LinkHealth;
 
 typedef struct PauseRecord {

@@ -22,8 +22,7 @@ bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
     host->client = client;
     for (uint32_t i = 0; i < host->ports.count && !arena->failed; i++) {
         const FabricPort *port = ports_in_fabric(&host->ports, i);
-        host->nics[i] =
-            (Nic){.settings = &port->settings->nic, .rate = port->rate, .lowest_rate = port->rate};
+        host->nics[i] = (Nic){.settings = &port->settings->nic, .rate = port->rate};
         for (int priority = 0; priority < PRIORITIES; priority++)
             host->nics[i].ready[priority].first = NO_INDEX;
         slow_nic_set(host, i, false, 0, 0);

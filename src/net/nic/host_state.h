@@ -45,8 +45,6 @@ typedef struct Nic {
     Rate rate;
     Bytes acked_bytes; /* for traces and progress */
     SlowNic *slow;     /* NULL until it has been slow or stalled */
-    Rate lowest_rate;  /* that congestion control has allowed any of its queue pairs */
-    Time lowest_rate_at;
     RoundRobin ready[PRIORITIES];
 } Nic;
 

@@ -198,6 +198,7 @@ static inline Packet data_packet(const Host *host, Sender *sender, uint32_t queu
                            : sender->mtu;
     if (psn < sender->first_unsent_psn) {
         counters_of(host, sender)->retransmitted_packets++;
+        host->transport->losses[queue_pair].resent++;
         sender->has_resent = true;
     } else {
         sender->first_unsent_psn = psn + 1;
@@ -270,15 +271,9 @@ bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packe
     *packet = unlikely(sender->is_tcp) ? next_tcp_segment(host, sender, queue_pair, now)
                                        : next_roce_packet(host, sender, queue_pair, now);
     record_send(host, sender, packet->bytes, due, now);
-    if (sender->cc.rate < sender->cc.max_rate) {
-        Nic *nic = &host->nics[sender->port];
-        if (unlikely(sender->cc.rate < nic->lowest_rate)) {
-            nic->lowest_rate = sender->cc.rate;
-            nic->lowest_rate_at = now;
-        }
+    if (sender->cc.rate < sender->cc.max_rate)
         host->transport->cc->on_sent(&sender->cc, host->transport->cc_settings,
                                      packet->bytes + host->transport->framing.gap);
-    }
     return true;
 }
 
@@ -320,6 +315,14 @@ static void go_back_n(const Host *host, Sender *sender)
     sender->deadline = NEVER;
 }
 
+static void record_throttling(const Host *host, const Sender *sender, Bytes acked, Time now)
+{
+    ThrottleRecord *record = &host->transport->throttles[sender - host->transport->senders];
+    record->since = record->since ? record->since : now;
+    record->seconds +=
+        seconds_at((double)acked, sender->cc.rate) - seconds_at((double)acked, sender->cc.max_rate);
+}
+
 static uint32_t acknowledge(Host *host, Sender *sender, int64_t psn, Time now)
 {
     Nic *nic = &host->nics[sender->port];
@@ -334,6 +337,8 @@ static uint32_t acknowledge(Host *host, Sender *sender, int64_t psn, Time now)
         completed++;
     }
     nic->acked_bytes += sender->is_control ? 0 : sender->acked_bytes - before;
+    if (unlikely(sender->cc.rate < sender->cc.max_rate))
+        record_throttling(host, sender, sender->acked_bytes - before, now);
     sender->acked_psn = psn;
     sender->timeouts = 0;
     sender->deadline = psn < sender->ack_request_psn ? now + nic->settings->ack_timeout : NEVER;
@@ -385,10 +390,22 @@ void sender_on_cnp(Host *host, uint32_t queue_pair, Time now)
     host->transport->cc->on_cnp(&sender->cc, host->transport->cc_settings, now);
 }
 
+static void record_timeout(const Host *host, const Sender *sender, Time now)
+{
+    LossRecord *record = &host->transport->losses[sender - host->transport->senders];
+    Time length = sender->is_tcp ? tcp_timeout(tcp_of(host, sender))
+                                 : host->nics[sender->port].settings->ack_timeout;
+    record->timeouts++;
+    record->waited += length;
+    if (!sender->timeouts)
+        record->stuck_since = max_i64(now - length, 0);
+}
+
 void sender_on_timeout(Host *host, uint32_t queue_pair, Time now)
 {
     Sender *sender = sender_of(host, queue_pair);
     counters_of(host, sender)->local_ack_timeout_err++;
+    record_timeout(host, sender, now);
     host->ports.last_activity = now;
     int64_t retries = sender->is_tcp ? host->transport->tcp_settings->retries
                                      : host->nics[sender->port].settings->retries;

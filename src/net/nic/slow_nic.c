@@ -72,16 +72,16 @@ static SlowNic *create(Host *host, uint32_t port)
     Time loop = 2 * link->delay + far->pfc.response_time + link->settings->nic.latency;
     nic->normal_byte_time = wire_byte_time(link->host_rate);
     nic->xon = max_i64(MIN_XON, bytes_in(loop, link->rate));
-    nic->delays = (NicDelays){.first = NEVER, .first_stall = NEVER, .timed_out_at = NEVER};
+    nic->stalls = (NicStalls){.first_stall = NEVER, .timed_out_at = NEVER};
     host->ports.slow_path = true;
     return host->nics[port].slow = nic;
 }
 
-NicDelays slow_nic_delays(const SlowNic *nic, Time now)
+NicStalls slow_nic_stalls(const SlowNic *nic, Time now)
 {
-    NicDelays delays = nic->delays;
-    delays.stalled += nic->is_stalled ? max_i64(now - delays.stalled_since, 0) : 0;
-    return delays;
+    NicStalls stalls = nic->stalls;
+    stalls.stalled += nic->is_stalled ? max_i64(now - stalls.stalled_since, 0) : 0;
+    return stalls;
 }
 
 void slow_nic_set(Host *host, uint32_t port, bool is_stalled, Rate rate, Time now)
@@ -92,15 +92,16 @@ void slow_nic_set(Host *host, uint32_t port, bool is_stalled, Rate rate, Time no
     if (!nic && (!(is_stalled || rate < link->rate) || !(nic = create(host, port))))
         return;
     nic->byte_time = rate < link->rate ? wire_byte_time(rate) : 0;
+    nic->slow_rate = rate < link->host_rate ? rate : 0;
     if (is_stalled == nic->is_stalled)
         return;
-    nic->delays = slow_nic_delays(nic, now);
+    nic->stalls = slow_nic_stalls(nic, now);
     nic->is_stalled = is_stalled;
     nic->stall_timed_out = false;
     if (is_stalled) {
-        nic->delays.stalls++;
-        nic->delays.stalled_since = now;
-        nic->delays.first_stall = min_i64(nic->delays.first_stall, now);
+        nic->stalls.count++;
+        nic->stalls.stalled_since = now;
+        nic->stalls.first_stall = min_i64(nic->stalls.first_stall, now);
         Time timeout = host->nics[port].settings->stall_timeout;
         if (timeout != UNSET)
             ports_set_timer(&host->ports, now + timeout, TIMER_STALL, port);
@@ -108,19 +109,12 @@ void slow_nic_set(Host *host, uint32_t port, bool is_stalled, Rate rate, Time no
     arm_rx_timer(host, port, now);
 }
 
-/* How long the host takes over a packet. Any excess over the normal time is added to `wait`. */
-static Time host_time(const Host *host, uint32_t port, Bytes frame_bytes, Time *wait, Time now)
+/* How long the host takes over a packet. */
+static Time host_time(const Host *host, uint32_t port, Bytes frame_bytes)
 {
-    SlowNic *nic = host->nics[port].slow;
-    Bytes bytes = frame_bytes + host->ports.port[port].gap;
-    Time usual = wire_time(nic->normal_byte_time, bytes);
-    if (nic->byte_time <= nic->normal_byte_time)
-        return usual;
-    Time time = wire_time(nic->byte_time, bytes);
-    *wait += time - usual;
-    nic->delays.slowed_bytes += bytes;
-    nic->delays.first = min_i64(nic->delays.first, now);
-    return time;
+    const SlowNic *nic = host->nics[port].slow;
+    return wire_time(nic->slow_rate ? nic->byte_time : nic->normal_byte_time,
+                     frame_bytes + host->ports.port[port].gap);
 }
 
 bool slow_nic_enqueue(Host *host, uint32_t port, const Packet *packet, Time now)
@@ -158,7 +152,7 @@ bool slow_nic_dequeue(Host *host, uint32_t port, Time now, Packet *packet)
     *packet = *packet_queue_pop(&nic->queue);
     nic->buffered[packet->priority] -= packet->bytes;
     credit_return(&host->ports, port, packet, now);
-    nic->rx_ready_at = now + host_time(host, port, packet->bytes, &nic->delays.rx_wait, now);
+    nic->rx_ready_at = now + host_time(host, port, packet->bytes);
     update_pfc(host, port, packet->priority, false, now);
     arm_rx_timer(host, port, now);
     return true;
@@ -175,7 +169,7 @@ bool slow_nic_delays_tx(Host *host, uint32_t port, Time now)
 void slow_nic_on_sent(Host *host, uint32_t port, Bytes frame_bytes, Time now)
 {
     SlowNic *nic = host->nics[port].slow;
-    nic->tx_ready_at = now + host_time(host, port, frame_bytes, &nic->delays.tx_wait, now);
+    nic->tx_ready_at = now + host_time(host, port, frame_bytes);
 }
 
 /* Under credit-based flow control, only freeing the buffer lets the switch send again. */
@@ -203,9 +197,9 @@ void slow_nic_on_timer(Host *host, TimerKind kind, uint32_t port, Time now)
     if (kind == TIMER_PAUSE_REFRESH) {
         nic->has_refresh_timer = false;
     } else if (nic->is_stalled &&
-               now == nic->delays.stalled_since + host->nics[port].settings->stall_timeout) {
+               now == nic->stalls.stalled_since + host->nics[port].settings->stall_timeout) {
         nic->stall_timed_out = true;
-        nic->delays.timed_out_at = min_i64(nic->delays.timed_out_at, now);
+        nic->stalls.timed_out_at = min_i64(nic->stalls.timed_out_at, now);
         if (host->ports.port[port].credit_based)
             discard_buffered(host, port, now);
     }

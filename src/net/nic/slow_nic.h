@@ -5,25 +5,23 @@
 
 #include "net/nic/host_state.h"
 
-/* The delays that a NIC has measured, much as real NICs count their stalls. */
-typedef struct NicDelays {
-    Time first;                  /* of any of these; NEVER if there has been none */
+/* The stalls that a NIC has counted, much as real NICs do. */
+typedef struct NicStalls {
     Time stalled, stalled_since; /* time stalled in all; the latest start */
-    int64_t stalls;
-    Time first_stall, timed_out_at;
-    Time rx_wait, tx_wait; /* beyond the normal time */
-    Bytes slowed_bytes;    /* wire bytes of the packets that were delayed */
-} NicDelays;
+    int64_t count;
+    Time first_stall, timed_out_at; /* NEVER if there has been none */
+} NicStalls;
 
 struct SlowNic {
     ByteTime byte_time;        /* 0 while it keeps up with its link */
-    ByteTime normal_byte_time; /* of its host with no fault; only longer waits are delays */
+    ByteTime normal_byte_time; /* of its host with no fault */
+    Rate slow_rate;            /* 0 unless its host is slower than that */
     bool is_stalled, stall_timed_out;
     bool has_rx_timer, has_tx_timer, has_refresh_timer;
     PacketQueue queue;
     Bytes buffered[PRIORITIES], xon;
     Time rx_ready_at, tx_ready_at; /* when it can next receive a packet, and send one */
-    NicDelays delays;
+    NicStalls stalls;
 };
 
 /* Sets the NIC's state from now on. `rate` is 0 for its normal speed. Then call host_update_port.
@@ -47,5 +45,5 @@ void slow_nic_on_sent(Host *host, uint32_t port, Bytes frame_bytes, Time now);
  * the port. */
 void slow_nic_on_timer(Host *host, TimerKind kind, uint32_t port, Time now);
 
-/* The delays so far, counting a stall that has not ended up to `now`. */
-NicDelays slow_nic_delays(const SlowNic *nic, Time now);
+/* The stalls so far, counting a stall that has not ended up to `now`. */
+NicStalls slow_nic_stalls(const SlowNic *nic, Time now);

@@ -14,6 +14,8 @@ bool transport_init(Transport *transport, Arena *arena, const Routes *routes,
     *transport =
         (Transport){.senders = arena_array(arena, Sender, capacity),
                     .receivers = arena_array(arena, Receiver, capacity),
+                    .throttles = arena_array(arena, ThrottleRecord, capacity),
+                    .losses = arena_array(arena, LossRecord, capacity),
                     .tcp = routes->fabric->carries_tcp ? arena_array(arena, Tcp, capacity) : NULL,
                     .routes = routes,
                     .cc = cc_ops(settings->cc.algorithm),

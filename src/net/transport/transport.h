@@ -61,9 +61,25 @@ typedef struct Receiver {
     bool nak_was_sent, echo_is_due;
 } Receiver;
 
+/* What congestion control has done to a queue pair. Like the next, it is kept for the diagnosis,
+ * and apart from the sender because most packets do not touch it. */
+typedef struct ThrottleRecord {
+    /* How much longer the acknowledged bytes needed at the rates allowed than at the full rate. */
+    double seconds;
+    Time since; /* the first ACK below the full rate */
+} ThrottleRecord;
+
+typedef struct LossRecord {
+    int64_t resent, timeouts;
+    Time waited;      /* for all the timeouts */
+    Time stuck_since; /* its last progress before the latest timeout */
+} LossRecord;
+
 typedef struct Transport {
     Sender *senders;
     Receiver *receivers;
+    ThrottleRecord *throttles;
+    LossRecord *losses;
     Tcp *tcp; /* by queue pair; NULL if none is TCP */
     uint32_t count;
     const Routes *routes;

@@ -212,7 +212,7 @@ void fast_calls_stop_skipping(FastCalls *calls, const Routes *routes, Time now)
     size_t active = sharing->active.count;
     while (sharing->active.count)
         link_sharing_remove(sharing, sharing->active.items[sharing->active.count - 1]);
-    link_loads_set_routes(&calls->loads, routes);
+    link_loads_set_routes(&calls->loads, routes, now);
     for (size_t i = 0; i < calls->profiles.count; i++)
         if (!is_local(&calls->profiles.items[i]))
             (void)link_loads_of_call(&calls->loads, &calls->arena, &calls->profiles.items[i]);

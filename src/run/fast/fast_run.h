@@ -35,6 +35,9 @@ void fast_run_count_bytes(FastRun *run, Time now);
 /* The share of a tx queue's bytes, as last counted, that went as packets. `run` may be NULL. */
 double fast_run_sampled_share(const FastRun *run, uint32_t port, unsigned priority);
 
+/* The payload that a job has sent over the network so far, in whole portions of calls. */
+double fast_run_payload_done(const FastRun *run, size_t job);
+
 typedef struct FastFigures {
     double simulated_share; /* of all the network's payload */
     double error;           /* the estimate of the relative error in completion time */

@@ -33,7 +33,7 @@ bool link_loads_init(LinkLoads *loads, Arena *arena, const Topology *topology,
                          .rate = arena_array(arena, double, ports),
                          .scratch = arena_array(arena, LinkLoad, ports),
                          .touched = arena_array(arena, uint32_t, ports),
-                         .is_down = arena_array(arena, bool, ports)};
+                         .port_rate = arena_array(arena, Rate, ports)};
     for (size_t i = 0; i < communicators->list.count; i++) {
         SkippedBytes *skipped = &loads->skipped[communicators->list.items[i]->job->priority];
         if (!skipped->ended)
@@ -51,24 +51,24 @@ bool link_loads_init(LinkLoads *loads, Arena *arena, const Topology *topology,
             first_of_pool[pool] = port + 1;
         loads->link_of_port[port] = pool < 0 ? port : first_of_pool[pool] - 1;
     }
-    link_loads_set_routes(loads, &topology->routes);
+    link_loads_set_routes(loads, &topology->routes, UNSET);
     return true;
 }
 
 LinkLoad link_loads_of_port(const LinkLoads *loads, const SkippedBytes *skipped, uint32_t port)
 {
     LinkLoad total = skipped->before[port];
-    if (loads->is_down[port])
+    if (!loads->port_rate[port])
         return total;
     uint32_t link = loads->link_of_port[port];
-    double share = (double)fabric_usable_rate(&loads->topology->fabric, port) / loads->rate[link];
+    double share = (double)loads->port_rate[port] / loads->rate[link];
     total.wire_bytes +=
         share * (skipped->ended[link].wire_bytes + skipped->under_way[link].wire_bytes);
     total.payload += share * (skipped->ended[link].payload + skipped->under_way[link].payload);
     return total;
 }
 
-void link_loads_set_routes(LinkLoads *loads, const Routes *routes)
+void link_loads_set_routes(LinkLoads *loads, const Routes *routes, Time now)
 {
     const Fabric *fabric = &loads->topology->fabric;
     for (SkippedBytes *skipped = loads->skipped; skipped < loads->skipped + PRIORITIES; skipped++) {
@@ -81,10 +81,10 @@ void link_loads_set_routes(LinkLoads *loads, const Routes *routes)
     }
     memset(loads->rate, 0, fabric->port_count * sizeof *loads->rate);
     loads->routes = routes;
+    faults_usable_rates(&loads->topology->faults, fabric, now, loads->port_rate);
     for (uint32_t port = 0; port < fabric->port_count; port++) {
-        loads->is_down[port] = routes->is_down[port];
-        if (!routes->is_down[port])
-            loads->rate[loads->link_of_port[port]] += (double)fabric_usable_rate(fabric, port);
+        loads->port_rate[port] *= !routes->is_down[port];
+        loads->rate[loads->link_of_port[port]] += (double)loads->port_rate[port];
     }
 }
 

@@ -22,7 +22,7 @@ typedef struct LinkLoads {
     SkippedBytes skipped[PRIORITIES];
     LinkLoad *scratch; /* by link */
     uint32_t *touched;
-    bool *is_down; /* by port: a copy, because new routes take the place of the old */
+    Rate *port_rate; /* usable; 0 for a port that the routes avoid */
 } LinkLoads;
 
 /* Each of these returns false if memory ran out. */
@@ -33,7 +33,7 @@ bool link_loads_init(LinkLoads *loads, Arena *arena, const Topology *topology,
 bool link_loads_of_call(LinkLoads *loads, Arena *arena, CallProfile *profile);
 
 /* Every profile must then be given its links again. */
-void link_loads_set_routes(LinkLoads *loads, const Routes *routes);
+void link_loads_set_routes(LinkLoads *loads, const Routes *routes, Time now);
 
 /* Adds a share of a call to `totals`, which is by link. */
 void link_loads_add(LinkLoad *totals, const CallProfile *profile, double share);

@@ -185,13 +185,17 @@ void periods_on_drift(FastRun *run, Time now)
 void periods_on_injection(FastRun *run, const Routes *routes, Time now)
 {
     const Faults *faults = &run->parts.topology->faults;
+    bool links_change = routes_change_at(faults, now);
     run->has_fault = false;
     for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++) {
         int kind = fault->settings->kind;
         /* A slow part, or a link that the routes avoid, is a steady state like any other. */
         bool is_steady = kind == FAULT_SLOW_NIC || kind == FAULT_SLOW_GPU ||
+                         kind == FAULT_SLOW_LINK ||
                          (kind == FAULT_LINK_DOWN && span_contains(fault->routing_span, now));
         run->has_fault |= span_contains(fault->span, now) && !is_steady;
+        links_change |=
+            kind == FAULT_SLOW_LINK && (fault->span.from == now || fault->span.to == now);
     }
-    restart(run, routes_change_at(faults, now) ? routes : NULL, now);
+    restart(run, links_change ? routes : NULL, now);
 }

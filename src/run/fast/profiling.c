@@ -1,7 +1,7 @@
 #include "run/fast/profiling.h"
 
-#include "run/fast/local_calls.h"
 #include "run/fast/portions.h"
+#include "workload/alone/call_alone.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,8 +17,7 @@ typedef struct Profiler {
     ARRAY(uint32_t) sets, communicator_sets;
     LinkLoads *loads;
     double longest_whole; /* see portion_of_call */
-    /* The calls within a server that have been timed: their numbers, by a hash of what they are. */
-    IndexMap timed;
+    CallTimes local_times;
 } Profiler;
 
 static bool list_sets(Profiler *profiler, CallProfile *profile)
@@ -50,30 +49,12 @@ static bool list_sets(Profiler *profiler, CallProfile *profile)
     return profile->sets.items != NULL;
 }
 
-static uint64_t hash_of_call(const Collective *collective)
-{
-    const int64_t parts[] = {
-        collective->layout->ranks, collective->layout->servers,    collective->kind,
-        collective->algorithm,     collective->protocol,           collective->size,
-        collective->channels,      collective->warp_groups,        collective->is_chain,
-        collective->is_backward,   llround(1e9 * collective->skew)};
-    uint64_t hash = 0;
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        hash = hash_add(hash, (uint64_t)parts[i]);
-    return hash;
-}
-
-/* All servers are alike, so one timing serves every group of the same size. */
 static bool time_local_call(Profiler *profiler, const Communicator *communicator,
-                            CallProfile *profiles, const Call *call)
+                            CallProfile *profile)
 {
-    uint32_t first = call->number;
-    if (!index_map_find_or_add(&profiler->timed, hash_of_call(&call->collective), &first))
-        return false;
-    profiles[call->number].local_time = first == call->number
-                                            ? local_call_time(profiler->all, communicator, call)
-                                            : profiles[first].local_time;
-    return profiles[call->number].local_time != UNSET;
+    profile->local_time =
+        call_alone_time(&profiler->local_times, profiler->all, communicator->job, profile->call);
+    return profile->local_time != UNSET;
 }
 
 static bool are_alike(const Call *one, const Call *other)
@@ -129,7 +110,7 @@ static bool profile_communicator(Profiler *profiler, const Communicator *communi
                                  .portion = 1};
         if (!list_sets(profiler, profile) ||
             !(profile->sets.count ? profile_network_call(profiler, profile)
-                                  : time_local_call(profiler, communicator, profiles, call)))
+                                  : time_local_call(profiler, communicator, profile)))
             return false;
     }
     state->packets_since = NEVER;
@@ -167,7 +148,7 @@ bool profiling_run(CallProfiles *profiles, Arena *arena, const Jobs *jobs, LinkL
     free(profiler.is_listed);
     free(profiler.sets.items);
     free(profiler.communicator_sets.items);
-    index_map_free(&profiler.timed);
+    call_alone_free(&profiler.local_times);
     return is_done;
 }
 

@@ -64,6 +64,11 @@ double fast_run_sampled_share(const FastRun *run, uint32_t port, unsigned priori
                    (double)ports->tx_queues[priority][port - ports->first].tx_bytes;
 }
 
+double fast_run_payload_done(const FastRun *run, size_t job)
+{
+    return run->calls.done[job];
+}
+
 /* Sets what each set of queue pairs has delivered to the payload of its calls that are done. */
 static void add_skipped_payload(FastRun *run, Bytes *payload)
 {

@@ -72,7 +72,7 @@ static ALWAYS_INLINE void consume_slice(const Context *context, Connection *conn
         spend_on_receiving(context, connection, bytes);
     if (!earns_credit(call, context->warps->to_receive))
         return;
-    if (connection->queue_pair_set != NO_INDEX) {
+    if (connection->queue_pair_set != NO_INDEX && !context->all->cross_network) {
         queue_pair_set_post_credit(context->all, context->host, connection, context->now);
         return;
     }
@@ -148,18 +148,22 @@ static void send_slice(const Context *context, Connection *connection)
     Time made =
         call->costs.keeps_channel_busy ? spend_on_making(context, connection, bytes) : context->now;
     Time arrival = cross_server(context, connection, bytes, made);
-    if (connection->queue_pair_set == NO_INDEX) {
-        host_set_timer(context->host, arrival, TIMER_NVLINK,
-                       (uint32_t)(connection - context->all->connections.items));
-        return;
+    Communicators *all = context->all;
+    if (connection->queue_pair_set != NO_INDEX) {
+        Time ready_at = arrival + call->costs.proxy_latency;
+        if (call->costs.proxy_interval) {
+            ready_at = max_i64(ready_at, warps->proxy_free_at);
+            warps->proxy_free_at = ready_at + call->costs.proxy_interval;
+        }
+        if (likely(!all->cross_network)) {
+            queue_pair_set_post(all, context->host, connection, (Slice){payload, bytes, ready_at},
+                                context->now);
+            return;
+        }
+        arrival = all->cross_network(all->state, connection, bytes, ready_at);
     }
-    Time ready_at = arrival + call->costs.proxy_latency;
-    if (call->costs.proxy_interval) {
-        ready_at = max_i64(ready_at, warps->proxy_free_at);
-        warps->proxy_free_at = ready_at + call->costs.proxy_interval;
-    }
-    queue_pair_set_post(context->all, context->host, connection, (Slice){payload, bytes, ready_at},
-                        context->now);
+    host_set_timer(context->host, arrival, TIMER_NVLINK,
+                   (uint32_t)(connection - all->connections.items));
 }
 
 /* Sends and consumes as many slices of the current step as possible. Returns true if the step is

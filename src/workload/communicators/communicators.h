@@ -107,6 +107,9 @@ typedef struct Communicators {
     size_t warp_group_count, call_count;
     size_t queue_pair_count; /* of the whole run, so far; flows have the first */
     bool needs_uses;
+    /* NULL in a run. Otherwise it takes the place of the queue pairs, and returns when a slice
+     * arrives. */
+    Time (*cross_network)(void *state, const Connection *connection, Bytes bytes, Time ready_at);
     /* Called on a member's server when it has all its data, and all that it sent has arrived. */
     void (*on_call_done)(void *state, Host *host, uint32_t member, Time now);
     void *state;

@@ -217,6 +217,9 @@ Bytes connections_payload_delivered(const Communicators *all, uint32_t queue_pai
 
 void connections_add_delivered(Communicators *all, uint32_t queue_pair, Bytes payload)
 {
+    Bytes acked = all->transport->senders[queue_pair].acked_bytes;
+    if (acked && all->transport->throttles[queue_pair].since)
+        all->transport->throttles[queue_pair].seconds *= (double)(acked + payload) / (double)acked;
     all->transport->receivers[queue_pair].delivered += payload;
     all->transport->senders[queue_pair].acked_bytes += payload;
     if (all->uses)

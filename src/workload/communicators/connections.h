@@ -18,5 +18,6 @@ bool connections_open(Communicators *all, const JobSettings *job, size_t first, 
 /* The bytes that a data queue pair has delivered, less the flags of LL and LL128. */
 Bytes connections_payload_delivered(const Communicators *all, uint32_t queue_pair);
 
-/* Counts payload as delivered that never went as packets. */
+/* Counts payload as delivered that never went as packets. It counts as throttled as much as the
+ * rest. */
 void connections_add_delivered(Communicators *all, uint32_t queue_pair, Bytes payload);

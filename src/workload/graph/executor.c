@@ -98,6 +98,7 @@ static void count_call(const GraphExecutor *executor, uint32_t index, const Oper
     Rank *rank = &executor->ranks.items[stream->rank];
     const Graph *graph = rank->graph;
     StepTimes *times = &graph->step_times[rank_in_job(rank) * graph->step_count + operation->step];
+    times->received += operation->kind == OPERATION_RECEIVE;
     if (operation->kind == OPERATION_CALL) {
         times->done++;
         times->busy += span.to - span.from;
@@ -181,14 +182,17 @@ void executor_free(GraphExecutor *executor)
         free(executor->ranks.items[i].timeline.items);
 }
 
+void executor_start_rank(GraphExecutor *executor, Host *host, Rank *rank)
+{
+    rank->awaited = NO_INDEX;
+    rank->idle_since = rank->graph->start;
+    advance_rank(executor, host, rank, rank->graph->start);
+}
+
 void executor_start(GraphExecutor *executor, Host *hosts)
 {
     const Fabric *fabric = executor->communicators->fabric;
     for (Rank *rank = executor->ranks.items; rank < executor->ranks.items + executor->ranks.count;
-         rank++) {
-        rank->awaited = NO_INDEX;
-        rank->idle_since = rank->graph->start;
-        advance_rank(executor, &hosts[fabric_server_of(fabric, rank->gpu)], rank,
-                     rank->graph->start);
-    }
+         rank++)
+        executor_start_rank(executor, &hosts[fabric_server_of(fabric, rank->gpu)], rank);
 }

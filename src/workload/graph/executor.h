@@ -28,6 +28,7 @@ void executor_free(GraphExecutor *executor);
 
 /* Sets each rank's first timer. `hosts` is indexed by server. */
 void executor_start(GraphExecutor *executor, Host *hosts);
+void executor_start_rank(GraphExecutor *executor, Host *host, Rank *rank);
 
 /* Handles TIMER_COMPUTE. */
 void executor_on_timer(GraphExecutor *executor, Host *host, uint32_t stream, Time now);

@@ -50,7 +50,7 @@ typedef struct GraphSource {
 
 /* One rank's totals for the calls of one step. */
 typedef struct StepTimes {
-    int64_t done;
+    int64_t done, received; /* the second counts OPERATION_RECEIVE, and the first the others */
     Time busy;
     Time exposed; /* the time for which the rank waited for them and did not compute */
 } StepTimes;

@@ -15,6 +15,12 @@ static inline double bounds_nonblocking(Bounds bounds)
     return fmax(fmax(bounds.nic, bounds.pcie), bounds.nvlink);
 }
 
+/* Returns the part of that which is for the bytes that leave a server. */
+static inline double bounds_network(Bounds bounds)
+{
+    return bounds.nic > 0 ? bounds.nic : bounds.pcie;
+}
+
 /* The lower bounds for one iteration of a job, in seconds. */
 typedef struct JobBounds {
     Bounds resources;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "workload/graph/graph.h"
+#include "workload/jobs/bounds.h"
 #include "workload/jobs/placement.h"
 #include "workload/jobs/training_figures.h"
 
@@ -25,6 +26,7 @@ typedef struct JobStep {
      * these. */
     double bytes, network_bytes;
     Reach reach;
+    Bounds bounds; /* for all its calls of an iteration, with the fabric to themselves */
 } JobStep;
 
 typedef struct Job {

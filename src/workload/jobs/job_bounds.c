@@ -175,26 +175,43 @@ static void bound_stages(LoadTotals *totals, const Job *job, JobBounds *bounds)
     }
 }
 
+static void add_load(Load *sum, Load load)
+{
+    *sum = (Load){sum->out + load.out, sum->in + load.in};
+}
+
+/* Sets a step's own figures, and adds its loads to `sums`, which is by device. */
+static void bound_step(LoadTotals totals, JobStep *step, DeviceLoads *sums)
+{
+    for (size_t group = 0; group < step->calls.count; group++)
+        add_call(&totals, step->calls.items[group].call, (double)step->calls.items[group].count);
+    step->bytes = totals.payload;
+    step->network_bytes = totals.network_payload;
+    step->reach = totals.reach;
+    for (uint32_t device = 0; device < fabric_device_count(&totals.topology->fabric); device++) {
+        add_load(&sums[device].nic, totals.loads[device].nic);
+        add_load(&sums[device].nvlink, totals.loads[device].nvlink);
+        for (int level = 0; level < SUBTREE_LEVELS; level++)
+            add_load(&sums[device].uplinks[level], totals.loads[device].uplinks[level]);
+    }
+    step->bounds = compute_bounds_and_reset(&totals);
+}
+
 bool job_bounds_compute(const Communicators *all, Job *job, const Topology *topology,
                         JobBounds *bounds, double *network_bytes)
 {
-    LoadTotals totals = {all, topology,
-                         calloc(fabric_device_count(&topology->fabric), sizeof(DeviceLoads))};
+    uint32_t devices = fabric_device_count(&topology->fabric);
+    LoadTotals totals = {all, topology, calloc(2 * (size_t)devices, sizeof(DeviceLoads))};
     if (!totals.loads)
         return false;
+    LoadTotals sums = {all, topology, totals.loads + devices};
     *bounds = (JobBounds){0};
     (job->settings->steps.count ? bound_listed_steps : bound_stages)(&totals, job, bounds);
     for (JobStep *step = job->steps.items; step < job->steps.items + job->steps.count; step++) {
-        totals = (LoadTotals){all, topology, totals.loads};
-        for (size_t group = 0; group < step->calls.count; group++)
-            add_call(&totals, step->calls.items[group].call,
-                     (double)step->calls.items[group].count);
-        step->bytes = totals.payload;
-        step->network_bytes = totals.network_payload;
-        step->reach = totals.reach;
-        *network_bytes += totals.network_payload;
+        bound_step((LoadTotals){all, topology, totals.loads}, step, sums.loads);
+        *network_bytes += step->network_bytes;
     }
-    bounds->resources = compute_bounds_and_reset(&totals);
+    bounds->resources = compute_bounds_and_reset(&sums);
     bounds->nonblocking = fmax(bounds->nonblocking, bounds_nonblocking(bounds->resources));
     bounds->ideal = fmax(fmax(bounds->ideal, bounds->resources.uplinks), bounds->nonblocking);
     free(totals.loads);

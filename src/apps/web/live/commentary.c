@@ -249,6 +249,7 @@ static void report_faults(Update *update)
         [FAULT_SLOW_NIC] = {"slows down", "is back to speed"},
         [FAULT_LINK_DOWN] = {"goes down", "is back up"},
         [FAULT_PACKET_LOSS] = {"starts to lose packets", "is sound again"},
+        [FAULT_SLOW_LINK] = {"slows down", "is back to speed"},
         [FAULT_ROUTE] = {"gets a static route", "loses its static route"}};
     const Faults *faults = &update->sim->topology.faults;
     for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++)

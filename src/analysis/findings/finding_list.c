@@ -1,7 +1,8 @@
-#include "analysis/diagnosis/finding_list.h"
+#include "analysis/findings/finding_list.h"
 
 #include "run/results/json.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +26,16 @@ static const char *const kind_names[] = {
     [FINDING_HEAD_OF_LINE_BLOCKING] = "head-of-line-blocking",
     [FINDING_OVER_THROTTLED] = "over-throttled",
     [FINDING_MICROBURST] = "microburst",
+    [FINDING_NIC_STALL] = "nic-stall",
+    [FINDING_PFC_MISMATCH] = "pfc-mismatch",
+    [FINDING_SLOW_LINK] = "slow-link",
+    [FINDING_LINK_DOWN] = "link-down",
+    [FINDING_SMALL_WINDOW] = "small-window",
+    [FINDING_IDLE_BOND] = "idle-bond",
+    [FINDING_ODD_ONE_OUT] = "odd-one-out",
+    [FINDING_SHARED_NIC] = "shared-nic",
+    [FINDING_LATENCY] = "latency",
+    [FINDING_UNEXPLAINED] = "unexplained",
 };
 
 json_t *findings_add(Findings *findings, Finding finding, const char *text)
@@ -82,6 +93,8 @@ json_t *findings_add_port(Findings *findings, json_t *finding, uint32_t port, un
 static int compare_findings(const void *a, const void *b)
 {
     const Finding *one = a, *other = b;
+    if ((one->kind >= FINDING_LATENCY) != (other->kind >= FINDING_LATENCY))
+        return one->kind >= FINDING_LATENCY ? 1 : -1;
     if (one->cost > other->cost || one->cost < other->cost)
         return one->cost > other->cost ? -1 : 1;
     return one->kind != other->kind ? (int)one->kind - (int)other->kind
@@ -93,7 +106,9 @@ static bool should_keep(const Finding *kept, size_t count, const Finding *findin
     size_t of_kind = 0;
     for (size_t i = 0; i < count; i++)
         if (kept[i].kind == finding->kind &&
-            (kept[i].dedup_key == finding->dedup_key || ++of_kind == MAX_PER_KIND))
+            ((kept[i].dedup_key == finding->dedup_key && kept[i].span.from <= finding->span.to &&
+              finding->span.from <= kept[i].span.to) ||
+             ++of_kind == MAX_PER_KIND))
             return false;
     return true;
 }
@@ -122,6 +137,12 @@ const char *findings_format(Findings *findings, const char *format, ...)
     const char *text = arena_vprintf(&findings->arena, format, arguments);
     va_end(arguments);
     return text ? text : "";
+}
+
+const char *findings_capitalize(Findings *findings, const char *text)
+{
+    return *text ? findings_format(findings, "%c%s", toupper((unsigned char)*text), text + 1)
+                 : text;
 }
 
 const char *findings_link_name(Findings *findings, uint32_t port)

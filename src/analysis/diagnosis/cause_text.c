@@ -1,0 +1,96 @@
+#include "analysis/diagnosis/cause_text.h"
+
+enum { MAX_PLACES = 63 };
+
+void writer_add_device(CauseWriter *writer, uint32_t device)
+{
+    for (size_t i = 0; i < writer->text.devices.count; i++)
+        if (writer->text.devices.items[i] == device)
+            return;
+    if (writer->text.devices.items && writer->text.devices.count < MAX_PLACES)
+        writer->text.devices.items[writer->text.devices.count++] = device;
+}
+
+void writer_add_link(CauseWriter *writer, uint32_t port)
+{
+    writer_add_device(writer, writer->fabric->ports[port].device);
+    writer_add_device(writer, fabric_peer_device(writer->fabric, port));
+}
+
+const char *writer_name_at(const CauseWriter *writer, uint32_t port)
+{
+    return findings_device_name(writer->findings, port);
+}
+
+double writer_seconds_on(const CauseWriter *writer, uint32_t port)
+{
+    return bottlenecks_seconds(writer->delay->bottlenecks, writer->gain.removed, port);
+}
+
+const Loads *writer_own_ports(const CauseWriter *writer, CauseSet more_removed)
+{
+    Bottlenecks *bottlenecks = writer->delay->bottlenecks;
+    return bottlenecks_loads(bottlenecks, &bottlenecks->own, writer->gain.removed | more_removed);
+}
+
+const char *writer_comparison(const CauseWriter *writer, const char *otherwise)
+{
+    if (writer->text.gain == 0)
+        return findings_format(writer->findings,
+                               "There was room for %s on average, but not while it used that link.",
+                               writer->subject);
+    return findings_format(
+        writer->findings, "%s needed %s, and would need %s %s.",
+        writer->is_part_of_time
+            ? findings_format(writer->findings, "For what it sent at that time, %s",
+                              writer->subject)
+            : findings_capitalize(writer->findings, writer->subject),
+        SECONDS(writer->gain.before.seconds), SECONDS(writer->gain.after), otherwise);
+}
+
+/* When the queue at the limit was deepest, or else the start. */
+static Time time_of_peak(const CauseWriter *writer, Span when)
+{
+    if (writer->gain.cause >= CAUSE_COLLISION)
+        FOR_EACH_ACTIVITY(row, writer->delay->diagnosis->record, writer->gain.before.port)
+            if (row->peak && span_contains(when, row->peak_at))
+                return row->peak_at;
+    return when.from;
+}
+
+static CauseWriter start_writing(const Delay *delay, const StepDelay *step, Gain gain)
+{
+    const Diagnosis *diagnosis = delay->diagnosis;
+    return (CauseWriter){
+        delay,
+        diagnosis->findings,
+        &diagnosis->view,
+        diagnosis->fabric,
+        gain,
+        diagnosis_step_name(diagnosis, delay->traffic, step->step),
+        {gain.before.seconds - gain.after,
+         .devices = {arena_array(&diagnosis->findings->arena, uint32_t, MAX_PLACES)},
+         .at = delay->traffic->span.from, .hidden_by = gain.hidden_by}};
+}
+
+Description delay_describe(const Delay *delay, const StepDelay *step, Gain gain, Span when)
+{
+    static void (*const describe[CAUSES])(CauseWriter * writer) = {
+        [CAUSE_SLOW_LINK] = describe_slow_link,
+        [CAUSE_SLOW_NIC] = describe_slow_nic,
+        [CAUSE_LINK_DOWN] = describe_link_down,
+        [CAUSE_WINDOW] = describe_window,
+        [CAUSE_BOND] = describe_bond,
+        [CAUSE_COLLISION] = describe_collision,
+        [CAUSE_OVERSUBSCRIPTION] = describe_oversubscription,
+        [CAUSE_INCAST] = describe_incast,
+        [CAUSE_SHARED_NIC] = describe_incast};
+    CauseWriter writer = start_writing(delay, step, gain);
+    writer.is_part_of_time = seconds_of(when.to - when.from) < 0.9 * delay->traffic->elapsed;
+    if (writer.text.gain == 0 && gain.cause >= CAUSE_COLLISION)
+        describe_bursts(&writer, step->congested_uplink);
+    else
+        describe[gain.cause](&writer);
+    writer.text.at = time_of_peak(&writer, when);
+    return writer.text;
+}
