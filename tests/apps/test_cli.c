@@ -37,7 +37,7 @@ TEST(the_summary_says_how_each_collective_ran)
                "- {start: 1ms, steps: [{collective: send-recv, size: 1KB, repeat: 2}]}\n");
     assert_int_equal(rocesim("run", "a.yaml"), 0);
     assert_contains(read_file("out"), "algorithm nvls, protocol simple, 16 channels\n");
-    assert_contains(read_file("out"), "  protocol ll, 1 channel\n");
+    assert_contains(read_file("out"), "  protocol ll, 1 channel; bound ");
 }
 
 TEST(collectives_export_as_the_table_of_nccl_tests)
