@@ -98,6 +98,10 @@ void print_findings(const json_t *findings, const char *heading, const char *if_
     json_array_foreach(findings, i, finding) {
         print_heading(heading);
         printf("%s at %s", text_at(finding, "kind").text, text_at(finding, "where.0").text);
+        /* Beside one link's ends, this kind lists the leaves that were as full. */
+        if (!strcmp(string_at(finding, "kind"), "oversubscribed") &&
+            json_array_size(json_object_get(finding, "where")) > 2)
+            fputs(" and elsewhere", stdout);
         if (!isnan(number_at(finding, "at_s")))
             printf(", %s into the run", SECONDS_AT(finding, "at_s"));
         if (number_at(finding, "cost_s") > 0)
