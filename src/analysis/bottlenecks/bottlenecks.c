@@ -112,7 +112,7 @@ double bottlenecks_bytes(Bottlenecks *bottlenecks, CauseSet removed, uint32_t po
     PortPlace place = port_place(bottlenecks->view->fabric, port);
     const Loads *own = bottlenecks_loads(bottlenecks, &bottlenecks->own, removed),
                 *others = bottlenecks_loads(bottlenecks, &bottlenecks->others, removed);
-    if (bottlenecks->arena->failed)
+    if (!own->bytes || !others->bytes)
         return 0;
     bool is_alone = place != PORT_BETWEEN_SWITCHES &&
                     has(removed, place == PORT_OF_SENDER ? CAUSE_SHARED_NIC : CAUSE_INCAST);

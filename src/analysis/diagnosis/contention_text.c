@@ -1,5 +1,4 @@
-/* Describes traffic that met on a link, and says what to change. */
-#include "analysis/diagnosis/cause_text.h"
+#include "analysis/diagnosis/contention_text.h"
 
 /* Ports whose times are within this share of the worst count as equally loaded. */
 #define EQUAL 0.02

@@ -1,5 +1,4 @@
-/* Describes a part that is slow, down or badly set, and says what to do about it. */
-#include "analysis/diagnosis/cause_text.h"
+#include "analysis/diagnosis/faulty_part_text.h"
 
 static const char *link_between(const CauseWriter *writer, uint32_t port)
 {

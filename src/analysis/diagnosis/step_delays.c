@@ -64,9 +64,11 @@ static void list_steps(Delay *delay)
     const TrafficEntry *traffic = delay->traffic;
     StepDelay *steps = delay->steps.items = arena_array(
         &delay->diagnosis->findings->arena, StepDelay, traffic->job ? MAX_STEPS + 1 : 1);
-    if (steps && !traffic->job)
+    if (!steps)
+        return;
+    if (!traffic->job)
         steps[delay->steps.count++] = (StepDelay){0, traffic->elapsed, traffic->elapsed};
-    for (size_t i = 0; steps && traffic->job && i < traffic->job->steps.count; i++) {
+    for (size_t i = 0; traffic->job && i < traffic->job->steps.count; i++) {
         steps[delay->steps.count] = measure_step(delay, i);
         if (steps[delay->steps.count].exposed <= LEAST_EXPOSED * traffic->elapsed)
             continue;

@@ -3,6 +3,8 @@
 
 #include "analysis/diagnosis/delay.h"
 
+enum { MAX_PLACES = 63 };
+
 /* One cause in one step, and the description that is being written of it. */
 typedef struct CauseWriter {
     const Delay *delay;
@@ -23,16 +25,3 @@ const Loads *writer_own_ports(const CauseWriter *writer, CauseSet more_removed);
 
 /* Says what the step needed, and what it would need `otherwise`. */
 const char *writer_comparison(const CauseWriter *writer, const char *otherwise);
-
-/* faulty_part_text.c */
-void describe_slow_link(CauseWriter *writer);
-void describe_slow_nic(CauseWriter *writer);
-void describe_link_down(CauseWriter *writer);
-void describe_window(CauseWriter *writer);
-void describe_bond(CauseWriter *writer);
-
-/* contention_text.c */
-void describe_collision(CauseWriter *writer);
-void describe_oversubscription(CauseWriter *writer);
-void describe_incast(CauseWriter *writer);
-void describe_bursts(CauseWriter *writer, CongestedPort congested);
