@@ -22,6 +22,7 @@ static const char *const type_names[] = {
     [KEY_GPUS] = "GPUs",
     [KEY_PRIORITIES] = "priorities",
     [KEY_WEIGHTS] = "map",
+    [KEY_PRICES] = "number or map",
     [KEY_SIZES] = "sizes",
     [KEY_FLOW_FILE] = "path",
     [KEY_FLOW_CSV] = "text",

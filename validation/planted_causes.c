@@ -328,7 +328,7 @@ static int most_paused_gpu(const Experiment *run)
     const Results *results = &run->sim->results;
     const PortRow *most = results->ports.items;
     for (const PortRow *row = most; row < results->ports.items + results->ports.count; row++)
-        if (fabric->ports[row->name.port].device < fabric->gpus &&
+        if (fabric->ports[row->name.port].device < fabric->endpoints &&
             row->counters.pauses > most->counters.pauses)
             most = row;
     return (int)fabric->ports[most->name.port].device;

@@ -1,4 +1,5 @@
 description: A RoCEv2 NIC with NCCL's timeouts
+name: generic
 mtu: 9000                 # gives a RoCE MTU of 4096
 latency: 500ns            # an estimate
 ack_every: 8              # an estimate

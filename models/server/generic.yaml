@@ -5,6 +5,7 @@ nvlink_latency: 600ns   # the quickest NVLink hop in NCCL's cost model
 nvls_efficiency: 100%
 gpus: none
 nics: auto
+nvlink_domain: auto
 pcie: none
 nic_locality: local
 remote_share: 50%       # an estimate of what crossing the CPU leaves

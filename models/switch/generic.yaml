@@ -1,4 +1,5 @@
 description: A shared-buffer switch whose memory grows with its ports
+name: generic
 buffer: auto      # 40 us a port: Tomahawk 3 has 64 MB for 32 x 400G
 latency: 500ns    # an estimate
 mtu: 9216         # as in Cisco's RoCE configuration for NX-OS

@@ -17,7 +17,7 @@ static bool is_blocked_downstream(PathSearch *search, uint32_t port, int depth)
 {
     const Fabric *fabric = search->routes->fabric;
     uint32_t device = fabric_peer_device(fabric, port);
-    if (device < fabric->gpus || depth > MAX_PATH_LENGTH)
+    if (device < fabric->endpoints || depth > MAX_PATH_LENGTH)
         return false;
     NextHops hops = routes_from(search->routes, device, search->to);
     for (uint32_t i = 0; i < (search->sprays ? hops.count : 1); i++) {

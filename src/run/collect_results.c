@@ -8,9 +8,12 @@ static NodeRow node_row(const Network *network, uint32_t index)
     const Device *device = &network->fabric->devices[index];
     const Switch *sw = network_switch_of(network, index);
     return (NodeRow){.name = device->name,
-                     .tier = tiers[device_tier(device)],
+                     .tier = !sw && index >= network->fabric->gpus ? "storage"
+                                                                   : tiers[device_tier(device)],
                      .id = device->id,
-                     .server = sw ? UNSET : (int64_t)fabric_server_of(network->fabric, index),
+                     .server = index >= network->fabric->gpus
+                                   ? UNSET
+                                   : (int64_t)fabric_server_of(network->fabric, index),
                      .first_port = device->first_port,
                      .ports = device->port_count,
                      .buffer = sw ? sw->plan.total : UNSET,

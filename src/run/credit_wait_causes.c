@@ -11,7 +11,7 @@ static PauseCause *wait_cause_of(const Network *network, uint32_t port, unsigned
     const Fabric *fabric = network->fabric;
     const Ports *ports = network_ports(network, fabric_node_of(fabric, fabric->ports[port].device));
     bool waits = ports->port[port - ports->first].paused >> priority & 1;
-    return waits && fabric_peer_device(fabric, port) >= fabric->gpus
+    return waits && fabric_peer_device(fabric, port) >= fabric->endpoints
                ? &ports->tx_state[priority][port - ports->first].cause_received
                : NULL;
 }

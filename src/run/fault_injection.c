@@ -112,11 +112,12 @@ static void apply_port_state(Network *network, uint32_t node, uint32_t port, Por
     ports->health[port] = (LinkHealth){1 - state.delivery_probability, slow_rate, state.is_down};
     ports->port[port].byte_time = wire_byte_time(slow_rate ? slow_rate : built);
     ports->slow_path |= state.is_down || state.delivery_probability < 1;
-    if (node >= network->fabric->servers) {
-        switch_update_port(&network->switches[node - network->fabric->servers], port, now);
+    if (node >= network->fabric->hosts) {
+        switch_update_port(&network->switches[node - network->fabric->hosts], port, now);
         return;
     }
-    slow_nic_set(&network->hosts[node], port, state.is_stalled, state.nic_rate, now);
+    slow_nic_set(&network->hosts[node], port, state.is_stalled,
+                 state.nic_rate / network->fabric->planes, now);
     host_update_port(&network->hosts[node], port, now);
 }
 
@@ -154,10 +155,12 @@ static void move_queue_pair(Network *network, Transport *transport, uint32_t que
     uint32_t back = routes_first_port(network->routes, to, from,
                                       transport_hash_key(transport, queue_pair, true));
     if (back != NO_PORT)
-        receiver->port =
-            (uint16_t)(back - network->hosts[fabric_server_of(fabric, to)].ports.first);
-    Host *host = &network->hosts[fabric_server_of(fabric, from)];
-    if (out != NO_PORT && out != transport_data_port(transport, queue_pair)) {
+        receiver->port = (uint16_t)(back - network->hosts[fabric_host_of(fabric, to)].ports.first);
+    Host *host = &network->hosts[fabric_host_of(fabric, from)];
+    Sender *sender = &transport->senders[queue_pair];
+    if (out != NO_PORT && sender->planes)
+        sender->planes = routes_planes(network->routes, from, to);
+    if (out != NO_PORT && out != host->ports.first + sender->port) {
         host->ports.thread = network->engine.threads;
         sender_change_port(host, queue_pair, out - host->ports.first);
         host_update_port(host, out - host->ports.first, now);

@@ -9,7 +9,7 @@ static Time find_lookahead(const Fabric *fabric)
     Time lookahead = NEVER;
     for (uint32_t port = 0; port < fabric->port_count; port++)
         lookahead = min_i64(lookahead, link_min_delay(fabric, port));
-    for (uint32_t node = 0; node < fabric->servers + fabric->switches; node++) {
+    for (uint32_t node = 0; node < fabric->hosts + fabric->switches; node++) {
         Rate rate = 1;
         for (uint32_t port = fabric_first_port_of_node(fabric, node);
              port < fabric_first_port_of_node(fabric, node + 1); port++)
@@ -23,7 +23,7 @@ static Time find_lookahead(const Fabric *fabric)
 
 static bool build_hosts(Network *network, const Scenario *scenario, Workload *workload)
 {
-    for (uint32_t node = 0; node < network->fabric->servers; node++) {
+    for (uint32_t node = 0; node < network->fabric->hosts; node++) {
         Host *host = &network->hosts[node];
         network->engine.nodes[network->rules.engine_node[node]] =
             (EngineNode){&host_handlers, host};
@@ -41,7 +41,7 @@ static bool build_switches(Network *network, const Scenario *scenario, const Top
 {
     for (uint32_t i = 0; i < network->fabric->switches; i++) {
         Switch *sw = &network->switches[i];
-        uint32_t node = network->fabric->servers + i;
+        uint32_t node = network->fabric->hosts + i;
         network->engine.nodes[network->rules.engine_node[node]] =
             (EngineNode){&switch_handlers, sw};
         if (!ports_init(&sw->ports, &network->hot, &network->arena, network->engine.threads,
@@ -64,7 +64,7 @@ bool network_build(Network *network, const Scenario *scenario, const Topology *t
     const uint32_t *engine_node = partition_order_nodes(&network->arena, fabric);
     link_config_init(&network->rules, fabric, engine_node, &scenario->settings,
                      workload->transport.priorities);
-    network->hosts = arena_array(&network->hot, Host, fabric->servers);
+    network->hosts = arena_array(&network->hot, Host, fabric->hosts);
     network->switches = arena_array(&network->hot, Switch, fabric->switches);
     if (!engine_node || network->hot.failed ||
         !engine_init(&network->engine, network_node_count(network), find_lookahead(fabric),
@@ -76,7 +76,7 @@ bool network_build(Network *network, const Scenario *scenario, const Topology *t
 
 void network_free(Network *network)
 {
-    for (uint32_t i = 0; network->hosts && i < network->fabric->servers; i++)
+    for (uint32_t i = 0; network->hosts && i < network->fabric->hosts; i++)
         host_free(&network->hosts[i]);
     for (uint32_t i = 0; network->switches && i < network->fabric->switches; i++)
         switch_free(&network->switches[i]);

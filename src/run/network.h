@@ -25,20 +25,21 @@ void network_free(Network *network);
 
 static inline uint32_t network_node_count(const Network *network)
 {
-    return network->fabric->servers + network->fabric->switches;
+    return network->fabric->hosts + network->fabric->switches;
 }
 
 static inline Ports *network_ports(const Network *network, uint32_t node)
 {
-    uint32_t servers = network->fabric->servers;
+    uint32_t servers = network->fabric->hosts;
     return node < servers ? &network->hosts[node].ports : &network->switches[node - servers].ports;
 }
 
 /* Returns NULL if the device is a GPU. */
 static inline Switch *network_switch_of(const Network *network, uint32_t device)
 {
-    return device < network->fabric->gpus ? NULL
-                                          : &network->switches[device - network->fabric->gpus];
+    return device < network->fabric->endpoints
+               ? NULL
+               : &network->switches[device - network->fabric->endpoints];
 }
 
 /* `port` is the fabric's port number. Pass UNSET as the priority to name the port as a whole. */

@@ -144,19 +144,19 @@ static FrameRow frame_row(const Capture *capture, const Tap *tap, const Event *e
     PauseFrame pause;
     memcpy(&pause, event->payload, sizeof pause);
     bool is_pause = event_is_pfc(event);
-    FrameRow row = {network_port_name(network, out, is_pause ? pause.priority : packet->priority),
-                    .peer_port = fabric->ports[out].peer,
-                    .kind = pause.credit ? "credit" : "pause",
-                    .from = UNSET,
-                    .to = UNSET,
-                    .queue_pair = UNSET,
-                    .psn = UNSET,
-                    .mtu = UNSET,
-                    .bytes =
-                        is_pause ? PAUSE_FRAME : packet->bytes + fabric_overlay_on(fabric, out),
-                    .tunnelled = !is_pause && fabric_overlay_on(fabric, out),
-                    .switches = is_pause ? UNSET : packet->hop_count - (in->device >= fabric->gpus),
-                    .quanta = is_pause ? pause.quanta : UNSET};
+    FrameRow row = {
+        network_port_name(network, out, is_pause ? pause.priority : packet->priority),
+        .peer_port = fabric->ports[out].peer,
+        .kind = pause.credit ? "credit" : "pause",
+        .from = UNSET,
+        .to = UNSET,
+        .queue_pair = UNSET,
+        .psn = UNSET,
+        .mtu = UNSET,
+        .bytes = is_pause ? PAUSE_FRAME : packet->bytes + fabric_overlay_on(fabric, out),
+        .tunnelled = !is_pause && fabric_overlay_on(fabric, out),
+        .switches = is_pause ? UNSET : packet->hop_count - (in->device >= fabric->endpoints),
+        .quanta = is_pause ? pause.quanta : UNSET};
     if (!is_pause)
         describe_packet(&row, packet, transport);
     Time latency = is_pause ? in->delay + in->settings->pfc.response_time

@@ -45,7 +45,7 @@ static void fill_rows(Results *results, const Network *network, const PauseRecor
         const PauseRecord *pause = &records[i];
         Time decided = xoff_decision_time(network->fabric, pause);
         size_t cause = latest[(size_t)pause->cause_port * PRIORITIES + pause->priority];
-        if (network->fabric->ports[pause->cause_port].device < network->fabric->gpus)
+        if (network->fabric->ports[pause->cause_port].device < network->fabric->endpoints)
             cause = 0;
         while (cause && records[cause - 1].start > decided)
             cause = earlier[cause - 1];

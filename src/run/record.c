@@ -74,7 +74,7 @@ static PortCondition condition_of(const Network *network, uint32_t node, uint32_
 {
     const Ports *ports = network_ports(network, node);
     const SlowNic *nic =
-        node < network->fabric->servers ? network->hosts[node].nics[index].slow : NULL;
+        node < network->fabric->hosts ? network->hosts[node].nics[index].slow : NULL;
     return (PortCondition){ports->first + index, ports->health[index].slow_rate,
                            nic ? nic->slow_rate : 0, ports->health[index].is_down,
                            nic && nic->is_stalled};
@@ -134,9 +134,9 @@ static bool record_port(Record *record, uint32_t node, uint32_t index, unsigned 
                         queue->ecn_marks,
                         .first_drop = max_i64(counters->first_drop, record->since),
                         .peak_at = queue->peak_at};
-    if (node >= network->fabric->servers && queue->peak_at >= record->since)
+    if (node >= network->fabric->hosts && queue->peak_at >= record->since)
         row.peak =
-            network->switches[node - network->fabric->servers].egress[priority][index].gauge.peak;
+            network->switches[node - network->fabric->hosts].egress[priority][index].gauge.peak;
     memcpy(row.drops, counters->drops_by, sizeof row.drops);
     int64_t drops = counters->drops;
     FOR_EACH_ACTIVITY(earlier, record, port) {

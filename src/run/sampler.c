@@ -13,15 +13,15 @@ static bool name_columns(Sampler *sampler, Results *results)
     const Fabric *fabric = network->fabric;
     const Transport *transport = sampler->transport;
     Arena *arena = &results->arena;
-    uint32_t nic_ports = fabric_first_port_of_node(fabric, fabric->servers);
+    uint32_t nic_ports = fabric_first_port_of_node(fabric, fabric->hosts);
     size_t *columns = results->time_series.columns;
     results->queue_names = arena_array(arena, PortName,
                                        (size_t)(fabric->port_count - nic_ports) *
                                            (size_t)__builtin_popcount(transport->priorities));
     results->link_names = arena_array(arena, PortName, fabric->port_count);
-    sampler->senders = results->sender_names = arena_array(arena, SenderName, fabric->gpus);
-    sampler->column_of_gpu = arena_array(arena, uint32_t, fabric->gpus);
-    bool *sends = arena_array(arena, bool, fabric->gpus);
+    sampler->senders = results->sender_names = arena_array(arena, SenderName, fabric->endpoints);
+    sampler->column_of_gpu = arena_array(arena, uint32_t, fabric->endpoints);
+    bool *sends = arena_array(arena, bool, fabric->endpoints);
     if (arena->failed)
         return false;
 
@@ -34,7 +34,7 @@ static bool name_columns(Sampler *sampler, Results *results)
     columns[GROUP_INGRESS] = columns[GROUP_QUEUES];
     for (uint32_t i = 0; i < transport->count; i++)
         sends[transport->receivers[i].from] |= !transport->senders[i].is_control;
-    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++)
+    for (uint32_t gpu = 0; gpu < fabric->endpoints; gpu++)
         if (sends[gpu]) {
             sampler->column_of_gpu[gpu] = (uint32_t)columns[GROUP_RATES];
             results->sender_names[columns[GROUP_RATES]++] =
@@ -134,7 +134,7 @@ static void sample_sender(const Sampler *sampler, size_t column)
 {
     const Fabric *fabric = sampler->network->fabric;
     uint32_t gpu = (uint32_t)sampler->senders[column].gpu;
-    const Host *host = &sampler->network->hosts[fabric_server_of(fabric, gpu)];
+    const Host *host = &sampler->network->hosts[fabric_host_of(fabric, gpu)];
     uint32_t first = fabric->devices[gpu].first_port - host->ports.first;
     int64_t acked = 0, cnps = 0;
     for (uint32_t port = first; port < first + fabric->devices[gpu].port_count; port++) {
@@ -184,6 +184,6 @@ void sampler_sample(Sampler *sampler, Time now)
         sample_links(sampler, network_ports(network, node), now);
     for (column = 0; column < sampler->time_series->columns[GROUP_RATES]; column++)
         sample_sender(sampler, column);
-    for (uint32_t i = 0; i < network->fabric->servers; i++)
+    for (uint32_t i = 0; i < network->fabric->hosts; i++)
         sample_rates(sampler, &network->hosts[i], now);
 }

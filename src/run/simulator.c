@@ -164,7 +164,7 @@ double simulator_progress(const Simulator *sim)
     const Workload *workload = &sim->workload;
     double acked = 0;
     for (const Host *host = sim->network.hosts;
-         host < sim->network.hosts + sim->topology.fabric.servers; host++)
+         host < sim->network.hosts + sim->topology.fabric.hosts; host++)
         for (uint32_t port = 0; port < host->ports.count; port++)
             acked += (double)host->nics[port].acked_bytes;
     /* If no bytes or no time are planned, that quotient is infinite or NAN, and fmin ignores it. */

@@ -117,8 +117,7 @@ static bool may_make_progress(const Termination *termination, Time now, Priority
         for (uint32_t port = 0; port < ports->count; port++)
             paused[ports->first + port] = ports->port[port].paused;
     }
-    for (const Host *host = network->hosts; host < network->hosts + network->fabric->servers;
-         host++)
+    for (const Host *host = network->hosts; host < network->hosts + network->fabric->hosts; host++)
         if (will_send(network, host, paused) || (is_unfinished && has_stall_timer(host)))
             return true;
     return false;

@@ -58,8 +58,11 @@ static bool finish_flow(Results *results, const Workload *workload, uint32_t ind
     PathMetrics path =
         path_measure(transport->routes, transport_data_port(transport, index), sender->to,
                      transport_hash_key(transport, index, false), sender->mtu);
+    const Device *devices = transport->routes->fabric->devices;
     *record = (FlowRecord){
         .name = entry->name,
+        .from_node = devices[flow->from].name,
+        .to_node = devices[flow->to].name,
         .state = is_finished                      ? "finished"
                  : sender->state == SENDER_FAILED ? "failed"
                  : flow->start >= results->end    ? "not-started"

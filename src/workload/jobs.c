@@ -4,6 +4,7 @@
 #include "workload/communicators/call_planning.h"
 #include "workload/communicators/connections.h"
 #include "workload/files/workload_file.h"
+#include "workload/jobs/allocation.h"
 #include "workload/jobs/step_source.h"
 #include "workload/training/model_source.h"
 
@@ -36,7 +37,7 @@ static bool identify_jobs(const Planner *planner)
 {
     const Jobs *jobs = planner->jobs;
     const Job **order = arena_array(planner->arena, const Job *, jobs->jobs.count);
-    uint32_t *started = arena_array(planner->arena, uint32_t, planner->fabric->gpus);
+    uint32_t *started = arena_array(planner->arena, uint32_t, planner->fabric->endpoints);
     if (planner->arena->failed)
         return fail_memory(planner->error);
     for (size_t i = 0; i < jobs->jobs.count; i++)
@@ -76,7 +77,7 @@ static bool plan_job(const Planner *planner, size_t index, Rank *ranks)
     for (size_t rank = 0; rank < job->gpus.count; rank++)
         ranks[rank] = (Rank){graph, job->gpus.items[rank]};
     choose_traced_ranks(planner, graph);
-    JobPlanner job_planner = {job, scenario_key(planner->scenario, "jobs.%zu", index),
+    JobPlanner job_planner = {job, scenario_job_key(planner->scenario, job->settings),
                               communicators, planner->arena, planner->error};
     job->first_set = communicators->queue_pair_sets.count;
     if (!(job->file                      ? workload_file_plan
@@ -97,15 +98,20 @@ static bool plan_job(const Planner *planner, size_t index, Rank *ranks)
 static bool place_jobs(const Planner *planner)
 {
     Jobs *jobs = planner->jobs;
+    const GpuSet *given =
+        allocation_give_gpus(planner->arena, planner->scenario, planner->fabric, planner->error);
+    if (!given)
+        return false;
     double bytes = 0;
     for (size_t i = 0; i < jobs->jobs.count; i++) {
         Job *job = &jobs->jobs.items[i];
         job->settings = &planner->scenario->settings.jobs.items[i];
-        if (!placement_assign_ranks(planner->arena, planner->scenario, planner->fabric, i,
-                                    &job->gpus, planner->error))
+        size_t listed = (size_t)(job->settings - planner->scenario->settings.listed_jobs.items);
+        if (!placement_assign_ranks(planner->arena, planner->scenario, planner->fabric, listed,
+                                    given[listed], &job->gpus, planner->error))
             return false;
         if (job->settings->workload.name &&
-            !workload_file_read(job, scenario_key(planner->scenario, "jobs.%zu", i),
+            !workload_file_read(job, scenario_job_key(planner->scenario, job->settings),
                                 planner->fabric, planner->arena, planner->error))
             return false;
         jobs->executor.ranks.count += job->gpus.count;
@@ -146,7 +152,7 @@ bool jobs_connect(Jobs *jobs, const Scenario *scenario, Transport *transport, Er
         job->first_queue_pair = transport->count;
         if (!connections_open(&jobs->communicators, job->settings, job->first_set, job->end_set,
                               error)) {
-            value_locate(scenario_key(scenario, "jobs.%zu", i), true, error);
+            value_locate(scenario_job_key(scenario, job->settings), true, error);
             return false;
         }
         job->end_queue_pair = transport->count;

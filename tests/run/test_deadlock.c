@@ -97,7 +97,7 @@ static void run_without_detector(Simulator *sim)
 static bool clear_stalls(Simulator *sim)
 {
     bool had_one = false;
-    for (Host *host = sim->network.hosts; host < sim->network.hosts + sim->topology.fabric.servers;
+    for (Host *host = sim->network.hosts; host < sim->network.hosts + sim->topology.fabric.hosts;
          host++)
         for (uint32_t port = 0; port < host->ports.count; port++) {
             had_one |= host->nics[port].slow && host->nics[port].slow->is_stalled;

@@ -43,7 +43,7 @@ static void check_buffers_are_empty(const Trial *trial)
                                     !sw->egress[priority][port].gauge.depth);
         }
     }
-    for (uint32_t server = 0; server < network->fabric->servers; server++)
+    for (uint32_t server = 0; server < network->fabric->hosts; server++)
         require_in_scenario(!network->hosts[server].active_senders.count);
 }
 

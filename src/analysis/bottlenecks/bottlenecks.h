@@ -92,9 +92,9 @@ typedef enum PortPlace { PORT_OF_SENDER, PORT_BETWEEN_SWITCHES, PORT_TO_RECEIVER
 
 static inline PortPlace port_place(const Fabric *fabric, uint32_t port)
 {
-    return fabric->ports[port].device < fabric->gpus         ? PORT_OF_SENDER
-           : fabric_peer_device(fabric, port) < fabric->gpus ? PORT_TO_RECEIVER
-                                                             : PORT_BETWEEN_SWITCHES;
+    return fabric->ports[port].device < fabric->endpoints         ? PORT_OF_SENDER
+           : fabric_peer_device(fabric, port) < fabric->endpoints ? PORT_TO_RECEIVER
+                                                                  : PORT_BETWEEN_SWITCHES;
 }
 
 /* The port at the end of a link that is nearer the GPUs. */

@@ -115,15 +115,21 @@ uint32_t network_view_first_port(const NetworkView *view, const Routes *routes, 
 void network_view_trace(const NetworkView *view, const Routes *routes, uint32_t queue_pair,
                         bool is_reply, TrafficPath *path)
 {
+    network_view_trace_from(view, routes, queue_pair, is_reply,
+                            network_view_first_port(view, routes, queue_pair, is_reply), path);
+}
+
+void network_view_trace_from(const NetworkView *view, const Routes *routes, uint32_t queue_pair,
+                             bool is_reply, uint32_t first_port, TrafficPath *path)
+{
     const Transport *transport = view->transport;
     const Sender *sender = &transport->senders[queue_pair];
     uint32_t to = is_reply ? transport->receivers[queue_pair].from : sender->to,
              hash_key = transport_hash_key(transport, queue_pair, is_reply);
     path->priority = sender->priority;
     path->count = 0;
-    for (uint32_t port = network_view_first_port(view, routes, queue_pair, is_reply);
-         port != NO_PORT && path->count < MAX_TRAFFIC_PATH_HOPS &&
-         !traffic_path_crosses(path, port);
+    for (uint32_t port = first_port; port != NO_PORT && path->count < MAX_TRAFFIC_PATH_HOPS &&
+                                     !traffic_path_crosses(path, port);
          port = routes_next_port(routes, port, to, hash_key))
         path->ports[path->count++] = port;
 }

@@ -58,3 +58,7 @@ static inline bool traffic_path_crosses(const TrafficPath *path, uint32_t port)
 /* A routing loop is followed only once. */
 void network_view_trace(const NetworkView *view, const Routes *routes, uint32_t queue_pair,
                         bool is_reply, TrafficPath *path);
+
+/* The same, in the plane of `first_port`. */
+void network_view_trace_from(const NetworkView *view, const Routes *routes, uint32_t queue_pair,
+                             bool is_reply, uint32_t first_port, TrafficPath *path);

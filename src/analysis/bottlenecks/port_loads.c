@@ -18,10 +18,10 @@ typedef struct Router {
     Loads reached, next; /* by device */
 } Router;
 
-static void follow_path(const Router *router, uint32_t queue_pair, double bytes)
+static void follow_path(const Router *router, uint32_t queue_pair, uint32_t first, double bytes)
 {
     TrafficPath path;
-    network_view_trace(router->view, router->routes, queue_pair, false, &path);
+    network_view_trace_from(router->view, router->routes, queue_pair, false, first, &path);
     for (uint32_t hop = 0; hop < path.count; hop++)
         loads_add(router->by_port, path.ports[hop], bytes, 1);
 }
@@ -33,17 +33,17 @@ static bool ends_at_leaf(const Routes *routes, uint32_t device, uint32_t group)
 }
 
 /* Loads the links at the two ends, and leaves those between for spread_group. */
-static bool add_source(Router *router, uint32_t queue_pair, double bytes)
+static bool add_source(Router *router, uint32_t queue_pair, uint32_t first, double bytes)
 {
     const Fabric *fabric = router->view->fabric;
     const Sender *sender = &router->view->transport->senders[queue_pair];
-    uint32_t first = network_view_first_port(router->view, router->routes, queue_pair, false),
-             last = fabric->ports[fabric->devices[sender->to].first_port].peer;
+    uint32_t last =
+        fabric->ports[fabric->devices[sender->to].first_port + first % fabric->planes].peer;
     Source source = {sender->address.group, fabric_peer_device(fabric, first)};
     loads_add(router->by_port, first, bytes, 1);
-    if (source.device < fabric->gpus)
+    if (source.device < fabric->endpoints)
         return true;
-    if (fabric->ports[last].device >= fabric->gpus &&
+    if (fabric->ports[last].device >= fabric->endpoints &&
         ends_at_leaf(router->routes, fabric->ports[last].device, source.group))
         loads_add(router->by_port, last, bytes, 1);
     uint32_t index = (uint32_t)router->sources.count;
@@ -80,7 +80,7 @@ static void spread_from(Router *router, uint32_t device, uint32_t group)
         uint32_t port = first + hops.ports[i], peer = fabric_peer_device(fabric, port);
         double bytes = router->reached.bytes[device] * weight_of(router, port) / weights;
         loads_add(router->by_port, port, bytes, 0);
-        if (peer >= fabric->gpus)
+        if (peer >= fabric->endpoints)
             loads_add(&router->next, peer, bytes, 0);
     }
 }
@@ -133,10 +133,13 @@ bool port_loads_route(const NetworkView *view, const Loads *by_queue_pair, unsig
     bool has_memory = true;
     for (size_t i = 0; has_memory && i < by_queue_pair->loaded.count; i++) {
         uint32_t queue_pair = by_queue_pair->loaded.items[i];
-        if (changes & PATHS_SPREAD || transport_is_multipath(view->transport, queue_pair))
-            has_memory = add_source(&router, queue_pair, by_queue_pair->bytes[queue_pair]);
-        else
-            follow_path(&router, queue_pair, by_queue_pair->bytes[queue_pair]);
+        DataPorts ports = transport_data_ports(view->transport, router.routes, queue_pair);
+        double bytes = by_queue_pair->bytes[queue_pair] / ports.count;
+        for (uint32_t plane = 0; has_memory && plane < ports.count; plane++)
+            if (changes & PATHS_SPREAD || transport_is_multipath(view->transport, queue_pair))
+                has_memory = add_source(&router, queue_pair, ports.items[plane], bytes);
+            else
+                follow_path(&router, queue_pair, ports.items[plane], bytes);
     }
     has_memory = has_memory && (!router.sources.count || spread_sources(&router));
     free(router.sources.items);

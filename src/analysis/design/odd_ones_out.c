@@ -8,7 +8,7 @@ static void check_nic_mtus(const DesignCheck *check)
 {
     const Fabric *fabric = check->fabric;
     uint32_t smallest = 0, largest = 0;
-    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++) {
+    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->hosts); port++) {
         smallest = fabric->ports[port].settings->nic.payload <
                            fabric->ports[smallest].settings->nic.payload
                        ? port
@@ -200,7 +200,7 @@ static uint32_t usual_port(const LikeParts *parts, const ComparedSetting *settin
 {
     const Fabric *fabric = parts->fabric;
     uint32_t usual =
-        setting->parts & (fabric->ports[port].device < fabric->gpus ? OF_NICS : OF_SWITCHES)
+        setting->parts & (fabric->ports[port].device < fabric->endpoints ? OF_NICS : OF_SWITCHES)
             ? like_parts_usual(parts, port)
             : NO_PORT;
     return usual != NO_PORT && fabric->ports[usual].rate == fabric->ports[port].rate ? usual

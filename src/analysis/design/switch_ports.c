@@ -132,7 +132,7 @@ static void check_switch_ports(const DesignCheck *check, FindingKind kind,
 {
     const Fabric *fabric = check->fabric;
     json_t *finding = NULL;
-    for (uint32_t port = fabric_first_port_of_node(fabric, fabric->servers),
+    for (uint32_t port = fabric_first_port_of_node(fabric, fabric->hosts),
                   reported_device = NO_DEVICE;
          port < fabric->port_count; port++) {
         const char *text = fabric->ports[port].device == reported_device ||

@@ -109,9 +109,9 @@ void design_check_traffic(const DesignCheck *check)
     const Fabric *fabric = check->fabric;
     const Jobs *jobs = &check->sim->workload.jobs;
     bool has_windows = false, has_bonds = false;
-    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++) {
+    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->hosts); port++) {
         has_windows |= fabric->ports[port].settings->nic.window > 0;
-        has_bonds |= fabric->devices[fabric->ports[port].device].port_count > 1;
+        has_bonds |= fabric->devices[fabric->ports[port].device].port_count > fabric->planes;
     }
     NetworkView view;
     Bottlenecks bottlenecks;

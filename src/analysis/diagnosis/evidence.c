@@ -36,7 +36,7 @@ static double worst_nic(const Delay *delay,
         largest = fmax(largest, seconds);
     }
     memset(delay->scratch, 0,
-           fabric_first_port_of_node(view->fabric, view->fabric->servers) * sizeof *delay->scratch);
+           fabric_first_port_of_node(view->fabric, view->fabric->hosts) * sizeof *delay->scratch);
     return largest_sum;
 }
 
@@ -142,7 +142,7 @@ void delay_add_evidence(Delay *delay)
         if (delay->uses[port])
             add_pauses(delay, port);
         /* A stalled NIC takes in neither data nor ACKs. */
-        if (fabric->ports[port].device < fabric->gpus &&
+        if (fabric->ports[port].device < fabric->endpoints &&
             (delay->uses[port] || delay->uses[fabric->ports[port].peer]))
             delay->stalled =
                 fmax(delay->stalled, diagnosis_stalled_seconds(diagnosis, port, traffic->span));

@@ -13,7 +13,7 @@ static double nic_seconds(const Diagnosis *diagnosis, const TrafficEntry *traffi
         return amount *
                bounds_network(traffic->job->steps.items[part - traffic->first_part].bounds);
     uint32_t port = transport_data_port(diagnosis->transport, traffic->first_queue_pair);
-    return seconds_at(amount, diagnosis->fabric->ports[port].rate);
+    return seconds_at(amount, diagnosis->fabric->ports[port].rate * diagnosis->fabric->planes);
 }
 
 static double all_nic_seconds(const Diagnosis *diagnosis, const TrafficEntry *traffic,
@@ -102,8 +102,9 @@ double delay_load_others(Delay *delay, uint32_t state)
         return 0;
     /* With several links, the flow itself already has one of them. */
     uint32_t nic = diagnosis->transport->receivers[traffic->first_queue_pair].from;
-    double links = diagnosis->fabric->devices[nic].port_count;
+    double planes = diagnosis->fabric->planes,
+           links = diagnosis->fabric->devices[nic].port_count / planes;
     Rate rate = network_view_healthy_usable_rate(&diagnosis->view,
                                                  diagnosis->fabric->devices[nic].first_port);
-    return fmax((seconds_at(beside, rate) + own) / links - own, 0);
+    return fmax((seconds_at(beside / planes, rate) + own) / links - own, 0);
 }

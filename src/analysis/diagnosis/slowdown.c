@@ -96,13 +96,13 @@ static void mark_slow_gpus(const Diagnosis *diagnosis, bool *is_slow)
 {
     const Fabric *fabric = diagnosis->fabric;
     const Record *record = diagnosis->record;
-    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++)
+    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->hosts); port++)
         is_slow[fabric->ports[port].device] |=
             like_parts_faster(&diagnosis->view.rates, port) != NO_PORT;
     for (size_t i = 0; i < record->states.count; i++)
         for (size_t n = 0; n < record->states.items[i].conditions.count; n++) {
             PortCondition condition = record->states.items[i].conditions.items[n];
-            if (fabric->ports[condition.port].device < fabric->gpus)
+            if (fabric->ports[condition.port].device < fabric->endpoints)
                 is_slow[fabric->ports[condition.port].device] |=
                     condition.link_rate || condition.nic_rate;
         }
@@ -135,7 +135,7 @@ void diagnose_slowdown(Diagnosis *diagnosis)
     Arena *arena = &diagnosis->findings->arena;
     const Settings *settings = &diagnosis->sim->scenario->settings;
     Candidate *late = arena_array(arena, Candidate, settings->flows.count + settings->jobs.count);
-    bool *is_slow = arena_array(arena, bool, diagnosis->fabric->gpus);
+    bool *is_slow = arena_array(arena, bool, diagnosis->fabric->endpoints);
     size_t count = arena->failed ? 0 : list_late(diagnosis, is_slow, late);
     if (!count)
         return;

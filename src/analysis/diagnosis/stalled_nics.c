@@ -233,7 +233,7 @@ static void view_start(Diagnosis *diagnosis, Time start)
 void diagnose_stalled_nics(Diagnosis *diagnosis)
 {
     const Fabric *fabric = diagnosis->fabric;
-    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++) {
+    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->hosts); port++) {
         const SlowNic *nic = diagnosis_locate_port(diagnosis, port).nic->slow;
         if (!nic || !nic->stalls.count)
             continue;

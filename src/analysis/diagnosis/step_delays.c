@@ -198,9 +198,9 @@ static uint32_t suspect_port(const Delay *delay, const StepDelay *step, Cause ca
         if (cause == CAUSE_SLOW_LINK   ? view->faults[port].link_rate > 0
             : cause == CAUSE_SLOW_NIC  ? view->faults[port].nic_rate > 0
             : cause == CAUSE_LINK_DOWN ? view->routes->is_down[port]
-            : cause == CAUSE_WINDOW
-                ? step->windowed > 0
-                : job && !device->height && job->settings->queue_pairs % device->port_count)
+            : cause == CAUSE_WINDOW    ? step->windowed > 0
+                                       : job && !device->height && view->fabric->planes == 1 &&
+                                          job->settings->queue_pairs % device->port_count)
             return port;
     }
     return NO_PORT;

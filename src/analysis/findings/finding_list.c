@@ -145,11 +145,18 @@ const char *findings_capitalize(Findings *findings, const char *text)
                  : text;
 }
 
+static const char *end_name(Findings *findings, uint32_t port)
+{
+    const char *device = findings_device_name(findings, port),
+               *own = findings->fabric->ports[port].name;
+    return own ? findings_format(findings, "%s %s", device, own) : device;
+}
+
 const char *findings_link_name(Findings *findings, uint32_t port)
 {
     const Fabric *fabric = findings->fabric;
-    return findings_format(findings, "%s to %s", fabric->devices[fabric->ports[port].device].name,
-                           fabric->devices[fabric_peer_device(fabric, port)].name);
+    return findings_format(findings, "%s to %s", end_name(findings, port),
+                           end_name(findings, fabric->ports[port].peer));
 }
 
 const char *findings_format_count(Findings *findings, double count, const char *noun)

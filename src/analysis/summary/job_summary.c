@@ -135,7 +135,8 @@ static bool find_percentiles(const IterationRow *rows, size_t count, Percentiles
     return has_memory;
 }
 
-static json_t *job_json(const Job *job, const JobRecord *record, const IterationRow *rows)
+static json_t *job_json(const Job *job, const JobRecord *record, const IterationRow *rows,
+                        const Bill *bill)
 {
     Percentiles percentiles;
     if (!find_percentiles(rows, (size_t)record->finished, &percentiles))
@@ -175,18 +176,19 @@ static json_t *job_json(const Job *job, const JobRecord *record, const Iteration
     if (json_object_update_new(json, measured) == 0 &&
         (!job->training ||
          json_object_update_new(json_object_get(json, "training"),
-                                training_summary_measured(job, record, iteration)) == 0))
+                                training_summary_measured(job, record, iteration, bill)) == 0))
         return json;
     json_decref(json);
     return NULL;
 }
 
-json_t *job_summary_jobs(const Jobs *jobs, const Results *results)
+json_t *job_summary_jobs(const Jobs *jobs, const Results *results, const Bill *bill)
 {
     json_t *list = json_array();
     const IterationRow *rows = results->iterations.items;
     for (size_t i = 0; list && i < results->jobs.count;
          rows += jobs->jobs.items[i++].graph.iterations)
-        list = append_or_fail(list, job_json(&jobs->jobs.items[i], &results->jobs.items[i], rows));
+        list = append_or_fail(list,
+                              job_json(&jobs->jobs.items[i], &results->jobs.items[i], rows, bill));
     return list;
 }

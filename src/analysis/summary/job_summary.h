@@ -1,6 +1,7 @@
 /* The part of the summary that describes jobs. Each function returns NULL if memory ran out. */
 #pragma once
 
+#include "config/topology/bill.h"
 #include "run/results/results.h"
 #include "workload/jobs.h"
 
@@ -11,4 +12,4 @@
 json_t *job_summary_bounds(const Job *job, JobBounds bounds);
 
 /* Returns the list of jobs, each with its bounds and its measured results. */
-json_t *job_summary_jobs(const Jobs *jobs, const Results *results);
+json_t *job_summary_jobs(const Jobs *jobs, const Results *results, const Bill *bill);

@@ -53,8 +53,8 @@ json_t *port_summary_busiest_link(const Fabric *fabric, const Results *results)
             bytes += (double)rows[i].counters.tx_bytes;
         double seconds = 8e-9 * bytes / rows[first].rate_gbps;
         uint32_t port = (uint32_t)rows[first].name.port;
-        if (fabric->ports[port].device < fabric->gpus ||
-            fabric_peer_device(fabric, port) < fabric->gpus)
+        if (fabric->ports[port].device < fabric->endpoints ||
+            fabric_peer_device(fabric, port) < fabric->endpoints)
             max_nic_seconds =
                 fmax(max_nic_seconds, seconds_at(bytes, fabric_usable_rate(fabric, port)));
         if (seconds > max_seconds) {

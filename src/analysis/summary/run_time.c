@@ -41,7 +41,7 @@ static double flow_packets(const Simulator *sim)
 static Reach widest_reach(const Fabric *fabric)
 {
     int tier = TIER_LEAF;
-    for (uint32_t i = fabric->gpus; i < fabric_device_count(fabric); i++)
+    for (uint32_t i = fabric->endpoints; i < fabric_device_count(fabric); i++)
         tier = (int)max_i64(tier, device_tier(&fabric->devices[i]));
     return tier == TIER_CORE ? REACH_CORE : fabric->switches > 1 ? REACH_SPINE : REACH_LEAF;
 }

@@ -5,6 +5,17 @@
 #include "analysis/summary/run_time.h"
 #include "run/results/json.h"
 
+static json_t *bill_json(const Bill *bill)
+{
+    json_t *list = json_array();
+    for (const BillItem *item = bill->items.items; item < bill->items.items + bill->items.count;
+         item++)
+        if (!isnan(item->price))
+            list = append_or_fail(list, json_pack("{ss sI sf}", "item", item->name, "count",
+                                                  (json_int_t)item->count, "price", item->price));
+    return list;
+}
+
 json_t *sizing_fabric_json(const Topology *topology)
 {
     const Fabric *fabric = &topology->fabric;
@@ -12,19 +23,26 @@ json_t *sizing_fabric_json(const Topology *topology)
     for (uint32_t i = 0; i < fabric_device_count(fabric); i++)
         in_tier[device_tier(&fabric->devices[i])]++;
     // clang-format off
-    return json_pack("{si si si si si si si si si so so sf}",
-                     "gpus", in_tier[TIER_GPU],
+    return json_pack("{si si si si si si si si si si si si si so so sf so so so}",
+                     "gpus", (int)fabric->gpus,
                      "servers", (int)fabric->servers,
-                     "host_ports", (int)fabric_first_port_of_node(fabric, fabric->servers),
+                     "nvlink_domains", (int)fabric->domains,
+                     "storage_nodes", (int)(fabric->endpoints - fabric->gpus),
+                     "planes", (int)fabric->planes,
+                     "host_ports", (int)fabric_first_port_of_node(fabric, fabric->hosts),
                      "leaves", in_tier[TIER_LEAF],
                      "spines", in_tier[TIER_SPINE],
                      "cores", in_tier[TIER_CORE],
                      "switches", (int)fabric->switches,
                      "links", (int)fabric->port_count / 2,
-                     "optics", (int)fabric->port_count,
+                     "optics", (int)topology->bill.counts[PART_OPTIC],
+                     "copper_cables", (int)topology->bill.counts[PART_COPPER],
                      "oversubscription", real_or_null(fabric->oversubscription),
                      "core_oversubscription", real_or_null(fabric->core_oversubscription),
-                     "bisection_Gbps", topology->bisection / (double)GBPS);
+                     "bisection_Gbps", topology->bisection / (double)GBPS,
+                     "cost", real_or_null(topology->bill.cost),
+                     "gpu_cost", real_or_null(topology->bill.gpu_price * fabric->gpus),
+                     "bill", bill_json(&topology->bill));
     // clang-format on
 }
 
@@ -33,7 +51,7 @@ static json_t *buffer_json(const Simulator *sim, int tier)
 {
     const Fabric *fabric = &sim->topology.fabric;
     const Switch *tightest = NULL;
-    for (uint32_t device = fabric->gpus; device < fabric_device_count(fabric); device++) {
+    for (uint32_t device = fabric->endpoints; device < fabric_device_count(fabric); device++) {
         const Switch *sw = network_switch_of(&sim->network, device);
         if (device_tier(&fabric->devices[device]) == tier &&
             (!tightest || sw->pool.size < tightest->pool.size))

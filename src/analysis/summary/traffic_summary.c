@@ -67,15 +67,19 @@ json_t *traffic_summary_flows(const Settings *settings, const Results *results)
     return list;
 }
 
-static json_t *unfinished_item(const char *kind, const char *name, const char *state, int64_t from,
-                               int64_t to, Bytes delivered, Bytes size)
+static json_t *unfinished_item(const Fabric *fabric, const char *kind, const char *name,
+                               const char *state, int64_t from, int64_t to, Bytes delivered,
+                               Bytes size)
 {
-    return json_pack("{ss ss ss so so sI so}", "kind", kind, "name", name, "state", state, "from",
-                     integer_or_null(from), "to", integer_or_null(to), "delivered_bytes",
+    return json_pack("{ss ss ss so so ss? ss? sI so}", "kind", kind, "name", name, "state", state,
+                     "from", integer_or_null(from), "to", integer_or_null(to), "from_node",
+                     from == UNSET ? NULL : fabric->devices[from].name, "to_node",
+                     to == UNSET ? NULL : fabric->devices[to].name, "delivered_bytes",
                      (json_int_t)delivered, "size_bytes", integer_or_null(size));
 }
 
-static json_t *add_unfinished_flows(json_t *list, const FlowRecord *flows, size_t count)
+static json_t *add_unfinished_flows(json_t *list, const Fabric *fabric, const FlowRecord *flows,
+                                    size_t count)
 {
     static const char *const states[] = {"failed", "unfinished", "not-started"};
     size_t listed = 0;
@@ -83,15 +87,16 @@ static json_t *add_unfinished_flows(json_t *list, const FlowRecord *flows, size_
         for (const FlowRecord *flow = flows;
              list && flow < flows + count && listed < MAX_LISTED_PER_ENTRY; flow++)
             if (flow->finish == NEVER && !strcmp(flow->state, states[i])) {
-                list = append_or_fail(list,
-                                      unfinished_item("flow", flow->name, flow->state, flow->from,
-                                                      flow->to, flow->delivered, flow->size));
+                list = append_or_fail(list, unfinished_item(fabric, "flow", flow->name, flow->state,
+                                                            flow->from, flow->to, flow->delivered,
+                                                            flow->size));
                 listed++;
             }
     return list;
 }
 
-json_t *traffic_summary_unfinished(const Settings *settings, const Results *results)
+json_t *traffic_summary_unfinished(const Settings *settings, const Fabric *fabric,
+                                   const Results *results)
 {
     json_t *list = json_array();
     for (size_t i = 0; list && i < results->jobs.count; i++) {
@@ -101,13 +106,13 @@ json_t *traffic_summary_unfinished(const Settings *settings, const Results *resu
                             : job->start >= results->end ? "not-started"
                                                          : "unfinished";
         if (record->finished < job->iterations)
-            list = append_or_fail(list,
-                                  unfinished_item("job", job->name, state, record->failed_from,
-                                                  record->failed_to, record->network_bytes, UNSET));
+            list = append_or_fail(list, unfinished_item(fabric, "job", job->name, state,
+                                                        record->failed_from, record->failed_to,
+                                                        record->network_bytes, UNSET));
     }
     for (size_t entry = 0, first = 0; list && entry < settings->flows.count; entry++) {
         size_t count = count_in_entry(results, first, entry);
-        list = add_unfinished_flows(list, &results->flows.items[first], count);
+        list = add_unfinished_flows(list, fabric, &results->flows.items[first], count);
         first += count;
     }
     return list;

@@ -2,6 +2,7 @@
  * if memory ran out. */
 #pragma once
 
+#include "config/topology/fabric.h"
 #include "run/results/results.h"
 
 #include <jansson.h>
@@ -11,4 +12,5 @@ json_t *traffic_summary_flows(const Settings *settings, const Results *results);
 
 /* Lists every unfinished job, and the first few unfinished flows of each item of `flows`, with
  * failed flows first. */
-json_t *traffic_summary_unfinished(const Settings *settings, const Results *results);
+json_t *traffic_summary_unfinished(const Settings *settings, const Fabric *fabric,
+                                   const Results *results);

@@ -30,12 +30,14 @@ static json_t *exposed_json(const Job *job, const JobRecord *record, int kind)
     return real_or_null(is_used ? record->mean.exposed[kind] : NAN);
 }
 
-json_t *training_summary_measured(const Job *job, const JobRecord *record, double iteration)
+json_t *training_summary_measured(const Job *job, const JobRecord *record, double iteration,
+                                  const Bill *bill)
 {
     const TrainingFigures *figures = job->training;
     // clang-format off
-    return json_pack("{so so so so s{so so so so so}}",
+    return json_pack("{so so so so so s{so so so so so}}",
                      "tokens_per_s", real_or_null(figures->tokens / iteration),
+                     "tokens_per_s_per_cost", real_or_null(figures->tokens / iteration / bill_cost_with_gpus(bill, job->gpus.count)),
                      "mfu", real_or_null(figures->flops / iteration / figures->peak_flops / (double)job->gpus.count),
                      "compute_s", real_or_null(record->mean.compute),
                      "bubble_s", real_or_null(record->mean.bubble),

@@ -1,6 +1,7 @@
 /* The `training` part of a job's summary. Each function returns NULL if memory ran out. */
 #pragma once
 
+#include "config/topology/bill.h"
 #include "run/results/results.h"
 #include "workload/jobs/job.h"
 
@@ -10,4 +11,5 @@
 json_t *training_summary_plan(const Job *job);
 
 /* The fields that a run adds, given the mean iteration in seconds. */
-json_t *training_summary_measured(const Job *job, const JobRecord *record, double iteration);
+json_t *training_summary_measured(const Job *job, const JobRecord *record, double iteration,
+                                  const Bill *bill);

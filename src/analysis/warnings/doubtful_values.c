@@ -64,7 +64,7 @@ static void check_topology(Warnings *warnings)
         count > fabric->gpus_per_server)
         warn_at(warnings, nics,
                 "a GPU uses one NIC, so a server has %u and not %.0f; raise "
-                "topology.gpus_per_server, or give a NIC several links in a custom topology",
+                "topology.gpus_per_server, or give a NIC several links with topology.planes",
                 fabric->gpus_per_server, count);
     if ((topology->kind == TOPOLOGY_RAIL || topology->kind == TOPOLOGY_RAIL_ONLY) &&
         fabric->nics_per_server == 1)
@@ -96,15 +96,16 @@ static void check_sender_rates(Warnings *warnings)
     const Settings *settings = warnings->settings;
     const Fabric *fabric = &warnings->sim->topology.fabric;
     Rate fastest = 0;
-    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++)
-        fastest = max_i64(fastest, fabric->ports[port].rate);
+    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->hosts); port++)
+        fastest = max_i64(fastest, fabric->ports[port].rate * fabric->planes);
     const Value *min_rate = scenario_key(warnings->scenario, "cc.min_rate");
     if (fastest && settings->cc.algorithm != CC_NONE && settings->cc.min_rate >= fastest)
         warn_at(warnings, min_rate, "no NIC is faster than %s, so no rate can be cut; lower it",
                 format_rate((double)fastest).text);
     const Value *list = value_child(warnings->scenario->tree, "flows");
     const FlowSettings *flow = settings->flows.items;
-    for (const Value *entry = list ? list->first : NULL; entry; entry = entry->next, flow++)
+    for (const Value *entry = settings->flows.count ? list->first : NULL; entry;
+         entry = entry->next, flow++)
         if (flow->rate > fastest)
             warn_at(warnings, value_child(entry, "rate"),
                     "it has no effect, because no NIC is faster than %s",

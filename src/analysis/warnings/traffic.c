@@ -99,9 +99,10 @@ static void check_shared_gpus(Warnings *warnings, const Job *job, const Value *e
         const Job *other = job_on[rank->gpu];
         if (other && !has_warned)
             warn_at(warnings, entry,
-                    "the jobs %s and %s both run on gpu%u. They share its NIC and NVLink, but each "
-                    "computes at full speed; to keep them apart, give each its own gpus",
-                    other->settings->name, job->settings->name, rank->gpu);
+                    "the jobs %s and %s both run on %s. They share its NIC and NVLink, but each "
+                    "computes at full speed; to keep them apart, give each its own gpus or servers",
+                    other->settings->name, job->settings->name,
+                    warnings->sim->topology.fabric.devices[rank->gpu].name);
         has_warned |= other != NULL;
         job_on[rank->gpu] = other ? other : job;
     }
@@ -109,9 +110,10 @@ static void check_shared_gpus(Warnings *warnings, const Job *job, const Value *e
 
 static void check_jobs(Warnings *warnings, const Job **job_on)
 {
-    const Job *job = warnings->sim->workload.jobs.jobs.items;
-    for (const Value *entry = first_entry(warnings, "jobs"); entry; entry = entry->next, job++) {
+    const Jobs *jobs = &warnings->sim->workload.jobs;
+    for (const Job *job = jobs->jobs.items; job < jobs->jobs.items + jobs->jobs.count; job++) {
         const JobSettings *settings = job->settings;
+        const Value *entry = scenario_job_key(warnings->scenario, settings);
         if (settings->steps.count)
             check_steps(warnings, job, entry);
         else
@@ -131,7 +133,8 @@ static void check_jobs(Warnings *warnings, const Job **job_on)
 static void check_flows(Warnings *warnings)
 {
     const FlowSettings *flow = warnings->settings->flows.items;
-    for (const Value *entry = first_entry(warnings, "flows"); entry; entry = entry->next, flow++) {
+    for (const Value *entry = first_entry(warnings, "flows");
+         entry && warnings->settings->flows.count; entry = entry->next, flow++) {
         check_start(warnings, value_child(entry, "start"), flow->start);
         if (flow->table.warning)
             warn_at(warnings, entry, "%s", flow->table.warning);
@@ -154,18 +157,22 @@ static void check_fault(Warnings *warnings, const Fault *fault, const Value *ent
     if (settings->kind == FAULT_SLOW_GPU && !has_effect)
         warn_at(warnings, entry, "it has no effect, because no job has compute on that GPU");
     for (size_t i = 0; i < fault->ports.count; i++)
-        has_effect |=
-            settings->rate < warnings->sim->topology.fabric.ports[fault->ports.items[i]].host_rate;
+        has_effect |= settings->rate <
+                      warnings->sim->topology.fabric.planes *
+                          warnings->sim->topology.fabric.ports[fault->ports.items[i]].host_rate;
     if (settings->kind == FAULT_SLOW_NIC && !has_effect)
         warn_at(warnings, value_child(entry, "rate"),
                 "it slows nothing, because the NIC is no faster than that already");
+    if (settings->fraction > 0 && !fault->ports.count)
+        warn_at(warnings, value_child(entry, "fraction"),
+                "it is under half a link, so it takes none");
     check_start(warnings, value_child(entry, "at"), settings->at);
 }
 
 void warn_of_traffic(Warnings *warnings)
 {
     const Topology *topology = &warnings->sim->topology;
-    const Job **job_on = arena_array(&warnings->arena, const Job *, topology->fabric.gpus);
+    const Job **job_on = arena_array(&warnings->arena, const Job *, topology->fabric.endpoints);
     if (!job_on)
         return;
     check_jobs(warnings, job_on);

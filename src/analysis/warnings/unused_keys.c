@@ -37,7 +37,7 @@ static const struct Rule {
      "server.nic_locality is local"},
     {"framing", "ttl", NEEDS(static_routes), "faults", "only a static route can make a loop"},
     {"trace", "capture_frames", NEEDS(capture), "trace.capture", "trace.capture names no node"},
-    {"topology", "oversubscription leaf_uplinks uplink_rate spines", NEEDS(uplinks),
+    {"topology", "oversubscription leaf_uplinks uplink_rate uplink_cable spines", NEEDS(uplinks),
      "topology.kind", "each rail fits on one leaf, so there are no spines"},
 #undef NEEDS
 };
@@ -47,7 +47,7 @@ static void add_port_features(Features *features, const Fabric *fabric, Priority
     for (const FabricPort *port = fabric->ports; port < fabric->ports + fabric->port_count;
          port++) {
         const DeviceSettings *device = port->settings;
-        bool is_nic = port->device < fabric->gpus;
+        bool is_nic = port->device < fabric->endpoints;
         features->ecn |= !is_nic && device->ecn.priorities & traffic;
         features->pfc |= (device->pfc.priorities & traffic & ~fabric->credit_based) != 0;
         features->watchdog |= device->pfc.watchdog.detect != UNSET;
@@ -138,7 +138,7 @@ static bool chooses_only_nics(const Warnings *warnings, const Override *override
     const Fabric *fabric = &warnings->sim->topology.fabric;
     bool are_all_gpus = override->nodes.count > 0;
     for (size_t i = 0; are_all_gpus && i < override->nodes.count; i++)
-        are_all_gpus = fabric_find_device(fabric, override->nodes.items[i]) < fabric->gpus;
+        are_all_gpus = fabric_find_device(fabric, override->nodes.items[i]) < fabric->endpoints;
     return are_all_gpus || override->tier == TIER_GPU;
 }
 

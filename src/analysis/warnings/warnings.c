@@ -1,6 +1,7 @@
 #include "analysis/warnings/warnings.h"
 
 #include "analysis/warnings/doubtful_values.h"
+#include "analysis/warnings/purchase.h"
 #include "analysis/warnings/traffic.h"
 #include "analysis/warnings/unused_keys.h"
 
@@ -11,6 +12,7 @@ size_t warnings_report(const Simulator *sim, WarningHandler *handler, void *cont
     Warnings warnings = {sim, sim->scenario, &sim->scenario->settings, handler, context};
     warn_of_doubtful_values(&warnings);
     warn_of_traffic(&warnings);
+    warn_of_purchase(&warnings);
     warn_of_unused_keys(&warnings);
     if (warnings.count > MAX_WARNINGS) {
         char text[80];

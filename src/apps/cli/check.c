@@ -11,14 +11,29 @@
 
 #include <stdlib.h>
 
+static void print_bill(const json_t *bill)
+{
+    size_t i;
+    const json_t *item;
+    json_array_foreach(bill, i, item) {
+        double count = number_at(item, "count"), price = number_at(item, "price");
+        print_heading("");
+        printf("%11s  %s x %s at %.12g", format_whole(count * price).text, format_whole(count).text,
+               text_at(item, "item").text, price);
+    }
+}
+
 static void print_sizes(const json_t *fabric)
 {
     print_fabric(fabric);
+    print_bill(json_object_get(fabric, "bill"));
     print_heading("Parts");
     print_count("", number_at(fabric, "host_ports"), "host port", "host ports");
     print_count(", ", number_at(fabric, "switches"), "switch", "switches");
     print_count(", ", number_at(fabric, "links"), "link", "links");
     print_count(", ", number_at(fabric, "optics"), "optic", "optics");
+    if (number_at(fabric, "copper_cables") > 0)
+        print_count(", ", number_at(fabric, "copper_cables"), "copper cable", "copper cables");
     print_heading("Bisection");
     printf("%s each way", format_rate(1e9 * number_at(fabric, "bisection_Gbps")).text);
 }
@@ -86,8 +101,9 @@ static int check(const Arguments *arguments)
     Simulation simulation = {0};
     Error error;
     bool is_built = load_raw_config(&simulation.raw, arguments->operand, &error) &&
-                    apply_settings(&simulation.raw, arguments, &error) &&
-                    simulation_build(&simulation, &error);
+                    apply_settings(&simulation.raw, arguments, &error);
+    simulation.raw.may_lack_traffic = true;
+    is_built = is_built && simulation_build(&simulation, &error);
     json_t *result = is_built ? sizing_build_report(simulation.sim) : NULL;
     if (result) {
         print_config_warnings(&simulation.raw);

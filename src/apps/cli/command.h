@@ -11,9 +11,9 @@ enum { EXIT_SYSTEM = 1, EXIT_INPUT = 2, EXIT_UNFINISHED = 3, EXIT_INTERRUPTED = 
 /* A parsed command line. A string is NULL if its option was not given. */
 typedef struct Arguments {
     const char *operand; /* the first of `operands` */
-    NameList operands, settings, varied, metrics, ranges, limits;
+    NameList operands, settings, varied, metrics, ranges, limits, fitted;
     const char *output, *format, *node, *threads, *workers, *seeds, *runs, *tolerance, *port, *host;
-    bool json;
+    bool json, alone;
 } Arguments;
 
 typedef enum OperandRule { OPERAND_ONE, OPERAND_OPTIONAL, OPERAND_MANY } OperandRule;

@@ -62,7 +62,7 @@ static bool write_scenario(const char *preamble, const char *yaml, const char *p
 
 static bool is_imported(const char *path)
 {
-    return file_head_matches(path, "^# An? [^\n]* experiment\\. The settings under ");
+    return file_head_matches(path, "^# An? ([^\n]* experiment|cable list)\\. The settings under ");
 }
 
 static int import(const Arguments *arguments)
@@ -77,8 +77,10 @@ static int import(const Arguments *arguments)
     if (arguments->output &&
         !overwrite_check(arguments->output, (OutputKind){"a scenario", is_imported}, &error))
         return report_error(&error);
-    bool is_read = import_files(&raw, arguments->operands, &preamble, &error) &&
-                   apply_settings(&raw, arguments, &error);
+    bool is_read =
+        import_files(&raw, arguments->operands, arguments->settings, &preamble, &error) &&
+        apply_settings(&raw, arguments, &error);
+    raw.may_lack_traffic = true;
     char *yaml = is_read ? convert(&raw, &error) : NULL;
     bool is_written = yaml && write_scenario(preamble, yaml, arguments->output, &error);
     if (is_written)
@@ -93,10 +95,13 @@ const Command import_command = {
     .usage = "FILE... [--set KEY=VALUE]... [-o SCENARIO.yaml]",
     .purpose =
         "Turn other tools' files into a scenario.\n"
-        "Their contents tell their formats, and several make one scenario. It reads the config of\n"
-        "HPCC's ns-3 simulator, ConWeave, SimAI, ASTRA-sim, ns3-datacenter or ns3-rdma; SimAI's\n"
-        "topology; and beside either, an AICB, GOAL or Chakra workload. The scenario goes to\n"
-        "standard output by default. `rocesim run CONFIG` runs a config in one step.",
+        "Their contents tell their formats, and several make one scenario. It reads a cable list "
+        "in\n"
+        "CSV; the config of HPCC's ns-3 simulator, ConWeave, SimAI, ASTRA-sim, ns3-datacenter or\n"
+        "ns3-rdma; SimAI's topology; and beside any of those, an AICB, GOAL or Chakra workload. "
+        "The\n"
+        "scenario goes to standard output by default. `rocesim run CONFIG` runs a config in one "
+        "step.",
     .operand = "FILE",
     .rule = OPERAND_MANY,
     .options = "set output",

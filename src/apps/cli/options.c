@@ -9,6 +9,8 @@ const Option options[] = {
     {"set", "KEY=VALUE", OPTION_LIST, AT(settings), "Override a key, as in ecn.kmin=400KB or jobs.0.size=1GiB; may be repeated"},
     {"vary", "KEY=A,B,...", OPTION_LIST, AT(varied), "Try each value; A+B=1+2,3+4 moves keys together; may be repeated"},
     {"seeds", "N", OPTION_TEXT, AT(seeds), "Seeds for each setting; by default 5 in compare and 1 in tune"},
+    {"alone", "", OPTION_FLAG, AT(alone), "Also run each job by itself, and give its interference: its time shared over its time alone"},
+    {"fit", "KEY", OPTION_LIST, AT(fitted), "Fit this key of server or nic, and not the usual ones; may be repeated"},
     {"runs", "N", OPTION_TEXT, AT(runs), "The budget, confirmation included; by default 120 a scenario and seed"},
     {"range", "KEY=LOW..HIGH", OPTION_LIST, AT(ranges), "Bound kmin, kmax or pmax, or search another key too; may be repeated"},
     {"metric", "PATH", OPTION_LIST, AT(metrics), "Judge by this figure of the summary, as in jobs.train.jct_s"},

@@ -109,6 +109,16 @@ static void add_ratio(TextTable *table, const json_t *point, const char *heading
                   json_is_true(json_object_get(point, "within_noise")) ? "~" : "");
 }
 
+static void add_cost(TextTable *table, const json_t *point)
+{
+    double cost = optional_number_at(point, "fabric.cost");
+    table_add(table, "%s%s",
+              !point        ? "fabric cost"
+              : isnan(cost) ? "-"
+                            : format_whole(cost).text,
+              json_is_true(json_object_get(point, "on_front")) ? " *" : "");
+}
+
 static void print_comparison(const json_t *summary)
 {
     static const size_t standard[] = {METRIC_SLOWDOWN, METRIC_BUSBW,  METRIC_SPINE_SHARE,
@@ -132,8 +142,10 @@ static void print_comparison(const json_t *summary)
         add_outcomes(&table, point);
         for (size_t i = 0; i < columns.count; i++) {
             add_metric(&table, point, columns.names[i], !i || strchr(columns.names[i], '.'));
-            if (!i)
-                add_ratio(&table, point, "ratio", "ratio");
+            if (i)
+                continue;
+            add_ratio(&table, point, "ratio", "ratio");
+            add_cost(&table, point);
         }
         add_count(&table, point, "switches", "fabric.switches");
         add_count(&table, point, "optics", "fabric.optics");
@@ -146,6 +158,9 @@ static void print_comparison(const json_t *summary)
         printf("Means of %zu seeds, ± their 95%% interval. Ratios are to the first row%s; ~ is "
                "within the noise.\n",
                seeds, summary_find(points, "0.metrics.mfu") ? " of each model" : "");
+    if (*optional_string_at(summary, "front_metric"))
+        printf("* Under the same conditions, no design beats it on both cost and %s.\n",
+               metric_title(string_at(summary, "front_metric")));
 }
 
 static void add_tuned_row(TextTable *table, Columns *columns, const char *name, const json_t *point)

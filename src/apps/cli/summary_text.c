@@ -136,6 +136,15 @@ static void print_step(const json_t *step)
         printf("; bound %s, set by %s", SECONDS_AT(step, "ideal_s"), limit_name(step));
 }
 
+static void print_percentiles(const json_t *job)
+{
+    if (number_at(job, "finished") < 2 || isnan(optional_number_at(job, "iteration_p99_s")))
+        return;
+    print_heading("");
+    printf("of %.0f iterations, the median took %s and the p99 %s", number_at(job, "finished"),
+           SECONDS_AT(job, "iteration_p50_s"), SECONDS_AT(job, "iteration_p99_s"));
+}
+
 static void print_steps(const json_t *job)
 {
     const json_t *steps = summary_find(job, "steps");
@@ -171,6 +180,7 @@ static void print_job(const json_t *job, const json_t *summary)
         print_heading("");
         print_method(summary_find(job, "steps.0"));
     }
+    print_percentiles(job);
     print_steps(job);
     if (!isnan(number_at(job, "uplink_demand")))
         print_limit(job, summary);
@@ -219,7 +229,9 @@ static void print_flows(const json_t *flows)
 static void print_unfinished_item(const json_t *item)
 {
     printf("%s %s", text_at(item, "kind").text, text_at(item, "name").text);
-    if (!isnan(optional_number_at(item, "from")))
+    if (*optional_string_at(item, "from_node"))
+        printf(", %s to %s", text_at(item, "from_node").text, text_at(item, "to_node").text);
+    else if (!isnan(optional_number_at(item, "from")))
         printf(", gpu%.0f to gpu%.0f", number_at(item, "from"), number_at(item, "to"));
     printf(": %s", text_equals(item, "state", "not-started") ? "not started"
                                                              : BYTES_AT(item, "delivered_bytes"));

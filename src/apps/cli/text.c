@@ -53,6 +53,11 @@ void print_fabric(const json_t *fabric)
     print_heading("Fabric");
     print_count("", number_at(fabric, "gpus"), "GPU", "GPUs");
     print_count(" in ", number_at(fabric, "servers"), "server", "servers");
+    if (optional_number_at(fabric, "nvlink_domains") < number_at(fabric, "servers"))
+        print_count(" and ", number_at(fabric, "nvlink_domains"), "NVLink domain",
+                    "NVLink domains");
+    if (optional_number_at(fabric, "storage_nodes") > 0)
+        print_count(", ", number_at(fabric, "storage_nodes"), "storage node", "storage nodes");
     if (number_at(fabric, "spines") > 0) {
         print_count(", ", number_at(fabric, "leaves"), "leaf", "leaves");
         print_count(", ", number_at(fabric, "spines"), "spine", "spines");
@@ -61,10 +66,19 @@ void print_fabric(const json_t *fabric)
     }
     if (number_at(fabric, "cores") > 0)
         print_count(", ", number_at(fabric, "cores"), "core", "cores");
+    if (optional_number_at(fabric, "planes") > 1)
+        printf(" in %.0f planes", number_at(fabric, "planes"));
     if (!isnan(number_at(fabric, "oversubscription")))
         printf(", %.3g:1 at the leaves", number_at(fabric, "oversubscription"));
     if (!isnan(number_at(fabric, "core_oversubscription")))
         printf(" and %.3g:1 at the spines", number_at(fabric, "core_oversubscription"));
+    if (isnan(optional_number_at(fabric, "cost")))
+        return;
+    print_heading("Cost");
+    printf("%s for the fabric", format_whole(number_at(fabric, "cost")).text);
+    if (!isnan(number_at(fabric, "gpu_cost")))
+        printf(", and %s with the GPUs",
+               format_whole(number_at(fabric, "cost") + number_at(fabric, "gpu_cost")).text);
 }
 
 static void print_wrapped(const char *text, int indent)

@@ -71,6 +71,12 @@ void print_training(const json_t *job)
     printf("%s tokens a second, at an MFU of %.1f%%; a step takes %s",
            format_whole(number_at(training, "tokens_per_s")).text, 100 * number_at(training, "mfu"),
            format_seconds(step).text);
+    if (!isnan(optional_number_at(training, "tokens_per_s_per_cost"))) {
+        print_heading("");
+        printf(
+            "%s tokens a second for each million spent on its GPUs and their share of the fabric",
+            format_whole(1e6 * number_at(training, "tokens_per_s_per_cost")).text);
+    }
     print_part("compute", number_at(training, "compute_s"), step);
     print_part("bubble", number_at(training, "bubble_s"), step);
     const char *kind;

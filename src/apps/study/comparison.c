@@ -1,6 +1,7 @@
 #include "apps/study/comparison.h"
 
 #include "analysis/summary/summary.h"
+#include "apps/study/alone.h"
 #include "apps/study/comparison_verdict.h"
 #include "apps/study/design.h"
 #include "apps/study/run_cache.h"
@@ -108,7 +109,6 @@ static bool plan_runs(Study *study, Error *error)
     if (!create_designs(&grid, error) || !check_mistakes(&grid, error))
         return false;
     warn_of_duplicates(study);
-    study->planned = study->designs.count * study->seed_count;
     return true;
 }
 
@@ -165,6 +165,31 @@ static size_t common_default_metric(const Study *study)
     return study->designs.items[0]->default_metric;
 }
 
+static json_t *summary_json(Study *study, const Replications *sets, size_t count, size_t metric)
+{
+    Purchases purchases;
+    if (!purchases_compare(&purchases, study, sets, count, metric))
+        return NULL;
+    json_t *points = json_array();
+    for (size_t i = 0; i < count; i++) {
+        Purchase purchase = purchases.by_design[i];
+        points = append_or_fail(
+            points,
+            set_or_fail(point_json(study, sets[i], reference_of(sets, i), metric), "on_front",
+                        purchase.choice ? json_boolean(purchase.is_on_front) : json_null()));
+    }
+    // clang-format off
+    return json_pack("{ss ss ss ss? so so}",
+                     "study", "compare",
+                     "verdict", study_printf(study, "%s%s", comparison_verdict(study, sets, count, &purchases),
+                                             fast_runs_text(study)),
+                     "metric", study->metrics.items[metric].name,
+                     "front_metric", purchases.choices.count ? study->metrics.items[purchases.value].name : NULL,
+                     "seeds", seeds_json(study, sets[0].seeds),
+                     "points", points);
+    // clang-format on
+}
+
 json_t *comparison_run(Study *study, Error *error)
 {
     size_t metric = METRIC_COMPLETION;
@@ -179,24 +204,16 @@ json_t *comparison_run(Study *study, Error *error)
         return NULL;
     size_t count = study->designs.count;
     metric = study->request->metrics.count ? metric : common_default_metric(study);
-    Replications *sets = arena_array(&study->arena, Replications, count);
-    for (size_t i = 0; sets && i < count; i++)
+    if (!alone_plan(study, error))
+        return NULL;
+    Replications *sets = arena_array(&study->arena, Replications, study->designs.count);
+    for (size_t i = 0; sets && i < study->designs.count; i++)
         sets[i] = (Replications){study->designs.items[i], {0, study->seed_count}};
     if (!(sets || fail_memory(error)) || !run_cache_prepare(study, error) ||
-        !run_cache_execute(study, sets, count, error))
+        !run_cache_execute(study, sets, study->designs.count, error))
         return NULL;
-    json_t *points = json_array();
-    for (size_t i = 0; i < count; i++)
-        points = append_or_fail(points, point_json(study, sets[i], reference_of(sets, i), metric));
-    // clang-format off
-    json_t *summary = json_pack("{ss ss ss so so}",
-                                "study", "compare",
-                                "verdict", study_printf(study, "%s%s", comparison_verdict(study, sets, count, metric),
-                                                        fast_runs_text(study)),
-                                "metric", study->metrics.items[metric].name,
-                                "seeds", seeds_json(study, sets[0].seeds),
-                                "points", points);
-    // clang-format on
+    alone_divide(study, count);
+    json_t *summary = summary_json(study, sets, count, metric);
     if (!summary)
         (void)fail_memory(error);
     return summary;

@@ -206,8 +206,33 @@ static const char *incomplete_text(const DesignGroup *group)
                                : "");
 }
 
-const char *comparison_verdict(Study *study, const Replications *sets, size_t count, size_t metric)
+static const char *interference_text(Study *study, const Replications *sets, size_t count)
 {
+    const Replications *worst = NULL;
+    const char *name = NULL;
+    Estimate most = {0};
+    for (size_t metric = 0; metric < study->metrics.count; metric++)
+        for (size_t i = 0; i < count && metric_is_interference(study->metrics.items[metric].name);
+             i++)
+            if (replications_estimate(sets[i], metric).mean > most.mean) {
+                most = replications_estimate(sets[i], metric);
+                worst = &sets[i];
+                name = study->metrics.items[metric].name + strlen("jobs.");
+            }
+    if (!worst)
+        return "";
+    bool is_noise = !isnan(most.ci95) && estimate_is_noise((Estimate){most.mean - 1, most.ci95});
+    return study_printf(
+        study, " Neighbours cost job %.*s the most%s%s: it takes %.3g times as long as alone%s.",
+        (int)(strlen(name) - strlen(INTERFERENCE)), name, count > 1 ? ", with " : "",
+        count > 1 ? worst->design->label : "", most.mean,
+        is_noise ? ", which is within the noise" : "");
+}
+
+const char *comparison_verdict(Study *study, const Replications *sets, size_t count,
+                               const Purchases *purchases)
+{
+    size_t metric = purchases->metric;
     DesignGroup group = {study, sets, count, metric, study->metrics.items[metric].name};
     find_best_and_worst(&group);
     const char *incomplete = incomplete_text(&group);
@@ -218,6 +243,8 @@ const char *comparison_verdict(Study *study, const Replications *sets, size_t co
         metric != METRIC_PAUSED && !strstr(group.name, "totals.") &&
         (!strcmp(metric_unit(group.name), "s") || metric_higher_is_better(group.name));
     const char *uplinks = is_speed_metric ? unused_uplinks_text(study, sets, count) : "";
-    return study_printf(study, "%s%s%s.%s%s", per_workload_text(&group), *incomplete ? "; " : "",
-                        incomplete, *uplinks ? " " : "", uplinks);
+    const char *purchase = purchases_text(study, purchases);
+    return study_printf(study, "%s%s%s.%s%s%s", *purchase ? purchase : per_workload_text(&group),
+                        *incomplete ? "; " : "", incomplete, *uplinks ? " " : "", uplinks,
+                        interference_text(study, sets, count));
 }

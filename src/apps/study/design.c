@@ -107,13 +107,19 @@ LabelParts designs_differ_in(const Design *one, const Design *other)
     return parts;
 }
 
+static bool is_job_alone(const Design *design)
+{
+    return design->settings.count &&
+           !strcmp(design->settings.items[design->settings.count - 1].key, "only_job");
+}
+
 /* Fills in a design from its simulation. The seed is removed from the design's YAML, because each
  * run sets its own; studies that start from different seeds can then share cached runs. */
 static bool init_design(Study *study, Design *design, Simulation *simulation, Error *error)
 {
     /* Each finished run has an array of metric values, so no metric can be added after the first
      * run. */
-    if (!study->finished && !study->request->metrics.count &&
+    if (!study->finished && !study->request->metrics.count && !is_job_alone(design) &&
         !metrics_add_default(&study->metrics, &study->arena, &simulation->scenario.settings,
                              simulation->sim->workload.first_start, &design->default_metric, error))
         return false;
@@ -138,6 +144,7 @@ static bool init_design(Study *study, Design *design, Simulation *simulation, Er
     free(yaml);
     if (study->first_seed == UNSET)
         study->first_seed = simulation->scenario.settings.seed;
+    design->start_seconds = seconds_of(simulation->sim->workload.first_start);
     design->workload_hash = workload_identity_hash(simulation->sim);
     design->label = label_of(study, design->source, design->settings, ALL_PARTS);
     design->runs = arena_array(&study->arena, Run, study->seed_count);

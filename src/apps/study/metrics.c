@@ -20,12 +20,12 @@ static const struct {
 
 /* Figures of a model's step. Each is named by its path in a job's `training`, and is taken over all
  * the jobs that have a model. */
-#define THROUGHPUT "tokens_per_s"
 #define MFU "mfu"
 static const struct {
     const char *name, *title;
 } training[] = {
     {THROUGHPUT, "throughput"},
+    {THROUGHPUT_PER_COST, "tokens/s per million"},
     {MFU, "MFU"},
     {"compute_s", "compute"},
     {"bubble_s", "bubble"},
@@ -56,6 +56,11 @@ static bool is_mfu(const char *name)
     return !strcmp(name, MFU) || ends_with(name, "." MFU);
 }
 
+bool metric_is_interference(const char *name)
+{
+    return ends_with(name, INTERFERENCE);
+}
+
 void metrics_init(MetricSet *metrics)
 {
     for (metrics->count = 0; metrics->count < STANDARD_METRICS; metrics->count++)
@@ -77,15 +82,18 @@ static bool find_or_add(MetricSet *metrics, Metric metric, size_t *index, Error 
 bool metrics_find_or_add(MetricSet *metrics, Arena *arena, const char *name, size_t *index,
                          Error *error)
 {
-    const char **path = arena_copy(arena, &name, 1, sizeof name);
-    return path ? find_or_add(metrics, (Metric){name, {path, 1}}, index, error)
-                : fail_memory(error);
+    /* A run gives the job's time, which alone.c then divides by its time alone. */
+    const char *source = metric_is_interference(name)
+                             ? arena_printf(arena, "%.*s.jct_s",
+                                            (int)(strlen(name) - strlen(INTERFERENCE)), name)
+                             : name,
+               **path = arena_copy(arena, &source, 1, sizeof source);
+    return source && path ? find_or_add(metrics, (Metric){name, {path, 1}}, index, error)
+                          : fail_memory(error);
 }
 
-/* Addresses a list's entry by name if possible. A path cannot contain a name that has a dot in it
- * or is a number, so such an entry is addressed by index. */
-static const char *path_of(Arena *arena, const char *list, const char *name, size_t index,
-                           const char *field)
+const char *metric_path(Arena *arena, const char *list, const char *name, size_t index,
+                        const char *field)
 {
     return strchr(name, '.') || !name[strspn(name, "0123456789")]
                ? arena_printf(arena, "%s.%zu.%s", list, index, field)
@@ -115,6 +123,8 @@ bool metrics_add_default(MetricSet *metrics, Arena *arena, const Settings *setti
     for (size_t i = 0; i < settings->jobs.count; i++)
         if (job_has_model(&settings->jobs.items[i]))
             return metrics_find_or_add(metrics, arena, THROUGHPUT, index, error) &&
+                   (!settings->prices.gpu.count ||
+                    metrics_find_or_add(metrics, arena, THROUGHPUT_PER_COST, &beside, error)) &&
                    metrics_find_or_add(metrics, arena, MFU, &beside, error);
     const FlowSettings *flows = settings->flows.items;
     bool has_poisson = false, has_duration = false;
@@ -134,10 +144,11 @@ bool metrics_add_default(MetricSet *metrics, Arena *arena, const Settings *setti
     NameList paths = {
         arena_array(arena, const char *, settings->jobs.count + settings->flows.count)};
     for (size_t i = 0; paths.items && i < settings->jobs.count; i++)
-        paths.items[paths.count++] = path_of(arena, list, settings->jobs.items[i].name, i, field);
+        paths.items[paths.count++] =
+            metric_path(arena, list, settings->jobs.items[i].name, i, field);
     for (size_t i = 0; paths.items && !settings->jobs.count && i < settings->flows.count; i++)
         if (has_poisson ? flows[i].pattern == PATTERN_POISSON : flows[i].duration != UNSET)
-            paths.items[paths.count++] = path_of(arena, list, flows[i].name, i, field);
+            paths.items[paths.count++] = metric_path(arena, list, flows[i].name, i, field);
     const char *name =
         paths.count == 1 ? paths.items[0] : arena_printf(arena, "%s.*.%s", list, field);
     if (arena->failed)
@@ -247,6 +258,19 @@ static double read_training(const char *name, const json_t *summary)
     return combined;
 }
 
+/* The throughput of all the jobs, over the cost of all their GPUs. */
+static double read_throughput_per_cost(const json_t *summary)
+{
+    double cost = 0;
+    size_t i;
+    const json_t *job;
+    json_array_foreach(json_object_get(summary, "jobs"), i, job)
+        if (json_is_object(json_object_get(job, "training")))
+            cost += number_at(job, "training." THROUGHPUT) /
+                    optional_number_at(job, "training." THROUGHPUT_PER_COST);
+    return read_training(THROUGHPUT, summary) / cost;
+}
+
 double metric_read(const MetricSet *metrics, size_t index, const json_t *summary)
 {
     if (index == METRIC_SLOWDOWN || index == METRIC_BUSBW)
@@ -259,6 +283,8 @@ double metric_read(const MetricSet *metrics, size_t index, const json_t *summary
     if (index < STANDARD_METRICS)
         return number_at(summary, standard[index].path);
     const Metric *metric = &metrics->items[index];
+    if (!strcmp(metric->name, THROUGHPUT_PER_COST))
+        return read_throughput_per_cost(summary);
     if (training_title(metric->name))
         return read_training(metric->name, summary);
     double combined = NAN;
@@ -274,7 +300,8 @@ double metric_read(const MetricSet *metrics, size_t index, const json_t *summary
 bool metric_higher_is_better(const char *name)
 {
     return ends_with(name, "_Gbps") || ends_with(name, "_GBps") || ends_with(name, ".fairness") ||
-           ends_with(name, ".finished") || ends_with(name, THROUGHPUT) || is_mfu(name);
+           ends_with(name, ".finished") || ends_with(name, THROUGHPUT) ||
+           ends_with(name, THROUGHPUT_PER_COST) || is_mfu(name);
 }
 
 const char *metric_unit(const char *name)
@@ -299,6 +326,8 @@ Label metric_format(const char *name, double value)
         return format_bytes(value);
     if (ends_with(name, "_share"))
         snprintf(label.text, sizeof label.text, "%.0f%%", 100 * value);
+    else if (!strcmp(name, THROUGHPUT_PER_COST))
+        return value >= 1e-3 ? format_whole(1e6 * value) : metric_format("", 1e6 * value);
     else if (is_mfu(name))
         snprintf(label.text, sizeof label.text, "%.1f%%", 100 * value);
     else if (ends_with(name, THROUGHPUT) && value >= 1000)

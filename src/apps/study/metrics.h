@@ -19,6 +19,10 @@ enum {
     MAX_METRICS = 32
 };
 
+#define THROUGHPUT "tokens_per_s"
+#define THROUGHPUT_PER_COST "tokens_per_s_per_cost"
+#define INTERFERENCE ".interference" /* follows a job's path */
+
 typedef struct Metric {
     const char *name;
     /* Paths in a run's summary. The metric is the sum of their values if higher is better, and
@@ -42,6 +46,14 @@ bool metrics_find_or_add(MetricSet *metrics, Arena *arena, const char *name, siz
  * sets `index` to it. `start` is when the traffic begins. */
 bool metrics_add_default(MetricSet *metrics, Arena *arena, const Settings *settings, Time start,
                          size_t *index, Error *error);
+
+/* Addresses a field of a list's entry, by name if possible. A path cannot contain a name that has a
+ * dot in it or is a number, so such an entry is addressed by index. Returns NULL if memory ran out.
+ */
+const char *metric_path(Arena *arena, const char *list, const char *name, size_t index,
+                        const char *field);
+
+bool metric_is_interference(const char *name);
 
 /* Checks that the metric could occur in a summary with the same structure as this one. */
 bool metric_check(const Metric *metric, const json_t *summary, Error *error);

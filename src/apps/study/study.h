@@ -14,6 +14,7 @@ typedef struct StudyRequest {
     const char *folder;
     size_t seeds;
     NameList varied;         /* for a comparison */
+    bool alone;              /* it also runs each job by itself */
     NameList ranges, limits; /* for a tuning */
     size_t runs;
     size_t uncapped_runs; /* the default budget, if it was above the limit and so was cut */
@@ -50,7 +51,12 @@ typedef struct Design {
     size_t default_metric;  /* index of the metric that best suits the traffic */
     json_t *empty_summary;  /* the summary before anything has run */
     Run *runs;              /* indexed by offset from the study's first seed */
-    double bytes;           /* of memory that it and its runs will take, as an estimate */
+    double start_seconds;   /* of its traffic */
+    /* If it is one job alone: the design with the other traffic, and the metric that compares them.
+     */
+    const struct Design *shared;
+    size_t interference_metric;
+    double bytes; /* of memory that it and its runs will take, as an estimate */
 } Design;
 
 typedef struct Study {

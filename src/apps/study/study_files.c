@@ -72,7 +72,8 @@ static bool write_table(Table *table, hid_t file, const char *name)
 static void put_settings(Table *table, const json_t *settings)
 {
     const Study *study = table->study;
-    SettingList keys = study->designs.items[study->designs.count - 1]->settings;
+    const Design *last = study->designs.items[study->designs.count - 1];
+    SettingList keys = (last->shared ? last->shared : last)->settings;
     for (size_t i = 0; i < keys.count; i++)
         put_text(table, keys.items[i].key,
                  json_string_value(json_object_get(settings, keys.items[i].key)));
@@ -110,6 +111,12 @@ static void put_point(Table *table, const json_t *point, bool is_tuning)
     put_text(table, "fidelity", string_at(point, "fidelity.mode"));
     put_real(table, "simulated_share", "", number_at(point, "fidelity.simulated_share"));
     put_real(table, "error", "", number_at(point, "fidelity.error"));
+    if (!is_tuning) {
+        const json_t *on_front = json_object_get(point, "on_front");
+        put_real(table, "fabric_cost", "", number_at(point, "fabric.cost"));
+        put_integer(table, "on_front",
+                    json_is_boolean(on_front) ? (double)json_is_true(on_front) : NAN);
+    }
     table->rows++;
 }
 

@@ -26,7 +26,7 @@ static void add_to_group(FabricGraph *graph, uint32_t group, uint32_t device, in
 static int64_t count_in_tier(const Fabric *fabric, int tier)
 {
     int64_t count = 0;
-    for (uint32_t device = fabric->gpus; device < fabric_device_count(fabric); device++)
+    for (uint32_t device = fabric->endpoints; device < fabric_device_count(fabric); device++)
         count += device_tier(&fabric->devices[device]) == tier;
     return count;
 }
@@ -42,7 +42,7 @@ static void group_tier(FabricGraph *graph, int tier, int64_t rails, int64_t max_
                                                        : rails > 1
                                                            ? per_rail * divide_up(rails, max_groups)
                                                            : divide_up(count, max_groups);
-    for (uint32_t device = fabric->gpus; device < fabric_device_count(fabric); device++)
+    for (uint32_t device = fabric->endpoints; device < fabric_device_count(fabric); device++)
         if (device_tier(&fabric->devices[device]) == tier) {
             add_to_group(
                 graph, (uint32_t)(first_group + (index % rails * per_rail + index / rails) / size),
@@ -58,7 +58,7 @@ static uint32_t leaf_group_of(const FabricGraph *graph, uint32_t gpu)
     const Device *nic =
         &fabric->devices[fabric->devices[gpu].port_count ? gpu : fabric_nic_of(fabric, gpu)];
     uint32_t peer = nic->port_count ? fabric_peer_device(fabric, nic->first_port) : 0;
-    return peer < fabric->gpus ? 0 : graph->group_of[peer] % MAX_TIER_GROUPS;
+    return peer < fabric->endpoints ? 0 : graph->group_of[peer] % MAX_TIER_GROUPS;
 }
 
 /* GPUs are ordered by leaf, so that each is drawn below its own. The exception is a rail fabric
@@ -66,10 +66,10 @@ static uint32_t leaf_group_of(const FabricGraph *graph, uint32_t gpu)
 static void group_gpus(FabricGraph *graph, int64_t leaf_groups, bool has_rails)
 {
     const Fabric *fabric = graph->fabric;
-    bool is_ungrouped = fabric->gpus <= MAX_UNGROUPED_GPUS;
+    bool is_ungrouped = fabric->endpoints <= MAX_UNGROUPED_GPUS;
     int64_t count[MAX_TIER_GROUPS] = {0}, seen[MAX_TIER_GROUPS] = {0},
             first[MAX_TIER_GROUPS + 1] = {(int64_t)graph->groups.count}, size[MAX_TIER_GROUPS];
-    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++)
+    for (uint32_t gpu = 0; gpu < fabric->endpoints; gpu++)
         count[leaf_group_of(graph, gpu)]++;
     for (int leaf = 0; leaf < MAX_TIER_GROUPS; leaf++) {
         size[leaf] =
@@ -80,7 +80,7 @@ static void group_gpus(FabricGraph *graph, int64_t leaf_groups, bool has_rails)
                           1);
         first[leaf + 1] = first[leaf] + divide_up(count[leaf], size[leaf]);
     }
-    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
+    for (uint32_t gpu = 0; gpu < fabric->endpoints; gpu++) {
         uint32_t leaf = leaf_group_of(graph, gpu);
         int64_t group =
             is_ungrouped && has_rails ? first[0] + gpu : first[leaf] + seen[leaf]++ / size[leaf];

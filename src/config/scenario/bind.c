@@ -4,6 +4,7 @@
 #include "config/scenario/fields.h"
 #include "config/scenario/section_base.h"
 #include "config/scenario/yaml_text.h"
+#include "core/base/file.h"
 
 #include <string.h>
 
@@ -117,6 +118,19 @@ static bool add_base(const Binding *binding)
     return true;
 }
 
+/* A model that has no name of its own is called after its file. */
+static bool name_after_profile(const Binding *binding, const Value *chosen)
+{
+    if (!key_find(binding->table, "name") || value_child(binding->map, "name"))
+        return true;
+    const char *slash = strrchr(chosen->text, '/'), *file = slash ? slash + 1 : chosen->text,
+               *suffix = strstr(file, ".y");
+    char *name = text_to_ascii(arena_printf(
+        binding->arena, "%.*s", (int)(suffix ? (size_t)(suffix - file) : strlen(file)), file));
+    return (name && value_add_text(binding->arena, binding->map, "name", name, (Origin){0})) ||
+           fail_memory(binding->error);
+}
+
 static bool add_profiles(const Binding *binding, Value *chosen)
 {
     const Key *key = &binding->table->keys[0];
@@ -128,7 +142,7 @@ static bool add_profiles(const Binding *binding, Value *chosen)
                                               chosen->origin.layer, binding->error);
         if (!profile)
             value_locate(chosen, true, binding->error);
-        if (!profile || !merge_profile(binding, profile))
+        if (!profile || !merge_profile(binding, profile) || !name_after_profile(binding, chosen))
             return false;
         /* The profile's keys have been copied into the map. Drop the reference to its file, so that
          * a stored run does not need the file. */

@@ -144,6 +144,33 @@ static bool parse_weights(const Value *value, double *weights, Error *error)
     return true;
 }
 
+static bool parse_price(const Value *value, double *price, Error *error)
+{
+    static const Key key = {.type = KEY_NUMBER, .max = "1e15"};
+    if (!expect_text(value, error))
+        return false;
+    if (quantity_may_have_thousands_point(value->text))
+        return fail_at(value, error,
+                       "the point in %.60s may separate thousands; write the price without it",
+                       value->text);
+    return parse_number(&key, value, price, error);
+}
+
+static bool parse_prices(Arena *arena, const Value *value, PriceList *prices, Error *error)
+{
+    prices->items = arena_array(arena, Price, value->count + 1);
+    if (!prices->items)
+        return fail_memory(error);
+    if (value->kind != VALUE_MAP)
+        return parse_price(value, &prices->items[prices->count++].each, error);
+    for (const Value *item = value->first; item; item = item->next) {
+        prices->items[prices->count].model = item->key;
+        if (!parse_price(item, &prices->items[prices->count++].each, error))
+            return false;
+    }
+    return true;
+}
+
 bool field_parse(Arena *arena, const Key *key, Value *value, void *field, Error *error)
 {
     switch (key->type) {
@@ -155,6 +182,8 @@ bool field_parse(Arena *arena, const Key *key, Value *value, void *field, Error 
         return parse_priorities(value, field, error);
     case KEY_WEIGHTS:
         return parse_weights(value, field, error);
+    case KEY_PRICES:
+        return parse_prices(arena, value, field, error);
     case KEY_SIZES:
         return size_distribution_parse(arena, value, field, error);
     case KEY_SETTINGS:

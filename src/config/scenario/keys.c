@@ -11,6 +11,7 @@
 
 #define LINK_RATE .min = "1Mbps", .max = "100Tbps"
 #define LINK_DELAY .max = "1s"
+#define CABLE .max = "10000km"
 #define PORT_COUNT .min = "1", .max = "32768"
 #define BUFFER_BYTES .max = "4GB"
 #define OVERSUBSCRIPTION .min = "1:64", .max = "1024:1"
@@ -20,6 +21,11 @@
         "model", KEY_FILE,                                                                         \
             .default_yaml = "generic",                                                             \
             .help = "A bundled profile or a file of these keys; keys beside it override it"        \
+    }
+#define MODEL_NAME                                                                                 \
+    {                                                                                              \
+        "name", KEY_TEXT, FIELD(name),                                                             \
+            .help = "For `prices` and the bill; that of `model` by default"                        \
     }
 #define BASE(what)                                                                                 \
     {                                                                                              \
@@ -39,10 +45,13 @@ enum {
 // clang-format off
 #define STRUCT LinkSettings
 static const Key link_rows[] = {
-    {"a", KEY_TEXT, FIELD(a), .required = true, .help = "One end: `gpuN`, or any other name for a switch"},
+    {"a", KEY_TEXT, FIELD(a), .required = true, .help = "One end: `gpuN`, one of `gpu_names`, a storage node, or any other name for a switch"},
     {"b", KEY_TEXT, FIELD(b), .required = true, .help = "The other end"},
+    {"a_port", KEY_TEXT, FIELD(a_port), .help = "What findings call the port at `a`"},
+    {"b_port", KEY_TEXT, FIELD(b_port), .help = "The same at `b`"},
     {"rate", KEY_RATE, FIELD(rate), LINK_RATE, .help = "If not `link_rate`"},
-    {"delay", KEY_TIME, FIELD(delay), LINK_DELAY, .help = "If not `link_delay`"},
+    {"delay", KEY_TIME, FIELD(delay), LINK_DELAY, .instead_of = "cable", .help = "If not `link_delay`"},
+    {"cable", KEY_LENGTH, FIELD(cable), CABLE, .help = "The delay as a length"},
     {"loss", KEY_PROBABILITY, FIELD(loss), .help = "If not `link_loss`"},
     {"count", KEY_COUNT, FIELD(count), "1", "Parallel links", PORT_COUNT},
 };
@@ -65,10 +74,16 @@ static const Key topology_rows[] = {
      .help = "Required, except that `custom` counts the GPUs in its links"},
     {"gpus_per_server", KEY_COUNT, FIELD(gpus_per_server), "auto", "`auto` is `server.gpus`, or else 1",
      .min = "1", .max = "1024", .unset_word = "auto"},
+    {"storage_nodes", KEY_COUNT, FIELD(storage_nodes), .max = "65536", .instead_of = "storage_names", .only_for = ~BIT(TOPOLOGY_RAIL_ONLY),
+     .help = "Hosts with one NIC and no GPU, named `storage0` and up. Where there are spines, they have leaves of their own"},
+    {"planes", KEY_COUNT, FIELD(planes), "1", "Copies of the fabric. Each NIC has a port of `link_rate` in each, and sends its packets to them in turn",
+     .min = "1", .max = "8"},
     {"link_rate", KEY_RATE, FIELD(link_rate), "400Gbps", "Of every link that is given no other", LINK_RATE},
     {"link_delay", KEY_TIME, FIELD(link_delay), "500ns", "One way, on every link", LINK_DELAY,
      .instead_of = "cable"},
-    {"cable", KEY_LENGTH, FIELD(cable), .max = "10000km", .help = "The delay as a length, at 5 ns a metre"},
+    {"cable", KEY_LENGTH, FIELD(cable), CABLE, .help = "The delay as a length, at 5 ns a metre"},
+    {"uplink_cable", KEY_LENGTH, FIELD(uplink_cable), CABLE, .only_for = ~BIT(TOPOLOGY_STAR),
+     .help = "The length of links between switches, if it differs"},
     {"link_loss", KEY_PROBABILITY, FIELD(link_loss), "0", "Chance that a link loses a packet, each way"},
     {"leaf_downlinks", KEY_COUNT, FIELD(leaf_downlinks), PORT_COUNT, .only_for = WITH_LEAVES,
      .unset_word = "auto",
@@ -80,8 +95,9 @@ static const Key topology_rows[] = {
      .help = "Links from a leaf to the spines"},
     {"uplink_rate", KEY_RATE, FIELD(uplink_rate), LINK_RATE, .only_for = WITH_LEAVES | BIT(TOPOLOGY_RING),
      .help = "Of links between switches, if not `link_rate`"},
-    {"spines", KEY_COUNT, FIELD(spines), PORT_COUNT, .only_for = WITH_LEAVES,
-     .help = "In each pod (each rail, in `rail-only`). One for each uplink by default; fewer gives parallel links"},
+    {"spines", KEY_COUNT, FIELD(spines), PORT_COUNT, .only_for = WITH_LEAVES, .unset_word = "auto",
+     .help = "In each pod (each rail, in `rail-only`). `auto` is the fewest that the switch model's ports allow, with parallel links. "
+             "If it is left out, there is one for each uplink"},
     {"tiers", KEY_COUNT, FIELD(tiers), "2", "3 groups the leaves in pods and joins their spines by cores",
      .min = "2", .max = "3", .only_for = WITH_SPINES},
     {"leaves_per_pod", KEY_COUNT, FIELD(leaves_per_pod), PORT_COUNT, .only_for = WITH_SPINES,
@@ -95,6 +111,9 @@ static const Key topology_rows[] = {
      .only_for = BIT(TOPOLOGY_CUSTOM), .help = "Every link of a `custom` fabric"},
     {"nodes", KEY_LIST, FIELD(nodes), .table = &node_keys, .only_for = BIT(TOPOLOGY_CUSTOM),
      .help = "Outside ids. By default the GPUs count from 0, and the switches follow as the links name them"},
+    {"gpu_names", KEY_NAMES, FIELD(gpu_names), .only_for = BIT(TOPOLOGY_CUSTOM),
+     .help = "What links and results call `gpu0`, `gpu1` and so on"},
+    {"storage_names", KEY_NAMES, FIELD(storage_names), .only_for = BIT(TOPOLOGY_CUSTOM), .help = "A storage node for each of these names"},
 };
 static const KeyTable topology_keys = {KEYS(topology_rows)};
 #undef STRUCT
@@ -113,6 +132,7 @@ static const KeyTable framing_keys = {KEYS(framing_rows)};
 #define STRUCT SwitchSettings
 static const Key switch_rows[] = {
     MODEL,
+    MODEL_NAME,
     {"buffer", KEY_BYTES, FIELD(buffer), .min = "16KiB", BUFFER_BYTES, .unset_word = "auto",
      .help = "All packet memory, headroom included. `auto` is the headroom plus 40 us of all ports' traffic, "
              "counting at least 32 of the fastest"},
@@ -133,9 +153,10 @@ static const KeyTable switch_keys = {KEYS(switch_rows), .profiles = "models/swit
 #define STRUCT NicSettings
 static const Key nic_rows[] = {
     MODEL,
+    MODEL_NAME,
     {"mtu", KEY_MTU, FIELD(mtu), .min = "352", .max = "65535",
      .help = "Ethernet MTU. The RoCE MTU is the largest of 256 to 4096 that is at least 96 below it"},
-    {"port_rate", KEY_RATE, FIELD(port_rate), LINK_RATE, .unset_word = "none", .help = "Its fastest link; a faster one is refused"},
+    {"port_rate", KEY_RATE, FIELD(port_rate), LINK_RATE, .unset_word = "none", .help = "Its fastest link, or its planes together; more is refused"},
     {"payload", KEY_BYTES, FIELD(payload), .min = "64B", .max = "16000B", .instead_of = "mtu",
      .help = "The RoCE MTU itself, of any size"},
     {"latency", KEY_TIME, FIELD(latency), .max = "1ms", .help = "From a frame's last bit until the NIC acts on it"},
@@ -197,6 +218,8 @@ static const Key server_rows[] = {
      .help = "Neighbouring GPUs share them. `auto`, and the most, is one each"},
     {"nvlink", KEY_RATE, FIELD(nvlink), .min = "1Gbps", .max = "1000Tbps", .unset_word = "none",
      .help = "Each GPU's achieved rate to the others in its server, each way. With `none` they use PCIe"},
+    {"nvlink_domain", KEY_COUNT, FIELD(nvlink_domain), .min = "1", .max = "1024", .unset_word = "auto",
+     .help = "How many GPUs NVLink joins, in neighbouring servers. `auto` is those of one server"},
     {"nvlink_latency", KEY_TIME, FIELD(nvlink_latency), .max = "1ms", .help = "Added to each transfer between its GPUs"},
     {"nvls_efficiency", KEY_PROBABILITY, FIELD(nvls_efficiency), .min = "1%", .unset_word = "none",
      .help = "The share of `nvlink` that is left when NVSwitch sums and multicasts. With `none` it cannot"},
@@ -439,10 +462,12 @@ static const Key job_rows[] = {
     {"context_parallel", KEY_COUNT, FIELD(context_parallel), "1", "Tensor groups that split a sequence between them", PARALLEL},
     {"pipeline_parallel", KEY_COUNT, FIELD(pipeline_parallel), "1", "Stages; the ranks that are left make the data groups", PARALLEL},
     {"expert_parallel", KEY_COUNT, FIELD(expert_parallel), "1", "Ranks in an expert group: of a data group if they divide it, and otherwise neighbours", PARALLEL},
-    {"gpus", KEY_GPUS, FIELD(gpus), "all", "The ranks"},
+    {"gpus", KEY_GPUS, FIELD(gpus), "all", "The ranks", .instead_of = "servers"},
+    {"servers", KEY_COUNT, FIELD(servers), .min = "1", .max = "1048576", .help = "The job takes so many servers that no other job has"},
     {"placement", KEY_CHOICE, FIELD(placement), "packed",
-     "The order of its servers: by number, with neighbours on different leaves, or shuffled",
-     CHOICES("packed", "striped", "random")},
+     "The order of its servers: by number, with neighbours on different leaves, or shuffled. "
+     "`fragmented` shuffles them too, and draws its `servers` from anywhere instead of taking the first",
+     CHOICES("packed", "striped", "random", "fragmented")},
     {"topology_aware", KEY_FLAG, FIELD(topology_aware), "true", "With `false` the ranks are shuffled, and rings and trees ignore servers and rails"},
     {"queue_pairs", KEY_COUNT, FIELD(queue_pairs), "1", "For each connection; messages take them in turn",
      .min = "1", .max = "128"},
@@ -464,7 +489,7 @@ static const Key flow_rows[] = {
      CHOICES("listed", "permutation", "poisson")},
     {"name", KEY_TEXT, FIELD(name), .help = "`flow0`, `flow1` and so on by default"},
     {"from", KEY_GPUS, FIELD(from), .help = "Senders. Required when listed; otherwise all GPUs by default"},
-    {"to", KEY_GPUS, FIELD(to), .help = "Receivers. Required when listed; otherwise the senders by default"},
+    {"to", KEY_GPUS, FIELD(to), .help = "Receivers, such as `8-15`, `storage0-3` or `storage`. Required when listed; otherwise the senders by default"},
     {"size", KEY_BYTES, FIELD(size), .min = "1B", .instead_of = "duration", .only_for = ~BIT(PATTERN_POISSON),
      .help = "Of each flow"},
     {"duration", KEY_TIME, FIELD(duration), .min = "1ns",
@@ -499,6 +524,8 @@ static const Key fault_rows[] = {
      .help = "Where, or a list of nodes. A fault of links is then on all of theirs"},
     {"link", KEY_NAMES, FIELD(link), ON_LINKS, .help = "Its two ends: `leaf0-spine1` or `[leaf0, spine1]`"},
     {"count", KEY_COUNT, FIELD(count), PORT_COUNT, ON_LINKS, .help = "How many of several parallel links; all by default"},
+    {"fraction", KEY_PROBABILITY, FIELD(fraction), ON_LINKS, .instead_of = "node link count",
+     .help = "This share of the links between switches, to the nearest whole link, drawn by the seed"},
     {"at", KEY_TIME, FIELD(at), "0s", "When it begins"},
     {"for", KEY_TIME, FIELD(duration), "ever", "How long it lasts", .min = "1ns", .unset_word = "ever"},
     {"rate", KEY_RATE, FIELD(rate), LINK_RATE, .required = true, .only_for = BIT(FAULT_SLOW_NIC) | BIT(FAULT_SLOW_LINK),
@@ -567,6 +594,18 @@ static const Key trace_rows[] = {
 static const KeyTable trace_keys = {KEYS(trace_rows)};
 #undef STRUCT
 
+#define STRUCT PriceSettings
+static const Key price_rows[] = {
+    {"switch", KEY_PRICES, FIELD(sw), .help = "Of each switch: a number, or a map by its model or its ports' rate"},
+    {"optic", KEY_PRICES, FIELD(optic), .help = "Of each end of an optical link, with its share of the fibre: a number, or a map by rate"},
+    {"copper", KEY_PRICES, FIELD(copper), .help = "Of a whole copper link: a number, or a map by rate. Without it, every link is optical"},
+    {"copper_reach", KEY_LENGTH, FIELD(copper_reach), "3m", "Cables up to this length are copper", CABLE, .needs = "copper"},
+    {"nic", KEY_PRICES, FIELD(nic), .help = "Of each NIC: a number, or a map by its model or by the rate of all its ports together"},
+    {"gpu", KEY_PRICES, FIELD(gpu), .help = "Of each GPU, with its share of the server: a number, or a map by model"},
+};
+static const KeyTable price_keys = {KEYS(price_rows)};
+#undef STRUCT
+
 #define STRUCT Settings
 #define OVERRIDES \
     {"overrides", KEY_LIST, FIELD(overrides), .table = &override_keys, \
@@ -593,6 +632,8 @@ static const Key scenario_rows[] = {
     {"tcp", KEY_SECTION, FIELD(tcp), .table = &tcp_keys, .help = "For flows with `transport: tcp`"},
     {"qos", KEY_SECTION, FIELD(qos), .table = &qos_keys, .help = "How priorities share a port, on switches and NICs"},
     {"cc", KEY_SECTION, FIELD(cc), .table = &cc_keys, .help = "Congestion control"},
+    {"prices", KEY_SECTION, FIELD(prices), .table = &price_keys, .help = "What the parts cost, in any one currency"},
+    {"only_job", KEY_TEXT, FIELD(only_job), .help = "Runs just the job of this name and no flows, on the servers that it has among the others"},
     {"jobs", KEY_LIST, FIELD(jobs), .table = &job_keys, .help = "Collectives, all running at once"},
     {"flows", KEY_LIST, FIELD(flows), .table = &flow_keys, .help = "RDMA writes or TCP transfers, each on its own connection"},
     {"faults", KEY_LIST, FIELD(faults), .table = &fault_keys, .help = "What goes wrong, and when"},

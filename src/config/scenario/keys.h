@@ -25,6 +25,7 @@ typedef enum KeyType {
     KEY_GPUS,
     KEY_PRIORITIES,
     KEY_WEIGHTS,
+    KEY_PRICES,
     KEY_SIZES,
     KEY_FLOW_FILE,
     KEY_FLOW_CSV,

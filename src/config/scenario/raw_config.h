@@ -9,7 +9,8 @@ typedef struct RawConfig {
     Arena arena;
     Value *root;
     uint32_t top_layer;
-    Value notes; /* a list of texts that say what was skipped or assumed while reading */
+    bool may_lack_traffic; /* it is to be sized or written, and not run */
+    Value notes;           /* a list of texts that say what was skipped or assumed while reading */
 } RawConfig;
 
 /* Reads a YAML file, or a bundled scenario by name. The caller frees `raw` even on failure. */

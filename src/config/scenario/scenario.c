@@ -4,6 +4,7 @@
 #include "config/scenario/overrides.h"
 #include "config/scenario/steps.h"
 #include "core/base/file.h"
+#include "core/base/spelling.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -20,6 +21,11 @@ const Value *scenario_key(const Scenario *scenario, const char *path, ...)
     vsnprintf(whole, sizeof whole, path, arguments);
     va_end(arguments);
     return value_nearest(scenario->tree, whole);
+}
+
+const Value *scenario_job_key(const Scenario *scenario, const JobSettings *job)
+{
+    return scenario_key(scenario, "jobs.%td", job - scenario->settings.listed_jobs.items);
 }
 
 /* Of two keys that conflict, returns the one that was set later, which is the likelier mistake. */
@@ -92,11 +98,11 @@ static bool check_flow(const FlowSettings *flow, const Value *map, Error *error)
     return true;
 }
 
-static bool check_traffic(Scenario *scenario, Error *error)
+static bool check_traffic(Scenario *scenario, bool may_be_none, Error *error)
 {
     Settings *settings = &scenario->settings;
     Arena *arena = &scenario->arena;
-    if (!settings->jobs.count && !settings->flows.count)
+    if (!settings->jobs.count && !settings->flows.count && !may_be_none)
         return fail_at(scenario->tree, error, "there is no traffic; add jobs or flows");
     const Value *jobs = value_child(scenario->tree, "jobs"),
                 *flows = value_child(scenario->tree, "flows");
@@ -117,6 +123,26 @@ static bool check_traffic(Scenario *scenario, Error *error)
     }
     return (!jobs || check_names(scenario, jobs, error)) &&
            (!flows || check_names(scenario, flows, error));
+}
+
+static bool choose_jobs(Scenario *scenario, Error *error)
+{
+    Settings *settings = &scenario->settings;
+    settings->listed_jobs = settings->jobs;
+    if (!settings->only_job)
+        return true;
+    char names[300] = "";
+    for (size_t i = 0; i < settings->jobs.count; i++) {
+        word_list_add(names, sizeof names, settings->jobs.items[i].name);
+        if (strcmp(settings->jobs.items[i].name, settings->only_job) != 0)
+            continue;
+        settings->jobs.items += i;
+        settings->jobs.count = 1;
+        settings->flows.count = 0;
+        return true;
+    }
+    return fail_at(scenario_key(scenario, "only_job"), error, "no job has that name; %s%s",
+                   *names ? "choose from: " : "remove it", names);
 }
 
 static bool check_qos(const Scenario *scenario, Error *error)
@@ -145,11 +171,18 @@ static bool check_server(Scenario *scenario, Error *error)
     int64_t *gpus = &scenario->settings.topology.gpus_per_server;
     if (*gpus == UNSET)
         *gpus = server->gpus == UNSET ? 1 : server->gpus;
-    if (server->gpus != UNSET && *gpus > server->gpus)
+    if (server->gpus != UNSET && *gpus > max_i64(server->gpus, server->nvlink_domain))
         return fail_at(
             scenario_key(scenario, "topology.gpus_per_server"), error,
             "this server holds %d GPUs; use that many and more servers, or raise server.gpus",
             (int)server->gpus);
+    if (server->nvlink_domain == UNSET)
+        server->nvlink_domain = *gpus;
+    if (server->nvlink_domain % *gpus || (server->nvlink_domain > *gpus && server->nvlink == UNSET))
+        return fail_at(
+            scenario_later_key(scenario, "server.nvlink_domain", "topology.gpus_per_server"), error,
+            "an NVLink domain of %d GPUs needs server.nvlink, and whole servers of %d; change one",
+            (int)server->nvlink_domain, (int)*gpus);
     server->nics = server->nics == UNSET ? *gpus : min_i64(server->nics, *gpus);
     return server_internal_rate(server) != UNSET ||
            fail_at(
@@ -164,7 +197,8 @@ bool scenario_resolve(Scenario *scenario, const RawConfig *raw, Error *error)
     if (!scenario->tree)
         return fail_memory(error);
     return bind_map(&scenario->arena, &scenario_keys, scenario->tree, &scenario->settings, error) &&
-           name_after_file(scenario, error) && check_traffic(scenario, error) &&
+           name_after_file(scenario, error) &&
+           check_traffic(scenario, raw->may_lack_traffic, error) && choose_jobs(scenario, error) &&
            check_server(scenario, error) && check_qos(scenario, error) &&
            check_measure(scenario, error) &&
            overrides_prepare(scenario->tree, &scenario->settings, error);

@@ -19,3 +19,6 @@ void scenario_free(Scenario *scenario);
 /* Returns the value at a dotted path or, if there is none, its nearest ancestor, so that `fail_at`
  * can say where the key was written. `path` is a printf format. */
 const Value *scenario_key(const Scenario *scenario, const char *path, ...) PRINTF_LIKE(2);
+
+/* A job's entry in the list `jobs`. */
+const Value *scenario_job_key(const Scenario *scenario, const JobSettings *job);

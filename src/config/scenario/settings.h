@@ -7,10 +7,13 @@
 /* A number or choice that was left out, or given as `auto` or `none`. */
 #define UNSET (-1)
 
-enum { PRIORITIES = 8, MAX_GPUS = 1 << 20 };
+enum { PRIORITIES = 8, MAX_GPUS = 1 << 20, MAX_STORAGE_NODES = 1 << 16, MAX_PLANES = 8 };
 
 typedef uint8_t PriorityMask;
-typedef LIST(uint32_t) GpuSet; /* empty if left out */
+/* Empty if left out. As a scenario writes it, storage node n is FIRST_STORAGE + n, until
+ * gpu_lookup.h gives it the fabric's number. */
+typedef LIST(uint32_t) GpuSet;
+enum { FIRST_STORAGE = 2 * MAX_GPUS, ALL_STORAGE = 3 * MAX_GPUS };
 typedef LIST(const char *) NameList;
 
 #define FOR_EACH_BIT(bit, mask)                                                                    \
@@ -81,15 +84,15 @@ enum {
 enum { SHARDING_OPTIMIZER, SHARDING_NONE, SHARDING_FULL };
 enum { RECOMPUTE_NONE, RECOMPUTE_SELECTIVE, RECOMPUTE_FULL };
 enum { PRECISION_BF16, PRECISION_FP8 };
-enum { PLACEMENT_PACKED, PLACEMENT_STRIPED, PLACEMENT_RANDOM };
+enum { PLACEMENT_PACKED, PLACEMENT_STRIPED, PLACEMENT_RANDOM, PLACEMENT_FRAGMENTED };
 enum { PATTERN_LISTED, PATTERN_PERMUTATION, PATTERN_POISSON };
 enum { TIER_GPU, TIER_LEAF, TIER_SPINE, TIER_CORE };
 
 typedef struct LinkSettings {
-    const char *a, *b;
+    const char *a, *b, *a_port, *b_port;
     Rate rate;
     Time delay;
-    double loss;
+    double cable, loss;
     int64_t count;
 } LinkSettings;
 
@@ -100,14 +103,15 @@ typedef struct NodeSettings {
 
 typedef struct TopologySettings {
     int kind, overlay;
-    int64_t servers, gpus_per_server;
+    int64_t servers, gpus_per_server, storage_nodes, planes;
     Rate link_rate, uplink_rate;
     Time link_delay;
-    double cable, link_loss;
+    double cable, uplink_cable, link_loss;
     int64_t leaf_downlinks, leaf_uplinks, spines, tiers, leaves_per_pod, switches;
     double oversubscription, core_oversubscription;
     LIST(LinkSettings) links;
     LIST(NodeSettings) nodes;
+    NameList gpu_names, storage_names;
 } TopologySettings;
 
 typedef struct Framing {
@@ -116,6 +120,7 @@ typedef struct Framing {
 } Framing;
 
 typedef struct SwitchSettings {
+    const char *name;
     Bytes buffer, mtu;
     int64_t ports, breakout;
     Rate port_rate;
@@ -126,6 +131,7 @@ typedef struct SwitchSettings {
 } SwitchSettings;
 
 typedef struct NicSettings {
+    const char *name;
     Rate port_rate;
     Bytes mtu, payload, window;
     Time latency, ack_timeout, reorder_timeout, cnp_delay, stall_timeout;
@@ -189,7 +195,7 @@ typedef struct GpuSettings {
 
 typedef struct ServerSettings {
     GpuSettings gpu;
-    int64_t gpus, nics;
+    int64_t gpus, nics, nvlink_domain;
     Rate nvlink, pcie, channel_rate, reduce_rate;
     int nic_locality;
     double remote_share, nvls_efficiency;
@@ -278,7 +284,7 @@ typedef struct JobSettings {
     int64_t tensor_parallel, context_parallel, pipeline_parallel, expert_parallel;
     int placement;
     GpuSet gpus;
-    int64_t queue_pairs, priority, iterations;
+    int64_t servers, queue_pairs, priority, iterations;
     bool pxn, topology_aware;
     Time start;
 } JobSettings;
@@ -326,7 +332,7 @@ typedef struct FaultSettings {
     int64_t count;
     Time at, duration, reroute_after;
     Rate rate;
-    double factor, probability;
+    double factor, probability, fraction;
     GpuSet to;
     const char *via;
 } FaultSettings;
@@ -348,8 +354,19 @@ typedef struct TraceSettings {
     int64_t capture_frames, ranks, operations;
 } TraceSettings;
 
+typedef struct Price {
+    const char *model; /* or a rate, as text; NULL if the price is for any part of its kind */
+    double each;
+} Price;
+typedef LIST(Price) PriceList; /* empty if left out */
+
+typedef struct PriceSettings {
+    PriceList sw, optic, copper, nic, gpu;
+    double copper_reach;
+} PriceSettings;
+
 typedef struct Settings {
-    const char *name, *description;
+    const char *name, *description, *only_job;
     int64_t seed;
     Time stop;
     Span measure;
@@ -362,7 +379,9 @@ typedef struct Settings {
     TcpSettings tcp;
     QosSettings qos;
     CcSettings cc;
-    LIST(JobSettings) jobs;
+    PriceSettings prices;
+    LIST(JobSettings) jobs,
+        listed_jobs; /* those that run, and all, which `only_job` makes differ */
     LIST(FlowSettings) flows;
     LIST(FaultSettings) faults;
     LIST(Override) overrides;

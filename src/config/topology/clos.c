@@ -9,10 +9,12 @@
  * rail is a pod. */
 typedef struct Clos {
     bool by_rail, is_rail_only;
+    bool has_auto_spines;
     int64_t downlinks, leaves, uplinks;
+    int64_t storage_leaves; /* the last of the leaves */
     int64_t pods, leaves_per_pod, spines_per_pod;
-    /* Spine n of every pod connects to the cores of plane n. */
-    int64_t spine_uplinks, cores_per_plane;
+    /* Spine n of every pod connects to the cores of group n. */
+    int64_t spine_uplinks, cores_per_group;
     uint32_t first_leaf, first_spine, first_core;
 } Clos;
 
@@ -52,8 +54,39 @@ static bool plan_leaves(const Wiring *wiring, Clos *clos)
         return false;
     clos->leaves = clos->by_rail ? divide_up(fabric->servers, clos->downlinks) * rails
                                  : divide_up(fabric->servers * rails, clos->downlinks);
+    clos->storage_leaves = divide_up(fabric->endpoints - fabric->gpus, clos->downlinks);
+    clos->leaves += clos->storage_leaves;
     clos->pods = clos->is_rail_only ? rails : 1;
     clos->leaves_per_pod = clos->leaves / clos->pods;
+    return true;
+}
+
+static int64_t spine_uplinks_for(const TopologySettings *settings, double downlinks)
+{
+    if (settings->tiers != 3)
+        return 0;
+    return max_i64(
+        1, llround(downlinks /
+                   (settings->core_oversubscription > 0 ? settings->core_oversubscription : 1)));
+}
+
+/* If even one link from each leaf is too many, the port budget reports that later. */
+static bool choose_fewest_spines(const Wiring *wiring, Clos *clos)
+{
+    const TopologySettings *settings = wiring->settings;
+    int64_t most = port_budget_links(&wiring->scenario->settings, TIER_SPINE),
+            leaves =
+                settings->tiers == 3 ? max_i64(settings->leaves_per_pod, 1) : clos->leaves_per_pod;
+    if (most == UNSET)
+        return fail_topology(wiring, "spines",
+                             "`auto` needs a switch with a port count; name a switch.model, set "
+                             "switch.ports, or give a number");
+    for (clos->spines_per_pod = 1; clos->spines_per_pod < clos->uplinks; clos->spines_per_pod++)
+        if (leaves * divide_up(clos->uplinks, clos->spines_per_pod) +
+                spine_uplinks_for(settings, (double)(leaves * clos->uplinks) /
+                                                (double)clos->spines_per_pod) <=
+            most)
+            break;
     return true;
 }
 
@@ -69,6 +102,10 @@ static bool plan_spines(const Wiring *wiring, Clos *clos)
                         : max_i64(1, llround(down / settings->oversubscription));
     clos->spines_per_pod = settings->spines == UNSET ? clos->uplinks : settings->spines;
     wiring->fabric->oversubscription = down / (double)clos->uplinks;
+    clos->has_auto_spines = settings->spines == UNSET &&
+                            value_child(scenario_key(wiring->scenario, "topology"), "spines");
+    if (clos->has_auto_spines)
+        return choose_fewest_spines(wiring, clos);
     if (clos->spines_per_pod > clos->uplinks)
         return fail_topology(wiring, "spines",
                              "a leaf has %d uplinks, so it cannot reach %d spines; "
@@ -103,16 +140,17 @@ static bool plan_cores(const Wiring *wiring, Clos *clos)
     clos->pods = divide_up(clos->leaves, clos->leaves_per_pod);
 
     double down = (double)(clos->leaves_per_pod * clos->uplinks) / (double)clos->spines_per_pod;
-    clos->spine_uplinks = max_i64(
-        1, llround(down /
-                   (settings->core_oversubscription > 0 ? settings->core_oversubscription : 1)));
+    clos->spine_uplinks = spine_uplinks_for(settings, down);
     wiring->fabric->core_oversubscription = down / (double)clos->spine_uplinks;
-    /* The fewest cores that share a spine's uplinks evenly and have no more ports than a spine. */
-    int64_t spine_ports = llround(down) + clos->spine_uplinks;
-    clos->cores_per_plane =
+    /* The fewest cores that share a spine's uplinks evenly and have no more ports than a spine uses
+     * or, with `spines: auto`, than their model has. */
+    int64_t spine_ports = llround(down) + clos->spine_uplinks,
+            core_ports = port_budget_links(&wiring->scenario->settings, TIER_CORE);
+    spine_ports = clos->has_auto_spines && core_ports != UNSET ? core_ports : spine_ports;
+    clos->cores_per_group =
         min_i64(divide_up(clos->pods * clos->spine_uplinks, spine_ports), clos->spine_uplinks);
-    while (clos->spine_uplinks % clos->cores_per_plane)
-        clos->cores_per_plane++;
+    while (clos->spine_uplinks % clos->cores_per_group)
+        clos->cores_per_group++;
     return true;
 }
 
@@ -123,7 +161,7 @@ static bool add_tiers(Wiring *wiring, Clos *clos)
     clos->first_core = clos->first_spine + (uint32_t)(clos->pods * clos->spines_per_pod);
     return wiring_add_switches(wiring, "leaf", clos->leaves) &&
            wiring_add_switches(wiring, "spine", clos->pods * clos->spines_per_pod) &&
-           wiring_add_switches(wiring, "core", clos->spines_per_pod * clos->cores_per_plane);
+           wiring_add_switches(wiring, "core", clos->spines_per_pod * clos->cores_per_group);
 }
 
 /* Spreads `links` links from one switch over `count` others that start at `first`. */
@@ -143,20 +181,23 @@ static bool add_links(Wiring *wiring, const Clos *clos)
     const Fabric *fabric = wiring->fabric;
     int64_t rails = fabric->nics_per_server;
     if (!wiring_check_link_count(wiring,
-                                 (double)(fabric->servers * rails + clos->leaves * clos->uplinks +
+                                 (double)(fabric->servers * rails + fabric->endpoints -
+                                          fabric->gpus + clos->leaves * clos->uplinks +
                                           clos->pods * clos->spines_per_pod * clos->spine_uplinks)))
         return false;
-    if (!routes_check_size(fabric, (int64_t)wiring->switch_names.count, clos->leaves,
-                           wiring->error)) {
+    if (!routes_check_size(fabric, (int64_t)wiring->switch_names.count * fabric->planes,
+                           clos->leaves, wiring->error)) {
         value_locate(scenario_key(wiring->scenario, "topology"), true, wiring->error);
         return false;
     }
-    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
+    for (uint32_t gpu = 0; gpu < fabric->endpoints; gpu++) {
         if (fabric_nic_of(fabric, gpu) != gpu)
             continue;
         int64_t server = fabric_server_of(fabric, gpu), rail = fabric_rail_of(fabric, gpu);
-        int64_t leaf = clos->by_rail ? server / clos->downlinks * rails + rail
-                                     : (server * rails + rail) / clos->downlinks;
+        int64_t leaf = gpu >= fabric->gpus ? clos->leaves - clos->storage_leaves +
+                                                 (gpu - fabric->gpus) / clos->downlinks
+                       : clos->by_rail ? server / clos->downlinks * rails + rail
+                                       : (server * rails + rail) / clos->downlinks;
         Link link = wiring_default_link(wiring, gpu, clos->first_leaf + (uint32_t)leaf,
                                         wiring->settings->link_rate);
         if (!wiring_add_link(wiring, link))
@@ -169,9 +210,9 @@ static bool add_links(Wiring *wiring, const Clos *clos)
             return false;
     }
     for (int64_t spine = 0; spine < clos->pods * clos->spines_per_pod; spine++) {
-        int64_t plane = spine % clos->spines_per_pod;
+        int64_t group = spine % clos->spines_per_pod;
         if (!fan_out(wiring, clos->first_spine + spine, clos->spine_uplinks,
-                     clos->first_core + plane * clos->cores_per_plane, clos->cores_per_plane))
+                     clos->first_core + group * clos->cores_per_group, clos->cores_per_group))
             return false;
     }
     return true;

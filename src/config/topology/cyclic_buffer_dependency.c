@@ -52,19 +52,19 @@ static bool add_destination(Graph *graph, uint32_t group)
     const Fabric *fabric = routes->fabric;
     uint32_t queued = 0;
     for (uint32_t i = 0; i < fabric->switches; i++)
-        if (fabric->devices[fabric->gpus + i].height == TIER_LEAF)
+        if (fabric->devices[fabric->endpoints + i].height == TIER_LEAF)
             graph->reached_for[graph->queue[queued++] = i] = group + 1;
     for (uint32_t i = 0; i < queued; i++) {
-        uint32_t device = fabric->gpus + graph->queue[i];
+        uint32_t device = fabric->endpoints + graph->queue[i];
         RouteEntry entry = routes_of_switch(routes, device)[group];
         for (uint32_t n = 0; entry.first > NO_ROUTE && n < entry.count; n++) {
             uint32_t port =
                 fabric->devices[device].first_port + routes->ports.items[entry.first + n];
             uint32_t peer = fabric_peer_device(fabric, port);
-            if (peer < fabric->gpus)
+            if (peer < fabric->endpoints)
                 continue;
-            if (graph->reached_for[peer - fabric->gpus] != group + 1)
-                graph->reached_for[graph->queue[queued++] = peer - fabric->gpus] = group + 1;
+            if (graph->reached_for[peer - fabric->endpoints] != group + 1)
+                graph->reached_for[graph->queue[queued++] = peer - fabric->endpoints] = group + 1;
             RouteEntry onward = routes_of_switch(routes, peer)[group];
             if (onward.first > NO_ROUTE && fabric->ports[port].ever_lossless & graph->priorities &&
                 !add_edge(graph, port, onward))

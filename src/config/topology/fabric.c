@@ -7,8 +7,7 @@
 
 uint32_t fabric_first_port_of_node(const Fabric *fabric, uint32_t node)
 {
-    uint32_t device = node < fabric->servers ? node * fabric->gpus_per_server
-                                             : fabric->gpus + node - fabric->servers;
+    uint32_t device = fabric_first_device_of_node(fabric, node);
     return device < fabric_device_count(fabric) ? fabric->devices[device].first_port
                                                 : fabric->port_count;
 }
@@ -18,7 +17,8 @@ uint32_t fabric_find_device(const Fabric *fabric, const char *name)
     uint32_t gpu;
     if (gpu_name_parse(name, &gpu))
         return gpu < fabric->gpus ? gpu : NO_DEVICE;
-    for (uint32_t device = fabric->gpus; device < fabric_device_count(fabric); device++)
+    for (uint32_t device = fabric->has_gpu_names ? 0 : fabric->gpus;
+         device < fabric_device_count(fabric); device++)
         if (!strcasecmp(fabric->devices[device].name, name))
             return device;
     return NO_DEVICE;

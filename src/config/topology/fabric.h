@@ -6,10 +6,12 @@
 #include "config/scenario/value_tree.h"
 #include "core/base/arena.h"
 
+#define TIME_PER_METRE (5 * NANOSECOND)
 #define NO_PORT UINT32_MAX
 #define NO_DEVICE UINT32_MAX
 
-/* A device is either a switch, or a GPU together with its NIC if it has one. */
+/* A device is a switch or an endpoint. An endpoint is a GPU together with its NIC if it has one, or
+ * a storage node. */
 typedef struct Device {
     const char *name;
     uint32_t first_port, port_count;
@@ -27,11 +29,18 @@ typedef struct FabricPort {
     const DeviceSettings *settings; /* after overrides, with the defaults for its rate */
     /* The priorities that are lossless at the start or after any change, and so need headroom. */
     PriorityMask ever_lossless;
+    const char *name; /* the user's, or NULL */
 } FabricPort;
 
 typedef struct Fabric {
     uint32_t gpus, gpus_per_server, nics_per_server, servers, switches, port_count;
-    Device *devices;                                /* the GPUs, then the switches */
+    uint32_t endpoints; /* the GPUs, then the storage nodes */
+    /* A host is an NVLink domain, which is usually one server, or a storage node. The last domain
+     * may be partly filled. */
+    uint32_t hosts, domains, gpus_per_domain;
+    uint32_t planes; /* with more than one, a NIC's port n is in plane n */
+    bool has_gpu_names;
+    Device *devices;                                /* the endpoints, then the switches */
     FabricPort *ports;                              /* device by device */
     double oversubscription, core_oversubscription; /* as built; NAN where there is none */
     Framing framing;
@@ -46,7 +55,7 @@ typedef struct Fabric {
 
 static inline uint32_t fabric_device_count(const Fabric *fabric)
 {
-    return fabric->gpus + fabric->switches;
+    return fabric->endpoints + fabric->switches;
 }
 
 static inline uint32_t fabric_peer_device(const Fabric *fabric, uint32_t port)
@@ -57,6 +66,12 @@ static inline uint32_t fabric_peer_device(const Fabric *fabric, uint32_t port)
 static inline int device_tier(const Device *device)
 {
     return (int)min_i64(device->height, TIER_CORE);
+}
+
+static inline uint32_t fabric_host_of(const Fabric *fabric, uint32_t endpoint)
+{
+    return endpoint < fabric->gpus ? endpoint / fabric->gpus_per_domain
+                                   : fabric->domains + endpoint - fabric->gpus;
 }
 
 static inline uint32_t fabric_server_of(const Fabric *fabric, uint32_t gpu)
@@ -70,10 +85,19 @@ static inline uint32_t fabric_rail_of(const Fabric *fabric, uint32_t gpu)
     return gpu % fabric->gpus_per_server * fabric->nics_per_server / fabric->gpus_per_server;
 }
 
+/* Which of its NVLink domain's NICs a GPU uses. NICs with the same number are on the same rail. */
+static inline uint32_t fabric_nic_in_domain(const Fabric *fabric, uint32_t gpu)
+{
+    return fabric_server_of(fabric, gpu % fabric->gpus_per_domain) * fabric->nics_per_server +
+           fabric_rail_of(fabric, gpu);
+}
+
 /* Returns the GPU that owns the NIC which `gpu` uses. The owner is the first of the GPUs that share
- * the NIC. */
+ * the NIC. A storage node has its own. */
 static inline uint32_t fabric_nic_of(const Fabric *fabric, uint32_t gpu)
 {
+    if (gpu >= fabric->gpus)
+        return gpu;
     return gpu - gpu % fabric->gpus_per_server +
            (uint32_t)divide_up((int64_t)fabric_rail_of(fabric, gpu) * fabric->gpus_per_server,
                                fabric->nics_per_server);
@@ -81,8 +105,8 @@ static inline uint32_t fabric_nic_of(const Fabric *fabric, uint32_t gpu)
 
 static inline Bytes fabric_overlay_on(const Fabric *fabric, uint32_t port)
 {
-    return fabric->ports[port].device >= fabric->gpus &&
-                   fabric_peer_device(fabric, port) >= fabric->gpus
+    return fabric->ports[port].device >= fabric->endpoints &&
+                   fabric_peer_device(fabric, port) >= fabric->endpoints
                ? fabric->overlay_bytes
                : 0;
 }
@@ -94,12 +118,18 @@ static inline Rate fabric_usable_rate(const Fabric *fabric, uint32_t port)
                    fabric->ports[fabric->ports[port].peer].host_rate);
 }
 
-/* Returns a device's node. A node is the engine's unit of simulation: a whole server or a switch.
- * Servers are numbered first. */
+/* Returns a device's node. A node is the engine's unit of simulation: a host or a switch. Hosts are
+ * numbered first. */
 static inline uint32_t fabric_node_of(const Fabric *fabric, uint32_t device)
 {
-    return device < fabric->gpus ? fabric_server_of(fabric, device)
-                                 : fabric->servers + device - fabric->gpus;
+    return device < fabric->endpoints ? fabric_host_of(fabric, device)
+                                      : fabric->hosts + device - fabric->endpoints;
+}
+
+static inline uint32_t fabric_first_device_of_node(const Fabric *fabric, uint32_t node)
+{
+    return node < fabric->domains ? node * fabric->gpus_per_domain
+                                  : fabric->gpus + node - fabric->domains;
 }
 
 /* A node's ports are numbered consecutively from this one. For the node after the last, returns the

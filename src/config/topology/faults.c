@@ -1,5 +1,8 @@
 #include "config/topology/faults.h"
 
+#include "core/base/random.h"
+
+#include <gsl/gsl_randist.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +14,8 @@ typedef struct Resolver {
     Fabric *fabric;
     const FaultSettings *settings;
     const Value *key;
+    int64_t seed;
+    size_t draws;          /* how many faults so far have drawn their links */
     ARRAY(uint32_t) ports; /* or, for a slow GPU, GPUs */
     Error *error;
 } Resolver;
@@ -91,10 +96,13 @@ static bool add_route(Resolver *resolver, uint32_t device)
                        "name the GPUs that the route is for, such as 0-7");
     for (size_t i = 0; i < settings->to.count; i++) {
         uint32_t to = settings->to.items[i];
+        if (to >= FIRST_STORAGE)
+            return fail_at(value_child(resolver->key, "to"), resolver->error,
+                           "a static route leads to GPUs; name those");
         if (to >= fabric->gpus)
             return fail_at(value_child(resolver->key, "to"), resolver->error,
                            "there is no GPU %u; choose from 0 to %u", to, fabric->gpus - 1);
-        if (via < fabric->gpus && via != to)
+        if (via < fabric->endpoints && via != to)
             return fail_at(value_child(resolver->key, "via"), resolver->error,
                            "GPUs do not forward; name a switch");
     }
@@ -107,11 +115,14 @@ static bool add_node(Resolver *resolver, const char *name)
     uint32_t device;
     if (!find_node(resolver, "node", name, &device))
         return false;
-    bool is_gpu = device < resolver->fabric->gpus;
+    bool is_gpu = device < resolver->fabric->endpoints;
     if (is_gpu ? kind == FAULT_ROUTE : kind <= FAULT_SLOW_GPU)
         return fail_at(value_child(resolver->key, "node"), resolver->error,
                        "%.100s is %s; this kind of fault is for %s", name,
                        is_gpu ? "a GPU" : "a switch", is_gpu ? "a switch" : "a GPU, such as gpu0");
+    if (kind == FAULT_SLOW_GPU && device >= resolver->fabric->gpus)
+        return fail_at(value_child(resolver->key, "node"), resolver->error,
+                       "%.100s has no GPU; name one, such as gpu0", name);
     if (kind == FAULT_SLOW_GPU)
         return array_push(&resolver->ports, device) || fail_memory(resolver->error);
     return kind == FAULT_ROUTE
@@ -120,14 +131,43 @@ static bool add_node(Resolver *resolver, const char *name)
                            NO_DEVICE, UNSET);
 }
 
+/* With the same seed, a larger fraction takes the same links and more. */
+static bool draw_links(Resolver *resolver)
+{
+    const Fabric *fabric = resolver->fabric;
+    for (uint32_t port = fabric_first_port_of_node(fabric, fabric->hosts);
+         port < fabric->port_count; port++)
+        if (fabric->ports[port].peer > port && !array_push(&resolver->ports, port))
+            return fail_memory(resolver->error);
+    size_t links = resolver->ports.count,
+           drawn = (size_t)llround(resolver->settings->fraction * (double)links);
+    if (!links)
+        return fail_at(value_child(resolver->key, "fraction"), resolver->error,
+                       "the fabric has no links between switches; name a link or a node");
+    gsl_rng *rng = array_reserve(&resolver->ports, 2 * drawn)
+                       ? random_stream(resolver->seed, RANDOM_FAULTS, resolver->draws++)
+                       : NULL;
+    if (!rng)
+        return fail_memory(resolver->error);
+    uint32_t *ports = resolver->ports.items;
+    gsl_ran_shuffle(rng, ports, links, sizeof *ports);
+    gsl_rng_free(rng);
+    for (size_t i = 0; i < drawn; i++)
+        ports[drawn + i] = fabric->ports[ports[i]].peer;
+    resolver->ports.count = 2 * drawn;
+    return true;
+}
+
 static bool find_ports(Resolver *resolver)
 {
     const FaultSettings *settings = resolver->settings;
+    if (settings->fraction >= 0)
+        return draw_links(resolver);
     if (settings->link.count)
         return add_link(resolver);
     if (!settings->nodes.count)
         return fail_at(resolver->key, resolver->error, "say where it is, with node%s",
-                       is_of_links(settings->kind) ? " or link" : "");
+                       is_of_links(settings->kind) ? ", link or fraction" : "");
     for (size_t i = 0; i < settings->nodes.count; i++)
         if (!add_node(resolver, settings->nodes.items[i]))
             return false;
@@ -169,7 +209,8 @@ bool faults_resolve(Faults *faults, Fabric *fabric, const Scenario *scenario, Er
 {
     size_t count = scenario->settings.faults.count;
     *faults = (Faults){arena_array(&fabric->arena, Fault, count)};
-    Resolver resolver = {fabric, .key = scenario_key(scenario, "faults.0"), .error = error};
+    Resolver resolver = {fabric, .key = scenario_key(scenario, "faults.0"),
+                         .seed = scenario->settings.seed, .error = error};
     bool ok = faults->items || fail_memory(error);
     for (; ok && faults->count < count; faults->count++, resolver.key = resolver.key->next) {
         Fault *fault = &faults->items[faults->count];

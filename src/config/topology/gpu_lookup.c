@@ -7,20 +7,35 @@ bool gpu_lookup_check(const Fabric *fabric, uint32_t gpu, Error *error)
                       fabric->gpus - 1);
 }
 
+static bool find_endpoint(const Fabric *fabric, uint32_t written, uint32_t *endpoint, Error *error)
+{
+    *endpoint = written < FIRST_STORAGE ? written : fabric->gpus + written - FIRST_STORAGE;
+    if (written < FIRST_STORAGE)
+        return gpu_lookup_check(fabric, written, error);
+    return *endpoint < fabric->endpoints ||
+           fail_input(error, "there is no storage%u; raise topology.storage_nodes",
+                      written - FIRST_STORAGE);
+}
+
 bool gpu_lookup_resolve(Arena *arena, const Fabric *fabric, GpuSet written, const Value *key,
                         GpuSet *gpus, Error *error)
 {
-    gpus->count = written.count ? written.count : fabric->gpus;
+    bool is_all_storage = written.count && written.items[0] == ALL_STORAGE;
+    gpus->count = is_all_storage  ? (size_t)max_i64(fabric->endpoints - fabric->gpus, 1)
+                  : written.count ? written.count
+                                  : fabric->gpus;
     gpus->items = arena_array(arena, uint32_t, gpus->count);
     if (!gpus->items)
         return fail_memory(error);
-    uint32_t highest = 0;
-    for (uint32_t i = 0; i < gpus->count; i++) {
-        gpus->items[i] = written.count ? written.items[i] : i;
-        highest = (uint32_t)max_i64(highest, gpus->items[i]);
-    }
-    if (gpu_lookup_check(fabric, highest, error))
-        return true;
-    value_locate(key, true, error);
-    return false;
+    /* Backwards, so that an error names the end of a range. */
+    for (uint32_t i = (uint32_t)gpus->count; i--;)
+        if (!find_endpoint(fabric,
+                           is_all_storage  ? FIRST_STORAGE + i
+                           : written.count ? written.items[i]
+                                           : i,
+                           &gpus->items[i], error)) {
+            value_locate(key, true, error);
+            return false;
+        }
+    return true;
 }

@@ -1,5 +1,6 @@
 #include "config/topology/port_budget.h"
 
+#include "config/scenario/overrides.h"
 #include "config/topology/topology_kinds.h"
 
 #include <math.h>
@@ -11,6 +12,21 @@ int64_t port_budget_breakout(const SwitchSettings *model, Rate rate)
     while (2 * split <= model->breakout && 2 * split * rate <= model->port_rate)
         split *= 2;
     return split;
+}
+
+int64_t port_budget_links(const Settings *settings, int tier)
+{
+    DeviceSettings device = settings->device;
+    DeviceMask applied;
+    Rate rate = uplink_rate_of(&settings->topology);
+    for (size_t i = 0; i < settings->overrides.count; i++) {
+        const Override *override = &settings->overrides.items[i];
+        if (!override->nodes.count && (override->tier == UNSET || override->tier == tier) &&
+            (override->link_rate == UNSET || override->link_rate == rate))
+            override_apply(override, &device, &applied);
+    }
+    return device.sw.ports == UNSET ? UNSET
+                                    : device.sw.ports * port_budget_breakout(&device.sw, rate);
 }
 
 static int64_t ports_for(const SwitchSettings *model, int64_t links, Rate rate)
@@ -101,8 +117,15 @@ bool port_budget_check(const Fabric *fabric, const Scenario *scenario, Error *er
 {
     for (const FabricPort *port = fabric->ports; port < fabric->ports + fabric->port_count;
          port++) {
-        bool is_nic = port->device < fabric->gpus;
+        bool is_nic = port->device < fabric->endpoints;
         Rate max_rate = is_nic ? port->settings->nic.port_rate : port->settings->sw.port_rate;
+        if (is_nic && fabric->planes > 1 && max_rate != UNSET &&
+            port->rate * fabric->planes > max_rate)
+            return fail_at(scenario_key(scenario, "topology.planes"), error,
+                           "%u planes of %s are more than the %s of a NIC; lower "
+                           "topology.link_rate, or raise nic.port_rate",
+                           fabric->planes, format_rate((double)port->rate).text,
+                           format_rate((double)max_rate).text);
         if (max_rate != UNSET && port->rate > max_rate)
             return fail_at(scenario_key(scenario, "topology"), error,
                            "%.100s has a link of %s, and its ports reach %s; slow the link, or "
@@ -110,7 +133,7 @@ bool port_budget_check(const Fabric *fabric, const Scenario *scenario, Error *er
                            fabric->devices[port->device].name, format_rate((double)port->rate).text,
                            format_rate((double)max_rate).text, is_nic ? "nic" : "switch");
     }
-    for (const Device *sw = &fabric->devices[fabric->gpus];
+    for (const Device *sw = &fabric->devices[fabric->endpoints];
          sw < &fabric->devices[fabric_device_count(fabric)]; sw++) {
         int64_t ports = fabric->ports[sw->first_port].settings->sw.ports;
         if (ports != UNSET && ports_needed(fabric, sw) > ports)

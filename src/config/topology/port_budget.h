@@ -9,6 +9,10 @@
  * only into links of the same rate. */
 int64_t port_budget_breakout(const SwitchSettings *model, Rate rate);
 
+/* Returns how many links at the uplinks' rate fit a switch of `tier`, with the overrides for that
+ * tier. Returns UNSET if it has no port count. */
+int64_t port_budget_links(const Settings *settings, int tier);
+
 /* Returns the most NICs that a leaf of the general switch model can connect, leaving room for the
  * uplinks that they need at `oversubscription` (or for `topology.leaf_uplinks`, if that is UNSET).
  * The result is a multiple of `unit` if at least `unit` fit, and 0 if none fit. */

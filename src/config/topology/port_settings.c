@@ -175,7 +175,7 @@ static bool check_credits(const Assignment *assignment, const FabricPort *port)
 static void compute_settings(Assignment *assignment, const FabricPort *port, DeviceSettings *device)
 {
     const Settings *settings = &assignment->scenario->settings;
-    bool is_nic = port->device < assignment->fabric->gpus;
+    bool is_nic = port->device < assignment->fabric->endpoints;
     DeviceMask applied = {0};
     memcpy(device, &settings->device, sizeof *device);
     for (size_t i = 0; i < settings->overrides.count; i++)
@@ -233,7 +233,7 @@ static bool assign_ports(Assignment *assignment)
         if (!previous)
             return fail_memory(assignment->error);
         if (!check_credits(assignment, port) ||
-            (port->device >= fabric->gpus && !check_thresholds(assignment, port)))
+            (port->device >= fabric->endpoints && !check_thresholds(assignment, port)))
             return false;
     }
     return true;

@@ -21,11 +21,12 @@ typedef struct Search {
     uint32_t *lone_hop;    /* by port: where Routes.ports has a list of it alone, or 0 */
 } Search;
 
+/* Whether a GPU has one link in each plane, which all reach their leaves by the same port. */
 static bool is_single_homed(const Fabric *fabric, uint32_t gpu)
 {
     const Device *device = &fabric->devices[gpu];
-    return device->port_count == 1 &&
-           fabric_peer_device(fabric, device->first_port) >= fabric->gpus;
+    return device->port_count == fabric->planes &&
+           fabric_peer_device(fabric, device->first_port) >= fabric->endpoints;
 }
 
 /* Gives each GPU its address, and stores one representative GPU of each destination group in
@@ -35,13 +36,20 @@ static void group_destinations(const Search *search, const Faults *faults, uint3
     Routes *routes = search->routes;
     uint32_t *group_of_leaf = search->queue;
     const Fabric *fabric = routes->fabric;
-    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++)
+    for (uint32_t gpu = 0; gpu < fabric->endpoints; gpu++)
         search->shares_group[gpu] = is_single_homed(fabric, gpu);
     for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++)
         for (size_t i = 0; i < fault->settings->to.count; i++)
             search->shares_group[fault->settings->to.items[i]] = false;
+    /* Switches must route round a failed link to a GPU that has others. */
+    for (const Fault *fault = faults->items; fault < faults->items + faults->count; fault++)
+        for (size_t i = 0; fabric->planes > 1 && fault->settings->kind == FAULT_LINK_DOWN &&
+                           i < fault->ports.count;
+             i++)
+            if (fabric->ports[fault->ports.items[i]].device < fabric->endpoints)
+                search->shares_group[fabric->ports[fault->ports.items[i]].device] = false;
     memset(group_of_leaf, 0xff, fabric_device_count(fabric) * sizeof *group_of_leaf);
-    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++) {
+    for (uint32_t gpu = 0; gpu < fabric->endpoints; gpu++) {
         uint32_t anchor = gpu;
         if (search->shares_group[gpu]) {
             uint32_t far_end = fabric->ports[fabric->devices[gpu].first_port].peer;
@@ -87,7 +95,7 @@ static bool route_group(Search *search, uint32_t group, uint32_t gpu)
     Routes *routes = search->routes;
     const Fabric *fabric = routes->fabric;
     uint16_t *distance = search->distance;
-    memset(distance + fabric->gpus, 0, fabric->switches * sizeof *distance);
+    memset(distance + fabric->endpoints, 0, fabric->switches * sizeof *distance);
     bool is_shared = search->shares_group[gpu];
     uint32_t queued = 1;
     search->queue[0] = gpu;
@@ -101,7 +109,7 @@ static bool route_group(Search *search, uint32_t group, uint32_t gpu)
         const uint32_t *peers = search->peer_of_port + device->first_port;
         for (uint32_t port = 0; port < device->port_count; port++) {
             uint32_t peer = peers[port];
-            if (peer >= fabric->gpus && !distance[peer]) {
+            if (peer >= fabric->endpoints && !distance[peer]) {
                 distance[peer] = here + 1;
                 search->queue[queued++] = peer;
             }
@@ -112,7 +120,7 @@ static bool route_group(Search *search, uint32_t group, uint32_t gpu)
             RouteEntry entry =
                 count ? store_next_hops(search, at, count) : (RouteEntry){.count = 1};
             entry.distance = here;
-            routes->entries[(size_t)(at - fabric->gpus) * routes->group_count + group] = entry;
+            routes->entries[(size_t)(at - fabric->endpoints) * routes->group_count + group] = entry;
         }
     }
     return true;
@@ -131,7 +139,7 @@ static void find_peers(const Search *search, const Faults *faults, Time time)
     for (uint32_t port = 0; port < fabric->port_count; port++) {
         uint32_t device = fabric->ports[port].device;
         bool is_unusable = search->routes->is_down[port] &&
-                           !(device < fabric->gpus && search->shares_group[device]);
+                           !(device < fabric->endpoints && search->shares_group[device]);
         search->peer_of_port[port] = is_unusable ? device : fabric_peer_device(fabric, port);
     }
 }
@@ -150,7 +158,7 @@ static bool add_static_route(Routes *routes, const Fault *fault)
                 return false;
         for (size_t n = 0; n < fault->settings->to.count; n++) {
             RouteEntry *old =
-                &routes->entries[(size_t)(device - fabric->gpus) * routes->group_count +
+                &routes->entries[(size_t)(device - fabric->endpoints) * routes->group_count +
                                  routes->addresses[fault->settings->to.items[n]].group];
             *old = (RouteEntry){entry.first, entry.count, old->distance ? old->distance : 1};
         }
@@ -175,12 +183,12 @@ static bool fill_tables(Routes *routes, const Faults *faults, Time time, Arena *
 {
     const Fabric *fabric = routes->fabric;
     uint32_t devices = fabric_device_count(fabric);
-    uint32_t *members = arena_array(scratch, uint32_t, fabric->gpus);
+    uint32_t *members = arena_array(scratch, uint32_t, fabric->endpoints);
     Search search = {routes,
                      arena_array(scratch, uint32_t, fabric->port_count),
                      arena_array(scratch, uint16_t, devices),
                      arena_array(scratch, uint32_t, devices),
-                     arena_array(scratch, bool, fabric->gpus),
+                     arena_array(scratch, bool, fabric->endpoints),
                      arena_array(scratch, RouteEntry, devices),
                      arena_array(scratch, uint32_t, fabric->port_count)};
     if (scratch->failed)
@@ -212,7 +220,7 @@ bool routes_build(Routes *routes, const Fabric *fabric, int64_t seed, const Faul
                   Time time, Error *error)
 {
     *routes = (Routes){.fabric = fabric};
-    routes->addresses = arena_array(&routes->arena, Address, fabric->gpus);
+    routes->addresses = arena_array(&routes->arena, Address, fabric->endpoints);
     routes->salts = arena_array(&routes->arena, uint64_t, fabric_device_count(fabric));
     routes->is_down = arena_array(&routes->arena, bool, fabric->port_count);
     if (routes->arena.failed)
@@ -246,7 +254,7 @@ static uint32_t distance_via(const Routes *routes, uint32_t port, uint32_t to)
     uint32_t peer = fabric_peer_device(routes->fabric, port);
     if (routes->is_down[port])
         return UINT32_MAX;
-    if (peer < routes->fabric->gpus)
+    if (peer < routes->fabric->endpoints)
         return peer == to ? 1 : UINT32_MAX;
     uint32_t beyond = routes_of_switch(routes, peer)[routes->addresses[to].group].distance;
     return beyond ? beyond + 1 : UINT32_MAX;
@@ -271,10 +279,21 @@ uint32_t routes_first_port(const Routes *routes, uint32_t from, uint32_t to, uin
     return best;
 }
 
+PlaneMask routes_planes(const Routes *routes, uint32_t from, uint32_t to)
+{
+    PlaneMask planes = 0;
+    for (uint32_t plane = 0;
+         routes->fabric->planes > 1 && plane < routes->fabric->devices[from].port_count; plane++)
+        planes |= (distance_via(routes, routes->fabric->devices[from].first_port + plane, to) !=
+                   UINT32_MAX)
+                  << plane;
+    return planes;
+}
+
 uint32_t routes_next_port(const Routes *routes, uint32_t port, uint32_t to, uint32_t hash_key)
 {
     uint32_t device = fabric_peer_device(routes->fabric, port);
-    if (device < routes->fabric->gpus)
+    if (device < routes->fabric->endpoints)
         return NO_PORT;
     uint32_t next_hop =
         routes_hash(routes_from(routes, device, to), routes->salts[device], hash_key);

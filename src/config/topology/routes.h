@@ -56,7 +56,7 @@ void routes_free(Routes *routes);
 
 static inline const RouteEntry *routes_of_switch(const Routes *routes, uint32_t device)
 {
-    return &routes->entries[(size_t)(device - routes->fabric->gpus) * routes->group_count];
+    return &routes->entries[(size_t)(device - routes->fabric->endpoints) * routes->group_count];
 }
 
 /* Looks up the next hops toward `to`. `table` comes from routes_of_switch, and `ports` is
@@ -101,6 +101,11 @@ static inline uint32_t routes_spray(NextHops hops, uint64_t salt, uint32_t hash_
 
 /* The port from which GPU `from` sends to GPU `to`, or NO_PORT if there is no route. */
 uint32_t routes_first_port(const Routes *routes, uint32_t from, uint32_t to, uint32_t hash_key);
+
+/* A bit for each plane in which there is a route from `from` to `to`; 0 in a fabric of one plane.
+ */
+typedef uint8_t PlaneMask;
+PlaneMask routes_planes(const Routes *routes, uint32_t from, uint32_t to);
 
 /* The egress port that follows `port` on the ECMP path to `to`, or NO_PORT where the path ends.
  * Static routes can form a loop, and then the path never ends. */

@@ -44,7 +44,7 @@ bool subtrees_build(Subtrees *subtrees, Fabric *fabric, Error *error)
         join_subtrees(fabric, level + 1, subtree_of);
         for (uint32_t port = 0; port < fabric->port_count; port++) {
             uint32_t subtree = subtree_of[fabric->ports[port].device];
-            if (fabric->ports[port].device < fabric->gpus)
+            if (fabric->ports[port].device < fabric->endpoints)
                 subtrees->nic_rate[level][subtree] += (double)fabric->ports[port].rate;
             if (subtree != subtree_of[fabric_peer_device(fabric, port)])
                 subtrees->uplink_capacity[level][subtree] += (double)fabric->ports[port].rate;
@@ -56,7 +56,7 @@ bool subtrees_build(Subtrees *subtrees, Fabric *fabric, Error *error)
 static double total_nic_rate(const Fabric *fabric)
 {
     double rate = 0;
-    for (uint32_t gpu = 0; gpu < fabric->gpus; gpu++)
+    for (uint32_t gpu = 0; gpu < fabric->endpoints; gpu++)
         rate += (double)fabric_device_rate(fabric, gpu);
     return rate;
 }
@@ -66,10 +66,10 @@ OversubscribedSubtree subtrees_most_oversubscribed(const Subtrees *subtrees, con
     OversubscribedSubtree worst = {0};
     double total = total_nic_rate(fabric);
     uint32_t max_height = 0;
-    for (uint32_t device = fabric->gpus; device < fabric_device_count(fabric); device++)
+    for (uint32_t device = fabric->endpoints; device < fabric_device_count(fabric); device++)
         max_height = (uint32_t)max_i64(max_height, fabric->devices[device].height);
     for (uint32_t level = 0; level < SUBTREE_LEVELS && level + 1 < max_height; level++)
-        for (uint32_t device = fabric->gpus; device < fabric_device_count(fabric); device++) {
+        for (uint32_t device = fabric->endpoints; device < fabric_device_count(fabric); device++) {
             uint32_t subtree = subtrees->subtree_of[level][device];
             double capacity = subtrees->uplink_capacity[level][subtree],
                    inside = subtrees->nic_rate[level][subtree];

@@ -10,7 +10,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define TIME_PER_METRE (5 * NANOSECOND)
 #define VXLAN_BYTES 50 /* the outer Ethernet, IP and UDP headers, and the VXLAN header */
 
 static bool wire(Wiring *wiring)
@@ -18,10 +17,9 @@ static bool wire(Wiring *wiring)
     const TopologySettings *settings = wiring->settings;
     wiring->delay = settings->link_delay != UNSET ? settings->link_delay
                                                   : llround(settings->cable * TIME_PER_METRE);
-    if (settings->kind == TOPOLOGY_CUSTOM &&
-        wiring->scenario->settings.server.nics < settings->gpus_per_server)
-        return fail_at(scenario_key(wiring->scenario, "server.nics"), wiring->error,
-                       "in a custom topology the links say which GPUs have NICs; remove it");
+    wiring->uplink_delay = settings->uplink_cable < 0
+                               ? wiring->delay
+                               : llround(settings->uplink_cable * TIME_PER_METRE);
     if (settings->kind == TOPOLOGY_CUSTOM)
         return wire_custom(wiring);
     if (settings->servers == UNSET)
@@ -37,6 +35,7 @@ static Fabric empty_fabric(const Settings *settings)
 {
     Fabric fabric = {.oversubscription = NAN,
                      .core_oversubscription = NAN,
+                     .planes = (uint32_t)settings->topology.planes,
                      .framing = settings->framing,
                      .overlay_bytes = settings->topology.overlay == OVERLAY_VXLAN ? VXLAN_BYTES : 0,
                      .credit_based =
@@ -71,16 +70,17 @@ bool topology_build(Topology *topology, const Scenario *scenario, Error *error)
                      .settings = &scenario->settings.topology,
                      .fabric = fabric,
                      .error = error};
-    bool wired = wire(&wiring) && wiring_assemble(&wiring);
+    bool wired = wire(&wiring) && wire_other_planes(&wiring) && wiring_assemble(&wiring);
     free(wiring.switch_names.items);
     free(wiring.links.items);
     /* A ring has one tier, even where a switch has no servers. */
     for (uint32_t i = 0; wired && wiring.settings->kind == TOPOLOGY_RING && i < fabric->switches;
          i++)
-        fabric->devices[fabric->gpus + i].height = TIER_LEAF;
+        fabric->devices[fabric->endpoints + i].height = TIER_LEAF;
     if (!wired || !node_ids_assign(fabric, scenario, error) ||
         !port_settings_assign(fabric, scenario, error) ||
         !port_budget_check(fabric, scenario, error) ||
+        !bill_make(&topology->bill, fabric, scenario, error) ||
         !config_epochs_build(&topology->epochs, fabric, scenario, error) ||
         !faults_resolve(&topology->faults, fabric, scenario, error) ||
         !subtrees_build(&topology->subtrees, fabric, error))
@@ -88,8 +88,8 @@ bool topology_build(Topology *topology, const Scenario *scenario, Error *error)
     topology->bisection = subtrees_bisection(&topology->subtrees, fabric);
     /* Any bisection of a ring crosses two links. */
     if (wiring.settings->kind == TOPOLOGY_RING)
-        topology->bisection =
-            fmin(topology->bisection, 2 * (double)uplink_rate_of(wiring.settings));
+        topology->bisection = fmin(topology->bisection,
+                                   2.0 * fabric->planes * (double)uplink_rate_of(wiring.settings));
     if (build_routes(topology, scenario->settings.seed, error))
         return true;
     value_locate(scenario_key(scenario, "topology"), true, error);

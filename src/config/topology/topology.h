@@ -1,14 +1,16 @@
-/* Builds everything that follows from a scenario's topology: the fabric, its faults, configuration
- * epochs, routes and subtrees. */
+/* Builds everything that follows from a scenario's topology: the fabric, its bill, faults,
+ * configuration epochs, routes and subtrees. */
 #pragma once
 
 #include "config/scenario/scenario.h"
+#include "config/topology/bill.h"
 #include "config/topology/config_epochs.h"
 #include "config/topology/routes.h"
 #include "config/topology/subtrees.h"
 
 typedef struct Topology {
     Fabric fabric;
+    Bill bill;
     Faults faults;
     ConfigEpochs epochs;
     Routes routes; /* with no fault */

@@ -11,6 +11,9 @@ bool wire_ring(Wiring *wiring, int64_t switches);
 
 bool wire_custom(Wiring *wiring);
 
+/* Call this after one of the above, which wire the first plane. */
+bool wire_other_planes(Wiring *wiring);
+
 static inline Rate uplink_rate_of(const TopologySettings *settings)
 {
     return settings->uplink_rate == UNSET ? settings->link_rate : settings->uplink_rate;

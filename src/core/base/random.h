@@ -11,7 +11,9 @@ typedef enum RandomUse {
     RANDOM_FLOWS,
     RANDOM_PLACEMENT,
     RANDOM_LOSS,
-    RANDOM_SEARCH
+    RANDOM_SEARCH,
+    RANDOM_FAULTS,
+    RANDOM_SERVERS
 } RandomUse;
 
 static inline uint64_t random_seed(int64_t seed, RandomUse use, uint64_t index)

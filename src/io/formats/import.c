@@ -1,6 +1,9 @@
 #include "io/formats/import.h"
 
 #include "config/scenario/workload_files.h"
+#include "core/base/quantity.h"
+#include "io/formats/cables/cable_list.h"
+#include "io/formats/cables/import.h"
 #include "io/formats/ns3/import.h"
 
 #include <errno.h>
@@ -8,17 +11,19 @@
 #include <unistd.h>
 
 #define KNOWN_FORMATS                                                                              \
-    "`import` reads the config of an experiment for HPCC's ns-3 simulator or its relatives "       \
-    "(ConWeave, SimAI, ASTRA-sim, ns3-datacenter and ns3-rdma), whose `KEY value` lines name the " \
-    "topology and flow files; SimAI's topology; and beside either, an AICB, GOAL or Chakra "       \
-    "workload. A YAML scenario needs no import, and a CSV table of flows or a size distribution "  \
-    "is named in a scenario's `flows`"
+    "`import` reads a cable list, with headings such as Source Device, Source Port, Destination "  \
+    "Device and Destination Port; the config of an experiment for HPCC's ns-3 simulator or its "   \
+    "relatives (ConWeave, SimAI, ASTRA-sim, ns3-datacenter and ns3-rdma), whose `KEY value` "      \
+    "lines name the topology and flow files; SimAI's topology; and beside any of those, an AICB, " \
+    "GOAL or Chakra workload. A YAML scenario needs no import, and a CSV table of flows or a "     \
+    "size distribution is named in a scenario's `flows`"
 
 /* They are read in this order, so those that give a fabric come first. */
-enum { NS3_CONFIG, SIMAI_TOPOLOGY, WORKLOAD, FORMAT_COUNT };
+enum { NS3_CONFIG, SIMAI_TOPOLOGY, CABLES, WORKLOAD, FORMAT_COUNT };
 
 typedef struct Import {
     RawConfig *raw;
+    NameList settings;
     const char *paths[FORMAT_COUNT]; /* NULL where there is no file, or it has been read */
     Error *error;
 } Import;
@@ -40,6 +45,24 @@ static bool read_ns3(Import *import)
                       import->paths[WORKLOAD] != NULL};
     import->paths[SIMAI_TOPOLOGY] = NULL;
     return ns3_import_files(import->raw, files, import->error);
+}
+
+static bool read_cables(Import *import)
+{
+    static const char key[] = "topology.gpus_per_server=";
+    if (import->raw->root)
+        return fail_input(import->error,
+                          "%.300s gives a fabric, and so does another of the files; give only one",
+                          import->paths[CABLES]);
+    double gpus = 0;
+    Error ignored; /* the setting is checked when it is applied */
+    for (size_t i = 0; i < import->settings.count; i++)
+        if (!strncasecmp(import->settings.items[i], key, strlen(key)) &&
+            (!quantity_parse(import->settings.items[i] + strlen(key), DIMENSION_COUNT, &gpus,
+                             &ignored) ||
+             gpus > 1024))
+            gpus = 0;
+    return cables_import(import->raw, import->paths[CABLES], (uint32_t)gpus, import->error);
 }
 
 static bool is_workload(const char *path)
@@ -71,6 +94,11 @@ static const Format formats[FORMAT_COUNT] = {
          "# A SimAI experiment. The settings under topology and server are those of "
          "its topology file, and\n"
          "# the rest are rocesim's defaults. To get SimAI's, import its config too.\n"},
+    [CABLES] =
+        {"a cable list", cable_list_recognize, read_cables,
+         "# A cable list. The settings under topology are its fabric, and gpu0 is the first of "
+         "gpu_names.\n"
+         "# Put jobs, hardware models and prices in another file that `extends` this one.\n"},
     [WORKLOAD] = {"a workload", is_workload, read_workload, NULL, workload_paths_share_set},
 };
 
@@ -92,10 +120,11 @@ static bool add_path(Import *import, const char *path)
                       path);
 }
 
-bool import_files(RawConfig *raw, NameList paths, const char **preamble, Error *error)
+bool import_files(RawConfig *raw, NameList paths, NameList settings, const char **preamble,
+                  Error *error)
 {
     *raw = (RawConfig){0};
-    Import import = {raw, .error = error};
+    Import import = {raw, settings, .error = error};
     for (size_t i = 0; i < paths.count; i++)
         if (!add_path(&import, paths.items[i]))
             return false;

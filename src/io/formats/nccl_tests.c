@@ -3,6 +3,7 @@
 #include "analysis/summary/summary.h"
 #include "config/scenario/keys.h"
 #include "config/topology/topology.h"
+#include "workload/jobs/allocation.h"
 #include "workload/jobs/placement.h"
 
 #include <inttypes.h>
@@ -94,10 +95,16 @@ static void write_heading(const Section *section, FILE *stream)
             grouping.size);
     for (uint32_t rank = 0; rank < grouping.size; rank++) {
         uint32_t gpu = section->gpus.items[grouping_rank(grouping, 0, rank)];
-        Label host;
-        snprintf(host.text, sizeof host.text, "server%u", fabric_server_of(section->fabric, gpu));
-        fprintf(stream, "#  Rank %2u Group  0 Pid      0 on %10s device %2u [0000:00:00] gpu%u\n",
-                rank, host.text, gpu % section->fabric->gpus_per_server, gpu);
+        /* An imported GPU's name is its server's, a slash and its own. */
+        const char *name = section->fabric->devices[gpu].name;
+        char host[128];
+        if (strchr(name, '/'))
+            snprintf(host, sizeof host, "%.*s", (int)strcspn(name, "/\r\n"), name);
+        else
+            snprintf(host, sizeof host, "server%u", fabric_server_of(section->fabric, gpu));
+        fprintf(stream, "#  Rank %2u Group  0 Pid      0 on %10s device %2u [0000:00:00] %.*s\n",
+                rank, host, gpu % section->fabric->gpus_per_server, (int)strcspn(name, "\r\n"),
+                name);
     }
     fprintf(stream, "#\n#%74s%31s\n", "out-of-place", "in-place");
     fputs("#       size         count      type   redop    root     time   algbw   busbw  #wrong   "
@@ -170,10 +177,15 @@ static bool write_job(Section section, const Row *rows, size_t count, FILE *stre
 static bool write_jobs(StoredRun *run, const Scenario *scenario, const Fabric *fabric,
                        const json_t *results, FILE *stream, Error *error)
 {
+    const GpuSet *given = allocation_give_gpus(&run->arena, scenario, fabric, error);
+    if (!given)
+        return false;
     bool has_section = false;
     for (size_t i = 0; i < scenario->settings.jobs.count; i++) {
         Section section = {fabric, &scenario->settings.jobs.items[i]};
-        if (!placement_assign_ranks(&run->arena, scenario, fabric, i, &section.gpus, error))
+        size_t listed = (size_t)(section.job - scenario->settings.listed_jobs.items);
+        if (!placement_assign_ranks(&run->arena, scenario, fabric, listed, given[listed],
+                                    &section.gpus, error))
             return false;
         const json_t *steps = json_object_get(json_array_get(results, i), "steps");
         size_t count = json_array_size(steps);

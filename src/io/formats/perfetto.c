@@ -13,6 +13,7 @@ typedef struct Numbers {
 typedef struct Timeline {
     const Numbers *numbers;
     const char **jobs, **streams, **operations;
+    const char **nodes; /* their names */
     size_t count;
 } Timeline;
 
@@ -35,16 +36,18 @@ static bool read_timeline(StoredRun *run, Timeline *timeline, Error *error)
     static const char *const columns[] = {"rank", "gpu", "size_bytes", "start_s", "end_s", NULL};
     timeline->numbers =
         stored_run_columns(run, "timeline", columns, sizeof(Numbers), &timeline->count, error);
-    if (!timeline->numbers)
+    StoredTable nodes;
+    if (!timeline->numbers || !stored_run_table(run, "nodes", &nodes, error))
         return false;
     for (const Numbers *row = timeline->numbers; row < timeline->numbers + timeline->count; row++)
         if (!(row->start >= 0 && row->end >= row->start && row->end < 1e9 &&
-              fabs(row->size) < 1e18))
+              fabs(row->size) < 1e18 && row->gpu >= 0 && row->gpu < (double)nodes.row_count))
             return fail_damaged(run, "timeline", error);
     timeline->jobs = stored_run_text_column(run, "timeline", "name", error);
     timeline->streams = stored_run_text_column(run, "timeline", "stream", error);
     timeline->operations = stored_run_text_column(run, "timeline", "operation", error);
-    return timeline->jobs && timeline->streams && timeline->operations;
+    timeline->nodes = stored_run_text_column(run, "nodes", "name", error);
+    return timeline->nodes && timeline->jobs && timeline->streams && timeline->operations;
 }
 
 /* Takes ownership of `event`. */
@@ -65,12 +68,12 @@ static bool write_metadata(Writer *writer, json_int_t thread, const char *kind, 
                                          writer->process, "tid", thread, "args", arguments));
 }
 
-static bool start_rank(Writer *writer, const char *job, const Numbers *row)
+static bool start_rank(Writer *writer, const char *job, const char *gpu, const Numbers *row)
 {
     writer->process++;
     writer->first_thread += (json_int_t)writer->tracks.count;
     writer->tracks.count = 0;
-    json_t *name = json_sprintf("%s: rank %.0f on gpu%.0f", job, row->rank, row->gpu);
+    json_t *name = json_sprintf("%s: rank %.0f on %s", job, row->rank, gpu);
     return write_metadata(writer, 0, "process_name", json_pack("{so}", "name", name)) &&
            write_metadata(writer, 0, "process_sort_index",
                           json_pack("{sI}", "sort_index", writer->process));
@@ -130,9 +133,10 @@ bool perfetto_export(StoredRun *run, FILE *stream, Error *error)
     for (size_t i = 0; is_written && i < timeline.count; i++) {
         bool is_same_rank = i && timeline.numbers[i].rank == timeline.numbers[i - 1].rank &&
                             !strcmp(timeline.jobs[i], timeline.jobs[i - 1]);
-        is_written =
-            (is_same_rank || start_rank(&writer, timeline.jobs[i], &timeline.numbers[i])) &&
-            write_operation(&writer, &timeline, i);
+        is_written = (is_same_rank || start_rank(&writer, timeline.jobs[i],
+                                                 timeline.nodes[(size_t)timeline.numbers[i].gpu],
+                                                 &timeline.numbers[i])) &&
+                     write_operation(&writer, &timeline, i);
     }
     fputs("\n]}\n", stream);
     free(writer.tracks.items);

@@ -130,6 +130,8 @@ static const Column flow_columns[] = {
     {"wire_bytes", CELL_INTEGER, AT(wire_bytes), "bytes"},
     {"base_rtt_s", CELL_TIME, AT(base_rtt), "s"},
     {"slowest_Gbps", CELL_REAL, AT(slowest_gbps), "Gb/s"},
+    {"from_node", CELL_TEXT, AT(from_node), ""},
+    {"to_node", CELL_TEXT, AT(to_node), ""},
 };
 const TableLayout flow_layout = LAYOUT(flow_columns);
 #undef ROW

@@ -13,7 +13,7 @@ PathMetrics path_measure(const Routes *routes, uint32_t port, uint32_t to, uint3
         path.base_rtt += link_packet_delay(routes->fabric, port) +
                          link_packet_delay(routes->fabric, link->peer) +
                          wire_time(wire_byte_time(link->rate), payload);
-        path.slowest = min_i64(path.slowest, link->rate);
+        path.slowest = min_i64(path.slowest, link->rate * routes->fabric->planes);
     }
     return path;
 }
@@ -33,7 +33,7 @@ static bool are_alike(const Routes *routes, uint32_t gpu, uint32_t other)
 static uint32_t next_distinct_gpu(const Routes *routes, uint32_t gpu)
 {
     uint32_t rails = routes->fabric->gpus_per_server;
-    for (gpu++; gpu < routes->fabric->gpus; gpu++) {
+    for (gpu++; gpu < routes->fabric->endpoints; gpu++) {
         uint32_t step = gpu > 1 && are_alike(routes, gpu, gpu - 1) ? 1 : rails;
         if (gpu < 2 * step || !are_alike(routes, gpu, gpu - step) ||
             !are_alike(routes, gpu, gpu - 2 * step))
@@ -64,8 +64,8 @@ Bytes path_largest_bdp(const Routes *routes)
     const Fabric *fabric = routes->fabric;
     uint32_t hash_keys = is_regular(fabric) ? 1 : HASH_KEYS_TRIED;
     Bytes largest = 0;
-    for (uint32_t from = 0; from < fabric->gpus; from = next_distinct_gpu(routes, from))
-        for (uint32_t to = 0; to < fabric->gpus; to = next_distinct_gpu(routes, to))
+    for (uint32_t from = 0; from < fabric->endpoints; from = next_distinct_gpu(routes, from))
+        for (uint32_t to = 0; to < fabric->endpoints; to = next_distinct_gpu(routes, to))
             for (uint32_t hash_key = 0; from != to && hash_key < hash_keys; hash_key++) {
                 uint32_t port = routes_first_port(routes, from, to, hash_key);
                 if (port != NO_PORT)

@@ -9,7 +9,7 @@
 static Bytes link_largest_frame(const Fabric *fabric)
 {
     Bytes payload = 0;
-    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->servers); port++) {
+    for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->hosts); port++) {
         const NicSettings *nic = &fabric->ports[port].settings->nic;
         payload = max_i64(
             payload, max_i64(nic->payload,
@@ -42,7 +42,8 @@ void link_config_init(LinkConfig *config, const Fabric *fabric, const uint32_t *
 
 static Time latency_of(const Fabric *fabric, const FabricPort *port)
 {
-    return port->device < fabric->gpus ? port->settings->nic.latency : port->settings->sw.latency;
+    return port->device < fabric->endpoints ? port->settings->nic.latency
+                                            : port->settings->sw.latency;
 }
 
 Time link_packet_delay(const Fabric *fabric, uint32_t port)

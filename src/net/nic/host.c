@@ -11,9 +11,10 @@
 bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
                const ServerSettings *settings, HostClient client)
 {
-    uint32_t gpus = transport->routes->fabric->gpus_per_server;
+    uint32_t gpus = transport->routes->fabric->gpus_per_domain;
     host->nics = arena_array(arena, Nic, host->ports.count);
     host->transport = transport;
+    host->planes = transport->routes->fabric->planes;
     host->free_message = NO_INDEX;
     host->timeout_check_at = NEVER;
     host->nvlink =
@@ -22,7 +23,8 @@ bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
     host->client = client;
     for (uint32_t i = 0; i < host->ports.count && !arena->failed; i++) {
         const FabricPort *port = ports_in_fabric(&host->ports, i);
-        host->nics[i] = (Nic){.settings = &port->settings->nic, .rate = port->rate};
+        host->nics[i] = (Nic){.settings = &port->settings->nic,
+                              .rate = port->rate * transport->routes->fabric->planes};
         for (int priority = 0; priority < PRIORITIES; priority++)
             host->nics[i].ready[priority].first = NO_INDEX;
         slow_nic_set(host, i, false, 0, 0);

@@ -1,5 +1,5 @@
-/* The state of a server, which the files of this folder share: its NICs, the messages posted on its
- * queue pairs, and its NVLink. */
+/* The state of a host (a server, an NVLink domain of several, or a storage node), which the files
+ * of this folder share: its NICs, the messages posted on its queue pairs, and its NVLink. */
 #pragma once
 
 #include "net/link/ports.h"
@@ -42,7 +42,7 @@ typedef struct RoundRobin {
 
 typedef struct Nic {
     const NicSettings *settings;
-    Rate rate;
+    Rate rate;         /* of all the planes together */
     Bytes acked_bytes; /* for traces and progress */
     SlowNic *slow;     /* NULL until it has been slow or stalled */
     RoundRobin ready[PRIORITIES];
@@ -53,7 +53,7 @@ struct Host {
     Nic *nics; /* by port */
     Transport *transport;
     ARRAY(Message) messages;
-    uint32_t free_message;
+    uint32_t free_message, planes;
     ARRAY(uint32_t) active_senders; /* senders that have messages */
     Time timeout_check_at;          /* one timer serves all their deadlines */
     ReorderBuffer *free_reorder_buffers;

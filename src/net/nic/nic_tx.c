@@ -67,8 +67,7 @@ static inline void transmit_next(Host *host, Port *port, uint32_t index, Time no
         port->backlog &= ~(1U << decision.tx.priority);
 }
 
-/* Flattened, so that the functions of sender.c are inlined here. */
-__attribute__((flatten)) void nic_transmit(Host *host, uint32_t index, Time now)
+static inline void transmit_on_port(Host *host, uint32_t index, Time now)
 {
     Port *port = &host->ports.port[index];
     if (unlikely(port->pfc_pending) && port->free_at <= now)
@@ -76,4 +75,24 @@ __attribute__((flatten)) void nic_transmit(Host *host, uint32_t index, Time now)
     while (port->free_at <= now && port_eligible(port))
         transmit_next(host, port, index, now);
     ports_wake_when_free(&host->ports, port, index);
+}
+
+/* After each packet a queue pair moves to the next plane's port, which may be idle. */
+static __attribute__((noinline)) void transmit_on_planes(Host *host, uint32_t index, Time now)
+{
+    uint32_t first = index - index % host->planes;
+    for (uint32_t quiet = 0; quiet < host->planes; index = first + (index + 1) % host->planes) {
+        Time before = host->ports.port[index].free_at;
+        transmit_on_port(host, index, now);
+        quiet = host->ports.port[index].free_at == before ? quiet + 1 : 1;
+    }
+}
+
+/* Flattened, so that the functions of sender.c are inlined here. */
+__attribute__((flatten)) void nic_transmit(Host *host, uint32_t index, Time now)
+{
+    if (unlikely(host->planes > 1))
+        transmit_on_planes(host, index, now);
+    else
+        transmit_on_port(host, index, now);
 }

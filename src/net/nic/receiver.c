@@ -190,7 +190,7 @@ void receiver_on_data(Host *host, const Packet *packet, Time now)
     } else if (psn < receiver->expected_psn) {
         counters_of(host, receiver)->duplicate_request++;
         send_reply(host, queue_pair, PACKET_ACK, now);
-    } else if (host->transport->sprays) {
+    } else if (host->transport->reorders) {
         if (buffer_out_of_order(host, packet, psn, now) && gap_means_loss(host, receiver, now))
             nak_once(host, queue_pair, now);
     } else {

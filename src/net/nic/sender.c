@@ -277,9 +277,21 @@ bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packe
     return true;
 }
 
+static void move_to_next_plane(const Host *host, Sender *sender)
+{
+    unsigned plane = sender->port % host->planes, later = sender->planes >> plane >> 1;
+    sender->port +=
+        (later ? plane + 1 + __builtin_ctz(later) : (unsigned)__builtin_ctz(sender->planes)) -
+        plane;
+}
+
 void sender_after_packet(Host *host, uint32_t queue_pair, Time port_free_at)
 {
     Sender *sender = sender_of(host, queue_pair);
+    if (unlikely(sender->planes)) {
+        move_to_next_plane(host, sender);
+        port_free_at = host->ports.port[sender->port].free_at;
+    }
     if (!has_sendable(host, sender))
         return;
     Time due = next_send_time(host, sender);

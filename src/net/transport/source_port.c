@@ -26,7 +26,7 @@ uint16_t source_port_choose(const Routes *routes, uint32_t from, uint32_t to, ui
     const Device *devices = routes->fabric->devices;
     uint16_t first_try = (uint16_t)hash_add(hash_add(identity, from), to), best = first_try;
     int64_t pairs_of_links = (int64_t)devices[from].port_count * devices[to].port_count;
-    if (!port_uses || pairs_of_links < 2)
+    if (!port_uses || pairs_of_links < 2 || routes->fabric->planes > 1)
         return best;
     EndPorts best_ends = end_ports(routes, from, to, best);
     if (best_ends.first == NO_PORT)

@@ -23,13 +23,14 @@ bool transport_init(Transport *transport, Arena *arena, const Routes *routes,
                     .tcp_settings = &settings->tcp,
                     .framing = settings->framing,
                     .sprays = settings->routing != ROUTING_ECMP,
+                    .reorders = settings->routing != ROUTING_ECMP || routes->fabric->planes > 1,
                     .has_flowlets = settings->routing == ROUTING_FLOWLET};
     return !arena->failed;
 }
 
 void transport_free(Transport *transport)
 {
-    for (uint32_t i = 0; (transport->sprays || transport->tcp) && i < transport->count; i++) {
+    for (uint32_t i = 0; (transport->reorders || transport->tcp) && i < transport->count; i++) {
         free(transport->receivers[i].reorder);
         free(transport->tcp ? transport->tcp[i].scoreboard : NULL);
     }
@@ -37,7 +38,7 @@ void transport_free(Transport *transport)
 
 static uint32_t first_port_in_server(const Fabric *fabric, uint32_t gpu)
 {
-    return fabric_first_port_of_node(fabric, fabric_server_of(fabric, gpu));
+    return fabric_first_port_of_node(fabric, fabric_host_of(fabric, gpu));
 }
 
 /* The window of the queue pair that is being opened; 0 for none. */
@@ -54,14 +55,25 @@ static Bytes choose_window(Transport *transport, uint32_t port, uint32_t to, uin
     return transport->largest_bdp;
 }
 
+static bool fail_no_route(const Fabric *fabric, uint32_t from, uint32_t to, Error *error)
+{
+    return fail_input(
+        error,
+        "there is no route from %s to %s (nodes %u and %u); keep traffic within what the "
+        "topology joins (in rail-only, one rail), or add links",
+        fabric->devices[from].name, fabric->devices[to].name, fabric->devices[from].id,
+        fabric->devices[to].id);
+}
+
 bool transport_connect(Transport *transport, QueuePairAttributes attributes, Error *error)
 {
     const Fabric *fabric = transport->routes->fabric;
     uint32_t from = fabric_nic_of(fabric, attributes.from),
              to = fabric_nic_of(fabric, attributes.to), number = transport->count;
     if (from == to)
-        return fail_input(error, "gpu%u cannot send to gpu%u, which %s; change one end",
-                          attributes.from, attributes.to,
+        return fail_input(error, "%s cannot send to %s, which %s; change one end",
+                          fabric->devices[attributes.from].name,
+                          fabric->devices[attributes.to].name,
                           attributes.from == attributes.to ? "is itself" : "shares its NIC");
     const Routes *routes = transport->routes;
     uint16_t source_port =
@@ -71,13 +83,9 @@ bool transport_connect(Transport *transport, QueuePairAttributes attributes, Err
     uint32_t back =
         routes_first_port(routes, to, from, flow_hash_key(routes->addresses[from], source_port));
     if (out == NO_PORT || back == NO_PORT)
-        return fail_input(
-            error,
-            "there is no route from gpu%u to gpu%u (nodes %u and %u); keep traffic within what the "
-            "topology joins (in rail-only, one rail), or add links",
-            from, to, fabric->devices[from].id, fabric->devices[to].id);
+        return fail_no_route(fabric, from, to, error);
 
-    Rate line_rate = fabric->ports[out].rate;
+    Rate line_rate = fabric->ports[out].rate * fabric->planes;
     const NicSettings *near = &fabric->ports[out].settings->nic,
                       *far = &fabric->ports[back].settings->nic;
     Bytes mtu = min_i64(near->payload, far->payload);
@@ -104,6 +112,7 @@ bool transport_connect(Transport *transport, QueuePairAttributes attributes, Err
         .priority = (uint8_t)attributes.priority,
         .is_control = attributes.is_control,
         .is_tcp = attributes.is_tcp,
+        .planes = attributes.is_tcp ? 0 : routes_planes(routes, from, to),
         .cc = cc_start(attributes.rate_limit > 0 ? min_i64(attributes.rate_limit, line_rate)
                                                  : line_rate),
     };
@@ -121,8 +130,30 @@ bool transport_connect(Transport *transport, QueuePairAttributes attributes, Err
 
 uint32_t transport_data_port(const Transport *transport, uint32_t queue_pair)
 {
-    return first_port_in_server(transport->routes->fabric, transport->receivers[queue_pair].from) +
-           transport->senders[queue_pair].port;
+    const Fabric *fabric = transport->routes->fabric;
+    const Sender *sender = &transport->senders[queue_pair];
+    uint32_t from = transport->receivers[queue_pair].from;
+    return sender->planes
+               ? fabric->devices[from].first_port + (uint32_t)__builtin_ctz(sender->planes)
+               : first_port_in_server(fabric, from) + sender->port;
+}
+
+DataPorts transport_data_ports(const Transport *transport, const Routes *routes,
+                               uint32_t queue_pair)
+{
+    const Sender *sender = &transport->senders[queue_pair];
+    uint32_t from = transport->receivers[queue_pair].from;
+    const Device *nic = &routes->fabric->devices[from];
+    DataPorts ports = {{nic->first_port}};
+    FOR_EACH_BIT(plane, sender->planes ? routes_planes(routes, from, sender->to) : 0)
+        ports.items[ports.count++] = nic->first_port + plane;
+    if (ports.count)
+        return ports;
+    uint32_t only = nic->port_count == 1
+                        ? NO_PORT
+                        : routes_first_port(routes, from, sender->to,
+                                            transport_hash_key(transport, queue_pair, false));
+    return (DataPorts){{only == NO_PORT ? nic->first_port : only}, 1};
 }
 
 uint32_t transport_reply_port(const Transport *transport, uint32_t queue_pair)

@@ -41,7 +41,8 @@ typedef struct Sender {
     uint8_t priority, state, timeouts;
     bool is_control; /* it carries a collective's credits, and is left out of the statistics */
     bool has_resent, is_tcp;
-    uint32_t window; /* 0 for none; TCP keeps its own, and has 1 here */
+    PlaneMask planes; /* those that `port` moves over, a packet at a time; 0 if it stays */
+    uint32_t window;  /* 0 for none; TCP keeps its own, and has 1 here */
     Time last_send, wake_at;
     CcState cc;
 } Sender;
@@ -89,7 +90,8 @@ typedef struct Transport {
     Framing framing;
     Bytes largest_bdp;       /* 0 until a window needs it */
     bool sprays;             /* a RoCE queue pair's packets may take several paths */
-    bool has_flowlets;       /* so may a TCP connection's */
+    bool reorders;           /* the same, or several planes */
+    bool has_flowlets;       /* a TCP connection's packets may take several paths */
     PriorityMask priorities; /* of all queue pairs */
 } Transport;
 
@@ -116,9 +118,17 @@ void transport_free(Transport *transport);
  * the place to the error. */
 bool transport_connect(Transport *transport, QueuePairAttributes attributes, Error *error);
 
-/* The fabric's numbers for the NIC ports that send a queue pair's data, and its replies. */
+/* The fabric's numbers for the NIC ports that send a queue pair's data, and its replies. Of several
+ * planes, it gives the first. */
 uint32_t transport_data_port(const Transport *transport, uint32_t queue_pair);
 uint32_t transport_reply_port(const Transport *transport, uint32_t queue_pair);
+
+/* The NIC ports that share a queue pair's data equally: one for each plane that it uses. */
+typedef struct DataPorts {
+    uint32_t items[MAX_PLANES], count;
+} DataPorts;
+DataPorts transport_data_ports(const Transport *transport, const Routes *routes,
+                               uint32_t queue_pair);
 
 /* The flow hash key of a queue pair's data, or of its replies. */
 static inline uint32_t transport_hash_key(const Transport *transport, uint32_t queue_pair,
@@ -129,7 +139,8 @@ static inline uint32_t transport_hash_key(const Transport *transport, uint32_t q
                          receiver->source_port);
 }
 
-/* Whether the queue pair's data may take several paths. Otherwise it takes its ECMP path. */
+/* Whether the queue pair's data may take several paths within a plane. Otherwise it takes its ECMP
+ * path. */
 static inline bool transport_is_multipath(const Transport *transport, uint32_t queue_pair)
 {
     return transport->senders[queue_pair].is_tcp ? transport->has_flowlets : transport->sprays;

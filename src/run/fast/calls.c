@@ -8,7 +8,7 @@
 
 Host *fast_calls_host_of(const FastCalls *calls, uint32_t gpu)
 {
-    Host *host = &calls->hosts[fabric_server_of(calls->communicators->fabric, gpu)];
+    Host *host = &calls->hosts[fabric_host_of(calls->communicators->fabric, gpu)];
     /* Between windows, only the first thread context can set timers. */
     if (!calls->is_in_engine)
         host->ports.thread = calls->engine->threads;

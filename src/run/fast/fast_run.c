@@ -75,7 +75,7 @@ FastRun *fast_run_create(FastParts parts)
     calls->done = arena_array(arena, double, jobs->jobs.count);
     calls->sharing.links.items = arena_array(arena, SharedLink, fabric->port_count);
     calls->sharing.links.count = calls->sharing.links.items ? fabric->port_count : 0;
-    if (!member_events_init(&run->events, arena, fabric->servers) ||
+    if (!member_events_init(&run->events, arena, fabric->hosts) ||
         !link_loads_init(&calls->loads, arena, parts.topology, all) ||
         !profiling_run(&calls->profiles, arena, jobs, &calls->loads, &calls->sampling) ||
         !periods_init(run)) {

@@ -88,9 +88,10 @@ void link_loads_set_routes(LinkLoads *loads, const Routes *routes, Time now)
     }
 }
 
-/* Adds a queue pair's payload along its path. Returns the number of links touched so far. */
-static size_t add_path(LinkLoads *loads, size_t touched, uint32_t queue_pair, int protocol,
-                       double payload)
+/* Adds a queue pair's payload along its path from `first`. Returns the number of links touched so
+ * far. */
+static size_t add_path(LinkLoads *loads, size_t touched, uint32_t queue_pair, uint32_t first,
+                       int protocol, double payload)
 {
     const Transport *transport = loads->communicators->transport;
     const Fabric *fabric = &loads->topology->fabric;
@@ -98,8 +99,7 @@ static size_t add_path(LinkLoads *loads, size_t touched, uint32_t queue_pair, in
     const Protocol *format = protocol_of(protocol);
     double bytes = payload * (double)format->line_bytes / (double)format->line_payload;
     uint32_t hash_key = transport_hash_key(transport, queue_pair, false), hops = 0;
-    for (uint32_t port = transport_data_port(transport, queue_pair);
-         port != NO_PORT && hops++ < MAX_PATH_HOPS;
+    for (uint32_t port = first; port != NO_PORT && hops++ < MAX_PATH_HOPS;
          port = routes_next_port(loads->routes, port, sender->to, hash_key)) {
         LinkLoad *load = &loads->scratch[loads->link_of_port[port]];
         if (load->payload == 0)
@@ -119,10 +119,15 @@ bool link_loads_of_call(LinkLoads *loads, Arena *arena, CallProfile *profile)
     for (const SetLoad *load = profile->sets.items;
          load < profile->sets.items + profile->sets.count; load++) {
         const QueuePairSet *set = &loads->communicators->queue_pair_sets.items[load->set];
-        for (uint32_t i = 0; i < set->queue_pairs; i++)
-            touched = add_path(loads, touched, set->first_queue_pair + i,
-                               profile->call->collective.protocol,
-                               (double)load->payload / set->queue_pairs);
+        for (uint32_t i = set->first_queue_pair; i < set->first_queue_pair + set->queue_pairs;
+             i++) {
+            DataPorts ports =
+                transport_data_ports(loads->communicators->transport, loads->routes, i);
+            for (uint32_t plane = 0; plane < ports.count; plane++)
+                touched = add_path(loads, touched, i, ports.items[plane],
+                                   profile->call->collective.protocol,
+                                   (double)load->payload / set->queue_pairs / ports.count);
+        }
     }
     profile->links.items = arena_array(arena, LinkLoad, touched);
     profile->links.count = profile->links.items ? touched : 0;
@@ -134,8 +139,8 @@ bool link_loads_of_call(LinkLoads *loads, Arena *arena, CallProfile *profile)
         load->seconds =
             loads->rate[load->link] > 0 ? 8 * load->wire_bytes / loads->rate[load->link] : 0;
         busiest = fmax(busiest, load->seconds);
-        if (fabric->ports[load->link].device < fabric->gpus)
-            nic_bytes = fmax(nic_bytes, load->payload);
+        if (fabric->ports[load->link].device < fabric->endpoints)
+            nic_bytes = fmax(nic_bytes, load->payload * fabric->planes);
     }
     profile->nominal = busiest + LEAST_SECONDS;
     profile->nic_bytes = nic_bytes;

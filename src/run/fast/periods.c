@@ -58,7 +58,7 @@ static bool has_new_trouble(FastRun *run)
 {
     const Fabric *fabric = &run->parts.topology->fabric;
     int64_t drops = 0, pauses = 0;
-    for (uint32_t node = 0; node < fabric->servers + fabric->switches; node++) {
+    for (uint32_t node = 0; node < fabric->hosts + fabric->switches; node++) {
         const Ports *ports = run->parts.ports[node];
         for (uint32_t port = 0; port < ports->count; port++)
             FOR_EACH_BIT(priority, ports->config->in_use) {

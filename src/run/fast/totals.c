@@ -40,7 +40,7 @@ static void count_priority(FastRun *run, unsigned priority, Time now)
         Ports *ports = run->parts.ports[node];
         ports->tx_queues[priority][port - ports->first].tx_bytes +=
             more_bytes(total.wire_bytes, &skipped->counted[port].wire_bytes);
-        if (node < fabric->servers)
+        if (node < fabric->hosts)
             run->parts.hosts[node].nics[port - ports->first].acked_bytes +=
                 more_bytes(total.payload, &skipped->counted[port].payload);
     }

@@ -61,7 +61,7 @@ typedef struct FrameRow {
 } FrameRow;
 
 typedef struct FlowRecord {
-    const char *name, *state;
+    const char *name, *state, *from_node, *to_node;
     int64_t entry, from, to, priority, dst_port;
     Bytes size; /* for a timed flow, the bytes that it sent in its time */
     /* Bytes delivered in order: in all, and during the measurement interval. */

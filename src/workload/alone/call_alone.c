@@ -86,7 +86,7 @@ static bool add_hardware(LoneCall *run)
 {
     Communicators *all = &run->communicators;
     const Layout *layout = run->call.collective.layout;
-    uint32_t per_server = all->fabric->gpus_per_server, first = UINT32_MAX, last = 0;
+    uint32_t per_server = all->fabric->gpus_per_domain, first = UINT32_MAX, last = 0;
     Rate fastest = 1;
     for (uint32_t rank = 0; rank < layout->ranks; rank++) {
         uint32_t gpu = layout->places[rank].gpu;
@@ -137,8 +137,8 @@ static uint64_t shape_of(const Fabric *fabric, const Collective *collective)
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = hash_add(hash, (uint64_t)parts[i]);
     for (uint32_t rank = 1; rank < layout->ranks; rank++)
-        hash = hash_add(hash, fabric_server_of(fabric, layout->places[rank].gpu) ==
-                                  fabric_server_of(fabric, layout->places[rank - 1].gpu));
+        hash = hash_add(hash, fabric_host_of(fabric, layout->places[rank].gpu) ==
+                                  fabric_host_of(fabric, layout->places[rank - 1].gpu));
     return hash;
 }
 

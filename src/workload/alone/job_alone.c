@@ -244,7 +244,7 @@ bool job_alone_estimate(const Communicators *all, const Job *job, Arena *arena, 
     GraphDriver driver = {&lone, start_compute, launch_call};
     lone.executor = (GraphExecutor){&lone.communicators, &none, .driver = &driver};
     lone.call_times = arena_array(&lone.arena, CallTime, all->call_count);
-    lone.gpus = arena_array(&lone.arena, LoneGpu, all->fabric->gpus);
+    lone.gpus = arena_array(&lone.arena, LoneGpu, all->fabric->endpoints);
     lone.running = arena_array(&lone.arena, RunningCall, all->members.count);
     *alone = (JobAlone){NAN, arena_array(arena, double, job->steps.count),
                         arena_array(arena, double, job->steps.count)};

@@ -17,7 +17,7 @@ static bool build_layout(Communicators *all, const JobSettings *job, GpuSet gpus
     for (uint32_t i = 0; i < ranks; i++) {
         uint32_t gpu = gpus.items[i];
         if (!i || !job->topology_aware ||
-            fabric_server_of(fabric, gpu) != fabric_server_of(fabric, gpus.items[i - 1]))
+            fabric_host_of(fabric, gpu) != fabric_host_of(fabric, gpus.items[i - 1]))
             firsts[servers++] = i;
         places[i] = (RankPlace){gpu, servers - 1, firsts[servers - 1]};
         nic_rate = max_i64(nic_rate, fabric_device_rate(fabric, fabric_nic_of(fabric, gpu)));
@@ -27,8 +27,9 @@ static bool build_layout(Communicators *all, const JobSettings *job, GpuSet gpus
         places[i].server_ranks = firsts[places[i].server + 1] - places[i].server_first;
         local_ranks = (uint32_t)max_i64(local_ranks, places[i].server_ranks);
     }
-    if (local_ranks > fabric->nics_per_server)
-        nic_rate = divide_up(nic_rate * fabric->nics_per_server, local_ranks);
+    uint32_t nics = fabric_nic_in_domain(fabric, fabric->gpus_per_domain - 1) + 1;
+    if (local_ranks > nics)
+        nic_rate = divide_up(nic_rate * nics, local_ranks);
     *layout =
         (Layout){ranks,   servers,     local_ranks, servers * local_ranks == ranks, places, firsts,
                  offsets, all->server, nic_rate};

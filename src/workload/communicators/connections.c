@@ -55,12 +55,12 @@ static bool make_table(Communicators *all, const Communicator *communicator, Cal
 static uint32_t rank_on_rail(const Layout *layout, const Fabric *fabric, ConnectionPlan plan)
 {
     const RankPlace *places = layout->places, *sender = &places[plan.from];
-    uint32_t rail = fabric_rail_of(fabric, places[plan.to].gpu);
-    if (fabric_rail_of(fabric, sender->gpu) == rail)
+    uint32_t rail = fabric_nic_in_domain(fabric, places[plan.to].gpu);
+    if (fabric_nic_in_domain(fabric, sender->gpu) == rail)
         return plan.from;
     for (uint32_t rank = sender->server_first; rank < sender->server_first + sender->server_ranks;
          rank++)
-        if (fabric_rail_of(fabric, places[rank].gpu) == rail)
+        if (fabric_nic_in_domain(fabric, places[rank].gpu) == rail)
             return rank;
     return plan.from;
 }
@@ -95,7 +95,7 @@ static bool find_or_add_connection(Communicators *all, Communicator *communicato
 {
     const Layout *layout = &communicator->layout;
     uint32_t from = layout->places[plan.from].gpu, to = layout->places[plan.to].gpu;
-    bool is_local = fabric_server_of(all->fabric, from) == fabric_server_of(all->fabric, to);
+    bool is_local = fabric_host_of(all->fabric, from) == fabric_host_of(all->fabric, to);
     /* PXN needs NVLink; without it, a ring's last GPU writes to the rail's NIC itself. */
     bool uses_pxn = communicator->job->pxn && all->server->nvlink != UNSET;
     uint32_t via = is_local ? plan.to

@@ -37,7 +37,7 @@ static void fill_step(const JobPlanner *planner, const CallUses *uses, uint32_t 
                       int64_t *made)
 {
     JobStep *step = &planner->job->steps.items[index];
-    memset(made, 0, planner->communicators->fabric->gpus * sizeof *made);
+    memset(made, 0, planner->communicators->fabric->endpoints * sizeof *made);
     double bytes = 0, calls = 0;
     int64_t repeat = 0;
     step->calls.count = 0;
@@ -69,7 +69,7 @@ bool call_steps_make(JobPlanner *planner, CallUses *uses)
             return fail_memory(planner->error);
     JobStep *steps = arena_array(planner->arena, JobStep, count);
     StepCall *calls = arena_array(planner->arena, StepCall, uses->count);
-    int64_t *made = arena_array(planner->arena, int64_t, planner->communicators->fabric->gpus);
+    int64_t *made = arena_array(planner->arena, int64_t, planner->communicators->fabric->endpoints);
     if (planner->arena->failed)
         return fail_memory(planner->error);
     job->steps.items = steps;

@@ -22,7 +22,7 @@ static double least_seconds(const Walk *walk, const StoredOperation *operation)
     const Communicators *all = walk->planner->communicators;
     uint32_t from = walk->planner->job->gpus.items[operation->rank],
              to = walk->planner->job->gpus.items[operation->peer];
-    Rate rate = fabric_server_of(all->fabric, from) == fabric_server_of(all->fabric, to)
+    Rate rate = fabric_host_of(all->fabric, from) == fabric_host_of(all->fabric, to)
                     ? server_internal_rate(all->server)
                     : fabric_device_rate(all->fabric, fabric_nic_of(all->fabric, to));
     return rate > 0 ? seconds_at((double)operation->size, rate) : 0;

@@ -117,7 +117,8 @@ static bool add_arrivals(const Expansion *expansion, uint32_t from)
     if (other == to.count ||
         !expansion->fabric->devices[fabric_nic_of(expansion->fabric, from)].port_count)
         return fail_at(expansion->key, expansion->error,
-                       "gpu%u has no other GPU to send to; change from or to", from);
+                       "%s has no other GPU to send to; change from or to",
+                       expansion->fabric->devices[from].name);
     double mean_gap = 1 / arrival_rate(expansion, from), delay = 0;
     while ((delay += gsl_ran_exponential(expansion->rng, mean_gap)) < (double)entry->duration) {
         uint32_t receiver;

@@ -84,7 +84,7 @@ bool flows_start(Flows *flows, const Fabric *fabric, Host *hosts)
     if (!starts)
         return false;
     for (uint32_t i = 0; i < count; i++)
-        starts[i] = (FlowStart){fabric_server_of(fabric, flows->list.items[i].from),
+        starts[i] = (FlowStart){fabric_host_of(fabric, flows->list.items[i].from),
                                 flows->list.items[i].start, i};
     qsort(starts, count, sizeof *starts, compare_starts);
     for (size_t i = 0; i < count; i++) {

@@ -20,6 +20,7 @@ typedef struct PacketTrain {
     Time spread;                     /* how much later the last of the leading frames has arrived */
     Time last_at;
     bool may_overtake;
+    int more_planes; /* beside the one whose path is followed */
 } PacketTrain;
 
 static void add_link(Hop *hop, const Fabric *fabric, uint32_t port)
@@ -35,6 +36,7 @@ static void add_link(Hop *hop, const Fabric *fabric, uint32_t port)
 static void traverse_hop(PacketTrain *train, Hop hop)
 {
     ByteTime byte_time = wire_byte_time(hop.fastest);
+    hop.total *= 1 + train->more_planes;
     train->may_overtake |= hop.total > hop.fastest;
     if (train->leading) {
         Time one = wire_time(byte_time, train->leading_bytes + hop.overlay);
@@ -106,13 +108,14 @@ static Time min_frame_interval(const Transport *transport, uint32_t queue_pair, 
     const FabricPort *ends[] = {&ports[transport_data_port(transport, queue_pair)],
                                 &ports[transport_reply_port(transport, queue_pair)]};
     Rate ceiling = transport->senders[queue_pair].cc.max_rate;
-    Time gap = ceiling < ends[0]->rate && ends[0]->settings->nic.pacing != PACING_NONE
+    uint32_t planes = transport->routes->fabric->planes;
+    Time gap = ceiling < ends[0]->rate * planes && ends[0]->settings->nic.pacing != PACING_NONE
                    ? divide_up(8 * SECOND * wire_bytes, ceiling)
                    : 0;
     for (size_t i = 0; i < COUNT_OF(ends); i++)
         if (ends[i]->host_rate < ends[i]->rate &&
-            transport->routes->fabric->devices[ends[i]->device].port_count == 1)
-            gap = max_i64(gap, wire_time(wire_byte_time(ends[i]->host_rate), wire_bytes));
+            transport->routes->fabric->devices[ends[i]->device].port_count == planes)
+            gap = max_i64(gap, wire_time(wire_byte_time(ends[i]->host_rate * planes), wire_bytes));
     return gap;
 }
 
@@ -125,6 +128,7 @@ Time ideal_fct_compute(const Transport *transport, uint32_t queue_pair, Bytes si
     const Framing *framing = &transport->framing;
     int64_t leading = (size - 1) / sender->mtu;
     PacketTrain data = {.leading = leading,
+                        .more_planes = __builtin_popcount(sender->planes | 1) - 1,
                         .leading_bytes = data_frame_bytes(framing, sender->mtu) + framing->gap,
                         .last_bytes =
                             data_frame_bytes(framing, (uint32_t)(size - leading * sender->mtu)) +

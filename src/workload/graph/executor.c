@@ -194,5 +194,5 @@ void executor_start(GraphExecutor *executor, Host *hosts)
     const Fabric *fabric = executor->communicators->fabric;
     for (Rank *rank = executor->ranks.items; rank < executor->ranks.items + executor->ranks.count;
          rank++)
-        executor_start_rank(executor, &hosts[fabric_server_of(fabric, rank->gpu)], rank);
+        executor_start_rank(executor, &hosts[fabric_host_of(fabric, rank->gpu)], rank);
 }

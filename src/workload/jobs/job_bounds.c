@@ -104,7 +104,8 @@ static Bounds compute_bounds_and_reset(const LoadTotals *totals)
     for (uint32_t device = 0; device < fabric_device_count(fabric); device++) {
         DeviceLoads *loads = &totals->loads[device];
         double link_rate = 0, host_rate = 0;
-        for (uint32_t i = 0; device < fabric->gpus && i < fabric->devices[device].port_count; i++) {
+        for (uint32_t i = 0; device < fabric->endpoints && i < fabric->devices[device].port_count;
+             i++) {
             link_rate += (double)fabric->ports[fabric->devices[device].first_port + i].rate;
             host_rate += (double)fabric->ports[fabric->devices[device].first_port + i].host_rate;
         }

@@ -1,6 +1,5 @@
 #include "workload/jobs/placement.h"
 
-#include "config/topology/gpu_lookup.h"
 #include "core/base/random.h"
 
 #include <gsl/gsl_randist.h>
@@ -30,7 +29,7 @@ static uint32_t group_by_server(const Fabric *fabric, GpuSet gpus, bool is_topol
     uint32_t count = 0;
     for (uint32_t i = 0; i < gpus.count; i++) {
         if (!i || !is_topology_aware ||
-            fabric_server_of(fabric, gpus.items[i]) != fabric_server_of(fabric, gpus.items[i - 1]))
+            fabric_host_of(fabric, gpus.items[i]) != fabric_host_of(fabric, gpus.items[i - 1]))
             blocks[count++].first = i;
         blocks[count - 1].count++;
     }
@@ -94,25 +93,24 @@ static bool check_groups(const JobSettings *job, size_t ranks, const Value *key,
 }
 
 bool placement_assign_ranks(Arena *arena, const Scenario *scenario, const Fabric *fabric,
-                            size_t job, GpuSet *ranks, Error *error)
+                            size_t job, GpuSet gpus, GpuSet *ranks, Error *error)
 {
-    const JobSettings *settings = &scenario->settings.jobs.items[job];
-    const Value *key = scenario_key(scenario, "jobs.%zu.gpus", job);
-    GpuSet gpus;
-    if (!gpu_lookup_resolve(arena, fabric, settings->gpus, key, &gpus, error))
-        return false;
+    const JobSettings *settings = &scenario->settings.listed_jobs.items[job];
+    const Value *entry = scenario_job_key(scenario, settings),
+                *key = value_nearest(entry, settings->servers == UNSET ? "gpus" : "servers");
     qsort(gpus.items, gpus.count, sizeof *gpus.items, compare_gpus);
     /* A model's plan has more rules, and is checked as a whole. */
     bool has_model = job_has_model(settings);
     if (!check_ranks(gpus, has_model || settings->workload.name ? 1 : 2, key, error) ||
-        (!has_model && !check_groups(settings, gpus.count, key->parent, error)))
+        (!has_model && !check_groups(settings, gpus.count, entry, error)))
         return false;
     ServerBlock *blocks = arena_array(arena, ServerBlock, gpus.count);
     *ranks = (GpuSet){arena_array(arena, uint32_t, gpus.count)};
     if (!blocks || !ranks->items)
         return fail_memory(error);
     uint32_t count = group_by_server(fabric, gpus, settings->topology_aware, blocks);
-    bool is_shuffled = settings->placement == PLACEMENT_RANDOM || !settings->topology_aware;
+    bool is_shuffled = settings->placement == PLACEMENT_RANDOM ||
+                       settings->placement == PLACEMENT_FRAGMENTED || !settings->topology_aware;
     if (is_shuffled ? !shuffle(scenario->settings.seed, job, blocks, count)
                     : settings->placement == PLACEMENT_STRIPED &&
                           !stripe(arena, fabric, gpus, blocks, count))

@@ -4,9 +4,9 @@
 #include "config/scenario/scenario.h"
 #include "config/topology/fabric.h"
 
-/* Sets `ranks` to the GPU of each rank of the scenario's job number `job`. */
+/* Sets `ranks` to `gpus` in the order of the ranks of listed job number `job`. It sorts `gpus`. */
 bool placement_assign_ranks(Arena *arena, const Scenario *scenario, const Fabric *fabric,
-                            size_t job, GpuSet *ranks, Error *error);
+                            size_t job, GpuSet gpus, GpuSet *ranks, Error *error);
 
 /* Groups of `size` ranks, whose members are `stride` apart. As in Megatron-LM, tensor groups are
  * innermost, then context groups, and pipelines outermost. A data group is all the ranks of a stage

@@ -130,8 +130,8 @@ static bool tensor_groups_are_on_nvlink(const JobPlanner *planner, uint32_t tens
     const Fabric *fabric = planner->communicators->fabric;
     GpuSet gpus = planner->job->gpus;
     for (uint32_t rank = 0; rank < gpus.count; rank++)
-        if (fabric_server_of(fabric, gpus.items[rank]) !=
-            fabric_server_of(fabric, gpus.items[rank - rank % tensor]))
+        if (fabric_host_of(fabric, gpus.items[rank]) !=
+            fabric_host_of(fabric, gpus.items[rank - rank % tensor]))
             return false;
     return planner->communicators->server->nvlink != UNSET;
 }

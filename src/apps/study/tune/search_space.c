@@ -24,7 +24,7 @@ void search_space_fit_fabric(SearchSpace *space, const Fabric *fabric)
 {
     for (const FabricPort *port = fabric->ports; port < fabric->ports + fabric->port_count;
          port++) {
-        if (port->device < fabric->gpus)
+        if (port->device < fabric->endpoints)
             continue;
         const EcnSettings *ecn = &port->settings->ecn;
         space->enables_ecn |= !ecn->enabled;

@@ -141,6 +141,7 @@ export function showComparison(study) {
         incompleteRunsText(point),
         estimateText(point, first),
         point.ratio === null ? "–" : point.ratio.toFixed(2) + (point.within_noise ? "~" : ""),
+        point.fabric.cost ? formatNumber(point.fabric.cost) + (point.on_front ? " *" : "") : "",
         ...others.map((metric) => formatOf(metric)(point.metrics[metric].mean)),
         formatNumber(point.fabric.switches),
         formatNumber(point.fabric.optics),
@@ -161,7 +162,7 @@ export function showComparison(study) {
         ),
         section(
             "All figures",
-            `Ratios are to the first row${"mfu" in study.points[0].metrics ? " of each model" : ""}, and ~ is within the noise. Slowdown is against a non-blocking fabric.`,
+            `Ratios are to the first row${"mfu" in study.points[0].metrics ? " of each model" : ""}, and ~ is within the noise. Slowdown is against a non-blocking fabric.${study.front_metric ? ` * marks a design that none beats on both cost and ${titleOf(study.front_metric).toLowerCase()}, under the same conditions.` : ""}`,
             table(
                 [
                     "Scenario",
@@ -170,6 +171,7 @@ export function showComparison(study) {
                     "Not averaged",
                     titleOf(first),
                     "Ratio",
+                    "Fabric cost",
                     ...others.map(titleOf),
                     "Switches",
                     "Optics",

@@ -43,6 +43,7 @@ export const percent = (value) =>
  * @returns {Format}
  */
 export function formatOf(name) {
+    if (name === "tokens_per_s_per_cost") return (value) => formatNumber(value && 1e6 * value);
     if (name.endsWith("tokens_per_s"))
         return (value) => (typeof value === "number" ? `${formatNumber(value)} tokens/s` : "–");
     if (name.endsWith("_s") || name.includes("exposed_s.")) return (value) => seconds(value);

@@ -89,6 +89,7 @@ export function summaryHeader({
             "Oversubscription",
             fabric.oversubscription ? `${formatNumber(fabric.oversubscription)}:1` : "",
         ],
+        ["Fabric cost", fabric.cost ? formatNumber(fabric.cost) : ""],
         [`p99 queue${sampled}`, bytes(totals.queue_p99_bytes)],
         [`Peak queue${sampled}`, bytes(totals.peak_queue_bytes)],
         [`Pauses${sampled}`, formatNumber(totals.pauses)],

@@ -19,6 +19,7 @@ import { formatOf, pluralize, truncate } from "rocesim/format.js";
  * @property {boolean | null} within_noise
  * @property {Record<string, number | null>} values
  * @property {number | null} cost
+ * @property {boolean | null} [on_front]
  * @property {boolean} admissible
  * @property {string | null} breach
  *
@@ -27,6 +28,7 @@ import { formatOf, pluralize, truncate } from "rocesim/format.js";
  * @property {string} verdict
  * @property {string} scenarios YAML, with one document for each scenario
  * @property {string | null} metric
+ * @property {string | null} [front_metric]
  * @property {number[]} seeds
  * @property {number} runs
  * @property {Point[]} points
@@ -45,6 +47,7 @@ const TITLES = {
     completion_s: "Completion time",
     traffic_s: "Traffic time",
     tokens_per_s: "Throughput",
+    tokens_per_s_per_cost: "Tokens/s per million",
     mfu: "MFU",
     compute_s: "Compute",
     bubble_s: "Bubble",

@@ -117,7 +117,7 @@ static const char *pause_reason(Update *update, uint32_t port)
             queue = ports->tx_state[priority][port - ports->first].cause_to_send.queue;
     if (update->fabric->credit_based)
         return "it has no credit to give";
-    if (update->fabric->ports[port].device < update->fabric->gpus)
+    if (update->fabric->ports[port].device < update->fabric->endpoints)
         return "its NIC cannot take packets in";
     const Ports *queue_ports = node_ports_of(update, queue);
     return arena_printf(&update->arena, "its queue to %s is %s",

@@ -137,7 +137,7 @@ static bool toggle_fault(Live *live, int kind, size_t index, Error *error)
     for (uint32_t port = fabric->port_count; port--;) {
         uint32_t device = fabric->ports[port].device;
         bool matches = kind == FAULT_NIC_STALL
-                           ? device < fabric->gpus && graph->group_of[device] == index
+                           ? device < fabric->endpoints && graph->group_of[device] == index
                            : graph->direction_of[port] != NO_DIRECTION &&
                                  graph->direction_of[port] / 2 == index;
         chosen = matches ? port : chosen;

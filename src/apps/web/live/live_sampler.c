@@ -150,7 +150,8 @@ static json_t *discarding_json(const Session *session)
 static json_t *controls_json(const Fabric *fabric)
 {
     const DeviceSettings *settings =
-        fabric->ports[fabric->switches ? fabric->devices[fabric->gpus].first_port : 0].settings;
+        fabric->ports[fabric->switches ? fabric->devices[fabric->endpoints].first_port : 0]
+            .settings;
     const PfcSettings *pfc = &settings->pfc;
     // clang-format off
     return json_pack("{sb sI sI sf sb so so so}",

@@ -37,7 +37,7 @@ static bool read_series(TraceData *data, Error *error)
               data->queues[i].priority >= 0 && data->queues[i].priority < PRIORITIES))
             return fail_damaged(stored, "queues/index", error);
     for (size_t i = 0; i < data->sender_count; i++)
-        if (!(data->senders[i] >= 0 && data->senders[i] < data->fabric->gpus))
+        if (!(data->senders[i] >= 0 && data->senders[i] < data->fabric->endpoints))
             return fail_damaged(stored, "rates/index", error);
     const struct {
         const char *name;

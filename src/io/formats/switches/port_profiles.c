@@ -111,7 +111,7 @@ static void warn_of_other_switches(StoredRun *run, const PortProfiles *profiles,
                                    const Simulator *sim)
 {
     const Fabric *fabric = &sim->topology.fabric;
-    for (uint32_t port = fabric->devices[fabric->gpus].first_port; port < fabric->port_count;
+    for (uint32_t port = fabric->devices[fabric->endpoints].first_port; port < fabric->port_count;
          port++)
         if (find_profile(profiles, profile_of(sim, port)) == profiles->all.count) {
             const char *other = fabric->devices[fabric->ports[port].device].name;
@@ -126,12 +126,12 @@ static bool collect_profiles(PortProfiles *profiles, StoredRun *run, const Simul
                              const char *node, Error *error)
 {
     const Fabric *fabric = &sim->topology.fabric;
-    uint32_t chosen = node ? fabric_find_device(fabric, node) : fabric->gpus;
+    uint32_t chosen = node ? fabric_find_device(fabric, node) : fabric->endpoints;
     if (fabric->credit_based || !fabric->switches)
         return fail_input(error, "%s has %s, so there is no Ethernet switch to configure",
                           run->path,
                           fabric->credit_based ? "credits in place of PFC" : "only GPUs");
-    if (chosen < fabric->gpus || chosen == NO_DEVICE)
+    if (chosen < fabric->endpoints || chosen == NO_DEVICE)
         return fail_input(error, "--node %.60s: %s has no such switch; `--as nodes` lists them",
                           node, run->path);
     const Device *device = &fabric->devices[chosen];
