@@ -147,16 +147,19 @@ void describe_incast(CauseWriter *writer)
 {
     Findings *findings = writer->findings;
     uint32_t port = writer->gain.before.port, nic = port_at_lower_end(writer->fabric, port);
-    Rate rate = writer->fabric->ports[port].rate, usable = fabric_usable_rate(writer->fabric, port);
-    size_t equal = count_equally_loaded(writer);
+    uint32_t planes = writer->fabric->planes;
+    Rate rate = planes * writer->fabric->ports[port].rate,
+         usable = planes * fabric_usable_rate(writer->fabric, port);
+    size_t equal = count_equally_loaded(writer) / planes;
     bool is_incast = writer->gain.cause == CAUSE_INCAST;
     writer_add_link(writer, nic);
     writer->text.key = writer->fabric->ports[nic].device;
     writer->text.facts = findings_format(
-        findings, "%s %s %s, whose link carries %s%s.%s %s",
+        findings, "%s %s %s, whose %s %s%s.%s %s",
         findings_format_count(findings, queue_pairs_on(writer, port),
                               writer->delay->traffic->job ? "queue pair" : "flow"),
-        nic == port ? "left from" : "converged on", writer_name_at(writer, nic), RATE(rate),
+        nic == port ? "left from" : "converged on", writer_name_at(writer, nic),
+        planes > 1 ? "planes carry" : "link carries", RATE(rate),
         usable < rate ? findings_format(findings, " and whose host moves %s", RATE(usable)) : "",
         equal > 1 ? findings_format(findings, " %s had as much.",
                                     findings_format_count(findings, (double)equal - 1, "other NIC"))

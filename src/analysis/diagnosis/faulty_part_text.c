@@ -93,14 +93,16 @@ void describe_slow_link(CauseWriter *writer)
 void describe_slow_nic(CauseWriter *writer)
 {
     uint32_t port;
+    Rate planes = writer->fabric->planes;
     size_t count = list_faulty_links(writer, is_slow_nic, &port);
     port = port_at_lower_end(writer->fabric, count ? port : writer->gain.before.port);
     writer_add_link(writer, port);
     writer->text.facts = findings_format(
-        writer->findings,
-        "The fabric is not at fault: %s's NIC moved data at %s on a link of %s.%s %s",
-        writer_name_at(writer, port), RATE(writer->view->faults[port].nic_rate),
-        RATE(writer->fabric->ports[port].rate), others_text(writer, count, "other NIC", "slow"),
+        writer->findings, "The fabric is not at fault: %s's NIC moved data at %s on %s of %s.%s %s",
+        writer_name_at(writer, port), RATE(planes * writer->view->faults[port].nic_rate),
+        planes > 1 ? "planes with a total" : "a link",
+        RATE(planes * writer->fabric->ports[port].rate),
+        others_text(writer, count / (size_t)planes, "other NIC", "slow"),
         writer_comparison(writer, "at the full rate"));
     writer->text.advice = "Check that NIC, its PCIe slot and its host, or leave the server out.";
 }

@@ -90,7 +90,8 @@ json_t *sizing_build_report(const Simulator *sim)
     for (size_t i = 0; i < settings->jobs.count; i++)
         jobs = append_or_fail(
             jobs, job_summary_bounds(&sim->workload.jobs.jobs.items[i], sim->workload.bounds[i]));
-    for (int tier = TIER_LEAF; tier <= TIER_CORE; tier++) {
+    /* Thresholds are those of the priorities that carry traffic. */
+    for (int tier = TIER_LEAF; sim->network.rules.traffic && tier <= TIER_CORE; tier++) {
         json_t *buffer = buffer_json(sim, tier);
         buffers = json_is_null(buffer) ? buffers : append_or_fail(buffers, buffer);
     }

@@ -30,6 +30,27 @@ static void check_empty_spines(Warnings *warnings)
             has_model ? "" : "a switch.model and ");
 }
 
+/* Every leaf gets the uplinks of a full one. */
+static void check_empty_leaves(Warnings *warnings)
+{
+    const Fabric *fabric = &warnings->sim->topology.fabric;
+    double down = 0, up = 0;
+    for (const FabricPort *port = fabric->ports; port < fabric->ports + fabric->port_count;
+         port++) {
+        uint32_t own = fabric->devices[port->device].height,
+                 peer = fabric->devices[fabric->ports[port->peer].device].height;
+        down += own == TIER_GPU ? (double)port->rate : 0;
+        up += own == TIER_LEAF && peer == TIER_SPINE ? (double)port->rate : 0;
+    }
+    double filled = down / up / fabric->oversubscription;
+    if (!isnan(warnings->sim->topology.bill.cost) && filled <= 0.8)
+        warn_at(warnings, scenario_key(warnings->scenario, "topology.leaf_downlinks"),
+                "NICs fill only %.0f%% of the leaves' downlinks, and the bill has the uplinks of "
+                "full leaves; "
+                "unless that is room to grow, set a lower topology.leaf_downlinks",
+                100 * filled);
+}
+
 static void check_prices(Warnings *warnings)
 {
     const Bill *bill = &warnings->sim->topology.bill;
@@ -50,5 +71,6 @@ static void check_prices(Warnings *warnings)
 void warn_of_purchase(Warnings *warnings)
 {
     check_empty_spines(warnings);
+    check_empty_leaves(warnings);
     check_prices(warnings);
 }

@@ -154,8 +154,8 @@ static bool keep_what_fits(const Fit *fit, gsl_matrix *jacobian, gsl_vector *err
     }
     if (undecided && *undecided)
         WARN(calibration,
-             "the logs say little or nothing of %s; it takes smaller sizes to fit a latency, "
-             "several servers to fit the network, and a full server to fit NVLink",
+             "the logs say little of %s, so other values fit as well; it takes smaller sizes to "
+             "fit a latency, several servers to fit the network, and a full server to fit NVLink",
              undecided);
     return true;
 }

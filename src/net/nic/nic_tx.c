@@ -60,7 +60,7 @@ static inline void transmit_next(Host *host, Port *port, uint32_t index, Time no
             ports_consume_credit(ports, decision.tx, now, &packet);
             if (unlikely(host->nics[index].slow))
                 slow_nic_on_sent(host, index, packet.bytes, now);
-            sender_after_packet(host, queue_pair, port->free_at);
+            sender_after_packet(host, queue_pair, port->free_at, now);
         }
     }
     if (!replies->count && ready->first == NO_INDEX)

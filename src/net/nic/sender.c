@@ -285,12 +285,12 @@ static void move_to_next_plane(const Host *host, Sender *sender)
         plane;
 }
 
-void sender_after_packet(Host *host, uint32_t queue_pair, Time port_free_at)
+void sender_after_packet(Host *host, uint32_t queue_pair, Time port_free_at, Time now)
 {
     Sender *sender = sender_of(host, queue_pair);
     if (unlikely(sender->planes)) {
         move_to_next_plane(host, sender);
-        port_free_at = host->ports.port[sender->port].free_at;
+        port_free_at = max_i64(host->ports.port[sender->port].free_at, now);
     }
     if (!has_sendable(host, sender))
         return;

@@ -21,7 +21,7 @@ void sender_change_port(Host *host, uint32_t queue_pair, uint32_t port);
  * and then call sender_after_packet. If the sender may not send yet, the result is false, and it
  * rejoins the round robin by itself later. */
 bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packet);
-void sender_after_packet(Host *host, uint32_t queue_pair, Time port_free_at);
+void sender_after_packet(Host *host, uint32_t queue_pair, Time port_free_at, Time now);
 
 /* Handles an ACK or a NAK. Returns how many messages it completes. */
 uint32_t sender_on_ack(Host *host, const Packet *packet, Time now);

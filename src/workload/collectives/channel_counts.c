@@ -8,6 +8,8 @@
 /* Public logs of one NVSwitch server show 24 channels, and those of PCIe servers 4. */
 enum { NVLINK_PATHS = 12, PCIE_PATHS = 2, NVLINK_CHANNELS_PER_PEER = 32 };
 
+enum { MAX_CHANNELS = 64 }; /* NCCL's limit, which only a large NVLink domain reaches */
+
 static double gigabytes_per_second(Rate rate)
 {
     return (double)rate / 8e9;
@@ -38,7 +40,10 @@ uint32_t channels_of_communicator(const Layout *layout)
 {
     SearchedPaths paths = searched_paths(layout);
     bool is_doubled = layout->servers > 1 && paths.count < 8 && paths.rate > 45;
-    return (is_doubled ? 4 : 2) * paths.count;
+    uint32_t channels = (is_doubled ? 4 : 2) * paths.count;
+    /* The ideal server keeps a channel for every NIC, however many it has. */
+    return layout->server->channel_rate == UNSET ? channels
+                                                 : (uint32_t)min_i64(channels, MAX_CHANNELS);
 }
 
 uint32_t channels_kept(const Collective *collective, uint32_t channels)

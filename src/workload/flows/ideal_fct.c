@@ -128,7 +128,7 @@ Time ideal_fct_compute(const Transport *transport, uint32_t queue_pair, Bytes si
     const Framing *framing = &transport->framing;
     int64_t leading = (size - 1) / sender->mtu;
     PacketTrain data = {.leading = leading,
-                        .more_planes = __builtin_popcount(sender->planes | 1) - 1,
+                        .more_planes = sender->planes ? (int)routes->fabric->planes - 1 : 0,
                         .leading_bytes = data_frame_bytes(framing, sender->mtu) + framing->gap,
                         .last_bytes =
                             data_frame_bytes(framing, (uint32_t)(size - leading * sender->mtu)) +

@@ -174,7 +174,7 @@ static bool read_length(Reader *reader, Cable *cable)
         reader->no_lengths++;
         return true;
     }
-    size_t digits = strspn(text, "0123456789.,");
+    size_t digits = strspn(text, "0123456789.,eE+-");
     const char *unit = text + digits + strspn(text + digits, " ");
     unit = *unit                                    ? unit
            : *cell_of(reader, FIELD_LENGTH_UNIT, 0) ? cell_of(reader, FIELD_LENGTH_UNIT, 0)
@@ -205,15 +205,25 @@ static bool is_outside_fabric(const Reader *reader)
            HAS_ANY(cell_of(reader, FIELD_STATUS, 0), "decommission");
 }
 
+static bool has_control_character(const char *text)
+{
+    while (*text && !iscntrl((unsigned char)*text))
+        text++;
+    return *text;
+}
+
 static void read_cable(Reader *reader)
 {
     Cable cable = {.rate = UNSET, .metres = UNSET, .row = reader->row};
     size_t given = 0;
+    bool is_garbled = false;
     for (int end = 0; end < 2; end++) {
         cable.ends[end] =
             (CableEnd){cell_of(reader, FIELD_DEVICE, end), cell_of(reader, FIELD_PORT, end),
                        role_of(cell_of(reader, FIELD_ROLE, end))};
         given += !!*cable.ends[end].device + !!*cable.ends[end].port;
+        is_garbled |= has_control_character(cable.ends[end].device) ||
+                      has_control_character(cable.ends[end].port);
     }
     CableHeader again;
     if (!given || cable_header_read(&again, reader->cells, reader->cell_count))
@@ -224,6 +234,9 @@ static void read_cable(Reader *reader)
         cable_list_mistake(reader->list, cable.row,
                            "a device or a port is missing, or is a spreadsheet's error; fill it "
                            "in, or remove the row");
+    else if (is_garbled)
+        cable_list_mistake(reader->list, cable.row,
+                           "a name has a line break, a tab or a colour code in it; remove that");
     else if (reader->list->cables.count == MAX_CABLES)
         cable_list_mistake(
             reader->list, cable.row,
