@@ -152,7 +152,8 @@ bool jobs_connect(Jobs *jobs, const Scenario *scenario, Transport *transport, Er
         job->first_queue_pair = transport->count;
         if (!connections_open(&jobs->communicators, job->settings, job->first_set, job->end_set,
                               error)) {
-            value_locate(scenario_job_key(scenario, job->settings), true, error);
+            value_locate(scenario_job_key(scenario, &scenario->settings.jobs.items[i]), true,
+                         error);
             return false;
         }
         job->end_queue_pair = transport->count;

@@ -256,6 +256,56 @@ TEST(oversubscription_that_bounds_a_step_is_not_called_free)
     assert_null(strstr(verdict, "free"));
 }
 
+TEST(the_verdict_says_what_the_cheapest_design_saves_and_loses)
+{
+    write_file("a.yaml", SMALL_RING "prices: {switch: 100, optic: 1, nic: 0}");
+    const json_t *study =
+        run_for_json("compare", "a.yaml", "--vary", "topology.oversubscription=1:1,2:1,4:1",
+                     "--vary", "jobs.0.placement=striped,packed", "--seeds", "2");
+    /* 8 switches and 64 optics, against 5 and 40. */
+    assert_contains(string_at(study, "verdict"),
+                    "With placement=striped, oversubscription=4:1 saves 324 (38% of the fabric) "
+                    "against 1:1, and adds");
+    assert_contains(string_at(study, "verdict"),
+                    "to the completion time, which is beyond the noise of 2 seeds");
+    /* Striped, each dearer design is faster. A packed one does not beat them, as that is no
+     * purchase. */
+    for (int row = 0; row < 6; row += 2)
+        assert_true(json_is_true(summary_find(study, textf("points.%d.on_front", row))));
+}
+
+TEST(a_design_that_costs_more_for_no_more_tokens_is_beaten)
+{
+    write_file("a.yaml", SMALL_MODELS
+               "prices: {switch: {generic: 100, dear: 300}, optic: 0, nic: 0, gpu: 25}");
+    const json_t *study =
+        run_for_json("compare", "a.yaml", "--vary", "switch.name=generic,dear", "--seeds", "2");
+    double tokens = number_at(study, "points.0.metrics.tokens_per_s.mean");
+    assert_near(number_at(study, "points.1.metrics.tokens_per_s_per_cost.mean"), tokens / 400,
+                1e-9 * tokens);
+    assert_true(json_is_true(summary_find(study, "points.0.on_front")));
+    assert_true(json_is_false(summary_find(study, "points.1.on_front")));
+    assert_contains(string_at(study, "verdict"),
+                    "saves 200 (67% of the fabric, 50% with the GPUs)");
+    assert_contains(string_at(study, "verdict"),
+                    "generic, for 100, gives the most tokens for the money, 100% more than dear");
+}
+
+TEST(interference_is_a_jobs_time_shared_over_its_time_alone)
+{
+    /* Jobs a and b send over the same links at once, and c has its own, later. */
+    write_file("a.yaml", "topology: {kind: star, servers: 4}\njobs:\n- {name: a, gpus: 0-1, "
+                         "collective: all-reduce, size: 32MiB}\n"
+                         "- {name: b, gpus: 0-1, collective: all-reduce, size: 32MiB}\n- {name: "
+                         "'c: 1', gpus: 2-3, start: 1ms, collective: all-reduce, size: 1MiB}\n");
+    const json_t *study = run_for_json("compare", "a.yaml", "--alone", "--seeds", "1"),
+                 *metrics = summary_find(study, "points.0.metrics");
+    assert_int_equal(json_array_size(summary_find(study, "points")), 1);
+    assert_near(number_at(json_object_get(metrics, "jobs.a.interference"), "mean"), 2, 0.05);
+    assert_near(number_at(json_object_get(metrics, "jobs.c: 1.interference"), "mean"), 1, 1e-9);
+    assert_refused("add --alone", "compare", "a.yaml", "--metric", "jobs.a.interference");
+}
+
 RUN_TESTS(CASE(models_are_compared_by_tokens_a_second),
           CASE(late_or_timed_traffic_is_not_compared_by_completion_time),
           CASE(the_confidence_interval_uses_students_t),
@@ -268,4 +318,7 @@ RUN_TESTS(CASE(models_are_compared_by_tokens_a_second),
           CASE(impossible_points_are_skipped_and_mistakes_refused),
           CASE(a_result_is_reused_only_if_all_its_inputs_are_the_same),
           CASE(a_study_is_stored_and_shown_again), CASE(the_verdict_never_ranks_different_work),
-          CASE(oversubscription_that_bounds_a_step_is_not_called_free))
+          CASE(oversubscription_that_bounds_a_step_is_not_called_free),
+          CASE(the_verdict_says_what_the_cheapest_design_saves_and_loses),
+          CASE(a_design_that_costs_more_for_no_more_tokens_is_beaten),
+          CASE(interference_is_a_jobs_time_shared_over_its_time_alone))

@@ -1,5 +1,5 @@
 /* Tests that every scenario key has the effect that the model gives it. A new key needs a row in
- * support/key_cases.c or, if it is about models, in support/training_key_cases.c. */
+ * support/key_cases.c or in a table beside it. */
 #include "config/scenario/keys.h"
 #include "support/figures.h"
 #include "support/key_cases.h"
@@ -12,13 +12,16 @@ typedef struct Reading {
     const char *text; /* empty unless it is a text */
 } Reading;
 
-/* Numbers the cases of both tables. Returns NULL after the last. */
+/* Numbers the cases of all the tables. Returns NULL after the last. */
 static const KeyCase *case_at(size_t index)
 {
     if (index < key_case_count)
         return &key_cases[index];
     index -= key_case_count;
-    return index < training_key_case_count ? &training_key_cases[index] : NULL;
+    if (index < training_key_case_count)
+        return &training_key_cases[index];
+    index -= training_key_case_count;
+    return index < purchase_key_case_count ? &purchase_key_cases[index] : NULL;
 }
 
 /* Returns the key that a case sets, without list indices: flows.rate for "flows.0.rate=1Gbps". */

@@ -149,8 +149,7 @@ TEST(a_file_of_another_format_is_told_which_are_read)
     assert_int_equal(rocesim("run", "config.txt", "-o", "run.h5"), 0);
     static char *const names[] = {"topology.txt", "scenario.yaml", "empty.txt", "run.h5"};
     for (size_t i = 0; i < COUNT_OF(names); i++)
-        assert_refused("`import` reads the config of an experiment for HPCC's ns-3", "import",
-                       names[i]);
+        assert_refused("the config of an experiment for HPCC's ns-3", "import", names[i]);
 }
 
 TEST(files_are_found_from_the_folder_above_the_config)

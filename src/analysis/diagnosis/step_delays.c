@@ -169,12 +169,26 @@ static bool is_deep_downlink(const Fabric *fabric, CongestedPort congested)
            seconds_at((double)congested.peak, fabric->ports[congested.port].rate) > DEEP_QUEUE_S;
 }
 
+/* Whether the switch at the lower end of a link has another link that traffic could have taken. */
+static bool has_alternative(const Fabric *fabric, uint32_t port)
+{
+    if (port == NO_PORT)
+        return false;
+    const Device *lower = &fabric->devices[fabric->ports[port_at_lower_end(fabric, port)].device];
+    size_t uplinks = 0;
+    for (uint32_t each = lower->first_port; each < lower->first_port + lower->port_count; each++)
+        uplinks += fabric->devices[fabric_peer_device(fabric, each)].height >= lower->height;
+    return uplinks > 1;
+}
+
 /* Returns a port of the step at which a cause was present, whether or not it set the limit. */
 static uint32_t suspect_port(const Delay *delay, const StepDelay *step, Cause cause)
 {
     const NetworkView *view = &delay->diagnosis->view;
     const Job *job = delay->traffic->job;
     int routing = view->sim->scenario->settings.routing;
+    if (cause == CAUSE_COLLISION && !has_alternative(view->fabric, step->congested_uplink.port))
+        return NO_PORT;
     if (cause == CAUSE_COLLISION)
         return routing == ROUTING_ECMP || routing == ROUTING_FLOWLET ||
                        (routing == ROUTING_ADAPTIVE &&

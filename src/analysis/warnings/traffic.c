@@ -113,7 +113,8 @@ static void check_jobs(Warnings *warnings, const Job **job_on)
     const Jobs *jobs = &warnings->sim->workload.jobs;
     for (const Job *job = jobs->jobs.items; job < jobs->jobs.items + jobs->jobs.count; job++) {
         const JobSettings *settings = job->settings;
-        const Value *entry = scenario_job_key(warnings->scenario, settings);
+        const Value *entry = scenario_job_key(
+            warnings->scenario, &warnings->settings->jobs.items[job - jobs->jobs.items]);
         if (settings->steps.count)
             check_steps(warnings, job, entry);
         else

@@ -176,7 +176,7 @@ static json_t *summary_json(Study *study, const Replications *sets, size_t count
         points = append_or_fail(
             points,
             set_or_fail(point_json(study, sets[i], reference_of(sets, i), metric), "on_front",
-                        purchase.choice ? json_boolean(purchase.is_on_front) : json_null()));
+                        purchase.is_in_choice ? json_boolean(purchase.is_on_front) : json_null()));
     }
     // clang-format off
     return json_pack("{ss ss ss ss? so so}",

@@ -70,11 +70,17 @@ static void add_choice(Purchases *purchases, Study *study, const Replications *s
         choice.designs.items[i] = first[i].runs;
         choice.conditions &= ~designs_differ_in(first->runs->design, first[i].runs->design);
         double merit = merit_of(study, first[i].runs, purchases->value);
-        purchases->by_design[first[i].runs - sets] =
-            (Purchase){&purchases->choices.items[purchases->choices.count], merit > best_cheaper};
+        purchases->by_design[first[i].runs - sets] = (Purchase){true, merit > best_cheaper};
         best_cheaper = fmax(best_cheaper, merit);
     }
     purchases->choices.items[purchases->choices.count++] = choice;
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+    const Replications *one = *((const PurchaseChoice *)a)->designs.items,
+                       *other = *((const PurchaseChoice *)b)->designs.items;
+    return (one > other) - (one < other);
 }
 
 bool purchases_compare(Purchases *purchases, Study *study, const Replications *sets, size_t count,
@@ -103,6 +109,7 @@ bool purchases_compare(Purchases *purchases, Study *study, const Replications *s
         if (end - first > 1)
             add_choice(purchases, study, sets, &candidates[first], end - first);
     }
+    qsort(purchases->choices.items, purchases->choices.count, sizeof(PurchaseChoice), compare_rows);
     return !study->arena.failed;
 }
 
@@ -165,6 +172,16 @@ static const char *loss_text(Study *study, const Replications *cheap, const Repl
                         metric_title(name), noise_text(study, change));
 }
 
+/* A design's value, such as 4:1, if that of one key is all that tells it from the others. */
+static const char *short_label(Study *study, const PurchaseChoice *choice, const Replications *runs)
+{
+    LabelParts parts = ~choice->conditions;
+    return parts > 1 && !(parts & (parts - 1))
+               ? study_utf8_text(study,
+                                 runs->design->settings.items[__builtin_ctzll(parts) - 1].value)
+               : design_label(study, runs->design, parts);
+}
+
 static const char *best_value_text(Study *study, const PurchaseChoice *choice, size_t value)
 {
     const Replications *best = choice->designs.items[0], *next = choice->designs.items[1];
@@ -180,8 +197,8 @@ static const char *best_value_text(Study *study, const PurchaseChoice *choice, s
     Estimate lead = relative_change(best, next, value);
     return study_printf(
         study, "; %s, for %s, gives the most tokens for the money, %s more than %s%s",
-        design_label(study, best->design, ~choice->conditions), format_whole(cost_of(best)).text,
-        percent(study, lead.mean), design_label(study, next->design, ~choice->conditions),
+        short_label(study, choice, best), format_whole(cost_of(best)).text,
+        percent(study, lead.mean), short_label(study, choice, next),
         estimate_is_noise(lead) && !isnan(lead.ci95) ? ", but that is within the noise" : "");
 }
 
@@ -191,15 +208,13 @@ static const char *choice_text(Study *study, const Purchases *purchases,
     const Replications *cheap = choice->designs.items[0],
                        *dear = choice->designs.items[choice->designs.count - 1];
     const char *conditions = design_label(study, cheap->design, choice->conditions);
-    return study_printf(
-        study, "%s%s%s %s, %s saves %s and %s%s", *conditions ? "With " : "", conditions,
-        *conditions ? ", against" : "Against",
-        design_label(study, dear->design, ~choice->conditions),
-        design_label(study, cheap->design, ~choice->conditions), saving_text(study, cheap, dear),
-        loss_text(study, cheap, dear, purchases->metric),
-        strcmp(study->metrics.items[purchases->value].name, THROUGHPUT_PER_COST) != 0
-            ? ""
-            : best_value_text(study, choice, purchases->value));
+    bool has_value = !strcmp(study->metrics.items[purchases->value].name, THROUGHPUT_PER_COST);
+    return study_printf(study, "%s%s%s%s saves %s against %s, and %s%s", *conditions ? "With " : "",
+                        conditions, *conditions ? ", " : "",
+                        design_label(study, cheap->design, ~choice->conditions),
+                        saving_text(study, cheap, dear), short_label(study, choice, dear),
+                        loss_text(study, cheap, dear, purchases->metric),
+                        has_value ? best_value_text(study, choice, purchases->value) : "");
 }
 
 static double gap_of(const Purchases *purchases, const PurchaseChoice *choice)

@@ -5,12 +5,12 @@
 #include "apps/study/replications.h"
 
 typedef struct Purchase {
-    /* Designs that do the same work under the same conditions, such as placement or faults, and
-     * that differ in cost, have the same `choice`. It is NULL for any other. */
-    const struct PurchaseChoice *choice;
+    bool is_in_choice;
     bool is_on_front; /* none of its choice is as good in cost and in value, and better in one */
 } Purchase;
 
+/* Designs that do the same work under the same conditions, such as placement or faults, and that
+ * differ in cost. */
 typedef struct PurchaseChoice {
     LIST(const Replications *) designs; /* the cheapest first */
     uint64_t conditions;                /* the parts of their labels that they share */

@@ -20,5 +20,5 @@ void scenario_free(Scenario *scenario);
  * can say where the key was written. `path` is a printf format. */
 const Value *scenario_key(const Scenario *scenario, const char *path, ...) PRINTF_LIKE(2);
 
-/* A job's entry in the list `jobs`. */
+/* A job's entry in the list `jobs`. `job` must be the scenario's own, and not a copy. */
 const Value *scenario_job_key(const Scenario *scenario, const JobSettings *job);
