@@ -39,13 +39,15 @@ typedef struct Sender {
     uint16_t last_wire_bytes, since_ack_request; /* packets since the last ACK request */
     uint16_t source_port;                        /* under spraying, each go-back-N changes it */
     uint8_t priority, state, timeouts;
-    bool is_control; /* it carries a collective's credits, and is left out of the statistics */
-    bool has_resent, is_tcp;
+    bool is_control : 1; /* it carries a collective's credits, and is left out of the statistics */
+    bool has_resent : 1, is_tcp : 1;
     PlaneMask planes; /* those that `port` moves over, a packet at a time; 0 if it stays */
     uint32_t window;  /* 0 for none; TCP keeps its own, and has 1 here */
     Time last_send, wake_at;
     CcState cc;
 } Sender;
+
+static_assert(sizeof(Sender) == 3 * (size_t)CACHE_LINE, "a fourth line would slow every run");
 
 /* One cache line. */
 typedef struct Receiver {

@@ -55,6 +55,7 @@ typedef struct CallProfile {
     /* Alone, a call takes `startup` seconds, and then `nominal` seconds times its measured ratio.
      */
     double startup, nominal;
+    double alone; /* the seconds that a small call takes on a perfect network; 0 for a large one */
     double portion; /* the share of a large call that is run at a time; 1 for a small one */
     Measurement *measurement;
     double done; /* calls, and shares of calls */

@@ -280,7 +280,10 @@ static void measure(FastCalls *calls, Execution *execution, Time end)
     const CallProfile *profile = execution->profile;
     double startup =
         profile->startup - seconds_of(profile->call->costs.launch - execution->call.costs.launch);
-    double progress = execution_progress(execution, end);
+    /* The allowance for other calls is an estimate, and must not make this one faster than it can
+     * be. */
+    double progress = fmax(execution_progress(execution, end),
+                           fmin(seconds_of(end - execution->began), profile->alone));
     double ratio = fmax((progress - startup) / (execution->portion * profile->nominal), 0.01);
     if (!execution->is_measured || execution->origin.epoch != calls->sampling.epoch)
         return;

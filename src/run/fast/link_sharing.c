@@ -5,7 +5,7 @@
 
 static double demand_of(const CallProfile *profile, const LinkLoad *load)
 {
-    return load->seconds / (profile->startup + profile->nominal);
+    return load->seconds / fmax(profile->startup + profile->nominal, profile->alone);
 }
 
 static void mark_changed(LinkSharing *sharing, uint32_t link)

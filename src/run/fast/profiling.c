@@ -9,6 +9,9 @@
 /* Above this size, a call's time is taken to be in proportion to its size. */
 #define BANDWIDTH_BOUND_BYTES (16 * MIB)
 
+/* Timing a call of more slices alone would cost too much. */
+enum { MAX_SLICES_ALONE = 1000000 };
+
 typedef struct Profiler {
     Arena *arena;
     const Communicators *all;
@@ -87,13 +90,19 @@ static double startup_seconds(const Call *call)
                       wire_time(costs->copy, slice));
 }
 
-static bool profile_network_call(Profiler *profiler, CallProfile *profile)
+static bool profile_network_call(Profiler *profiler, const Communicator *communicator,
+                                 CallProfile *profile)
 {
     if (!link_loads_of_call(profiler->loads, profiler->arena, profile))
         return false;
     profile->portion = portion_of_call(profile->call, profile->nic_bytes, profiler->longest_whole);
     profile->measurement = measurement_for(profiler->arena, profile->communicator, profile->call);
-    return profile->measurement != NULL;
+    Time alone = profile->portion == 1 && profile->local_slices <= MAX_SLICES_ALONE
+                     ? call_alone_time(&profiler->local_times, profiler->all, communicator->job,
+                                       profile->call)
+                     : 0;
+    profile->alone = seconds_of(alone);
+    return profile->measurement && alone != UNSET;
 }
 
 static bool profile_communicator(Profiler *profiler, const Communicator *communicator, uint32_t job,
@@ -109,7 +118,7 @@ static bool profile_communicator(Profiler *profiler, const Communicator *communi
                                  .startup = startup_seconds(call),
                                  .portion = 1};
         if (!list_sets(profiler, profile) ||
-            !(profile->sets.count ? profile_network_call(profiler, profile)
+            !(profile->sets.count ? profile_network_call(profiler, communicator, profile)
                                   : time_local_call(profiler, communicator, profile)))
             return false;
     }
