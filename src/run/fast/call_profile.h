@@ -56,6 +56,9 @@ typedef struct CallProfile {
      */
     double startup, nominal;
     double alone; /* the seconds that a small call takes on a perfect network; 0 for a large one */
+    /* The same, or its quickest sample if that is less, as it can be when some ranks start early.
+     */
+    double least;
     double portion; /* the share of a large call that is run at a time; 1 for a small one */
     Measurement *measurement;
     double done; /* calls, and shares of calls */

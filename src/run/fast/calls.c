@@ -160,6 +160,7 @@ static void start_portion(FastCalls *calls, Execution *execution, bool is_wanted
     execution->length = (execution->left == 1 ? profile->startup : 0) +
                         (is_modelled ? execution->model_ratio * nominal
                                      : measurement_replay(profile->measurement, nominal));
+    execution->least = profile->least;
     if (is_modelled)
         profile->measurement->all_skipped += execution->length;
     congestion_state_skip(profile, execution->portion, now);
@@ -277,16 +278,14 @@ static void book_arrival(FastCalls *calls, const MemberEvent *event)
 
 static void measure(FastCalls *calls, Execution *execution, Time end)
 {
-    const CallProfile *profile = execution->profile;
+    CallProfile *profile = execution->profile;
     double startup =
         profile->startup - seconds_of(profile->call->costs.launch - execution->call.costs.launch);
-    /* The allowance for other calls is an estimate, and must not make this one faster than it can
-     * be. */
-    double progress = fmax(execution_progress(execution, end),
-                           fmin(seconds_of(end - execution->began), profile->alone));
+    double progress = execution_progress(execution, end);
     double ratio = fmax((progress - startup) / (execution->portion * profile->nominal), 0.01);
     if (!execution->is_measured || execution->origin.epoch != calls->sampling.epoch)
         return;
+    profile->least = fmin(profile->least, seconds_of(end - execution->began));
     calls->arena.failed |= !measurement_add(profile->measurement, ratio, execution->origin);
     if (execution->is_model)
         execution->model_ratio = ratio;
@@ -328,9 +327,11 @@ static const MemberEnd *ends_of(const Execution *execution)
 static Time next_end(const Execution *execution)
 {
     const MemberEnd *ends = ends_of(execution);
-    double progress = execution->length * (ends ? ends[execution->released].share : 1);
-    return execution->since + (Time)ceil(fmax(progress - execution->progress, 0) *
-                                         execution->stretch * (double)SECOND);
+    double share = ends ? ends[execution->released].share : 1,
+           left = fmax(share * execution->length - execution->progress, 0) * execution->stretch;
+    /* A sample's correction for shared links is an estimate, and may be too large. */
+    return max_i64(execution->since + (Time)ceil(left * (double)SECOND),
+                   execution->began + (Time)(share * execution->least * (double)SECOND));
 }
 
 /* Releases the members that are left. */

@@ -31,6 +31,7 @@ struct Execution {
      * gains one for every `stretch` seconds that pass. */
     double progress, stretch;
     double length; /* the progress at which a skipped portion ends */
+    double least;  /* the seconds before which it cannot end */
     Time began;    /* when the portion did, on the last member */
     Time since;    /* `progress` is that at this time */
     Time timer_at; /* NEVER if it has none */

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A call that is bound by latency leaves its links idle for much of its time. */
 static double demand_of(const CallProfile *profile, const LinkLoad *load)
 {
     return load->seconds / fmax(profile->startup + profile->nominal, profile->alone);

@@ -101,7 +101,7 @@ static bool profile_network_call(Profiler *profiler, const Communicator *communi
                      ? call_alone_time(&profiler->local_times, profiler->all, communicator->job,
                                        profile->call)
                      : 0;
-    profile->alone = seconds_of(alone);
+    profile->least = profile->alone = seconds_of(alone);
     return profile->measurement && alone != UNSET;
 }
 
