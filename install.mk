@@ -8,6 +8,7 @@ INSTALLED := build/rocesim:bin/rocesim \
     build/librocesim.so:lib/librocesim.so.$(VERSION) \
     build/librocesim.a:lib/librocesim.a \
     include/rocesim/rocesim.h:include/rocesim/rocesim.h \
+    include/rocesim/plugin.h:include/rocesim/plugin.h \
     build/rocesim.1:share/man/man1/rocesim.1 \
     build/rocesim.bash:share/bash-completion/completions/rocesim \
     build/scenario.schema.json:share/rocesim/scenario.schema.json \

@@ -1,6 +1,6 @@
 /* Prints docs/scenario-keys.md from the key table and the default profiles. */
 #include "config/scenario/bundled.h"
-#include "config/scenario/keys.h"
+#include "config/scenario/algorithm_keys.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -30,6 +30,7 @@ static const char *const type_names[] = {
     [KEY_WORKLOAD_DATA] = "text",
     [KEY_FILE] = "name or path",
     [KEY_SETTINGS] = "map",
+    [KEY_ALGORITHM] = "section",
     [KEY_SECTION] = "section",
     [KEY_LIST] = "list",
 };
@@ -92,15 +93,31 @@ static void print_table(Arena *arena, const KeyTable *table, const char *prefix)
         }
 }
 
+static void print_algorithms(Arena *arena, AlgorithmKind kind)
+{
+    const RocesimAlgorithm *algorithm;
+    for (size_t i = 0; (algorithm = algorithm_at(NULL, kind, i)); i++) {
+        AlgorithmKeys keys;
+        algorithm_keys_make(&keys, kind, algorithm);
+        size_t first = kind != LOAD_BALANCER; /* leaves out `algorithm` */
+        if (keys.table.count == first || !keys.keys[first].default_yaml)
+            continue;
+        printf("\n## `%s`, for `%s`\n\n", algorithm_sections[kind], algorithm->name);
+        print_table(arena, &(KeyTable){keys.keys + first, keys.table.count - first}, "");
+    }
+}
+
 int main(void)
 {
     Arena arena = {0};
     puts("# Scenario keys\n\n"
-         "`make docs` writes this page from `src/config/scenario/keys.c` and the default profiles "
+         "`make docs` writes this page from `src/config/scenario/keys.c`, `src/algorithms/` and the default profiles "
          "in "
          "`models/`.\n"
          "[Scenarios](scenarios.md) explains units, sets of GPUs and overrides.\n\n## Top level\n");
     print_table(&arena, &scenario_keys, "");
+    for (AlgorithmKind kind = 0; kind < ALGORITHM_KINDS; kind++)
+        print_algorithms(&arena, kind);
     bool failed = arena.failed;
     arena_free(&arena);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;

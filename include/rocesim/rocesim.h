@@ -32,6 +32,10 @@ RocesimScenario *rocesim_load(const char *name, RocesimError *error);
 /* Overrides one key, as in "ecn.kmin=400KB" or "jobs.train.size=1GiB". */
 bool rocesim_set(RocesimScenario *scenario, const char *setting, RocesimError *error);
 
+/* Loads a shared object that was built with rocesim/plugin.h, so that the scenario may name its
+ * algorithms. This runs its code. */
+bool rocesim_load_plugin(RocesimScenario *scenario, const char *path, RocesimError *error);
+
 /* Called many times a second during a run, on the thread that started it. `done` is an estimate
  * from 0 to 1. Returning false ends the run, with the outcome "interrupted". */
 typedef bool RocesimProgress(void *context, double simulated_s, double done);

@@ -5,6 +5,8 @@ latency: 500ns            # an estimate
 ack_every: 8              # an estimate
 ack_timeout: 4.294967296s # NCCL_IB_TIMEOUT=20, NCCL's default since 2.23: 4.096 us x 2^20
 retries: 7                # NCCL_IB_RETRY_CNT
+recovery: go-back-n
+load_balancer: oblivious
 window: none
 reorder_timeout: auto
 cnp_delay: 0s

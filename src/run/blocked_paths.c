@@ -49,6 +49,6 @@ bool blocked_paths_stop_acks(const Network *network, const Transport *transport,
 {
     const Receiver *receiver = &transport->receivers[queue_pair];
     PathSearch search = {network->routes, blocked, receiver->from,
-                         transport_hash_key(transport, queue_pair, true), receiver->priority};
+                         transport_hash_key(transport, queue_pair, true), receiver->reply_priority};
     return is_blocked_downstream(&search, transport_reply_port(transport, queue_pair), 0);
 }

@@ -1,5 +1,6 @@
 #include "run/collect_results.h"
 
+#include "net/transport/queue_pair_view.h"
 #include "run/workload_results.h"
 
 static NodeRow node_row(const Network *network, uint32_t index)
@@ -101,11 +102,8 @@ static void read_port(PortRow *row, const Network *network, const ConfigEpochs *
     const Ingress *ingress = &sw->ingress[row->name.priority][port];
     row->counters.peak_queue_bytes = queue_gauge_of(network, row->name)->peak;
     row->counters.peak_ingress_bytes = ingress->peak;
-    const EcnSettings *ecn =
-        &config_epochs_fabric_at(epochs, network->fabric,
-                                 ports->tx_queues[row->name.priority][port].peak_at)
-             ->ports[row->name.port]
-             .settings->ecn;
+    const Fabric *at_peak = config_epochs_fabric_at(epochs, network->fabric, ports->tx_queues[row->name.priority][port].peak_at);
+    const EcnSettings *ecn = port_ecn(&at_peak->ports[row->name.port], (unsigned)row->name.priority);
     if (ecn->priorities >> row->name.priority & 1) {
         row->kmin = ecn->kmin;
         row->kmax = ecn->kmax;
@@ -123,7 +121,7 @@ static uint64_t compute_digest(const Results *results)
     for (size_t i = 0; i < results->ports.count; i++) {
         uint64_t words[sizeof(Counters) / sizeof(uint64_t)];
         memcpy(words, &results->ports.items[i].counters, sizeof words);
-        for (size_t word = 0; word < COUNT_OF(words); word++)
+        for (size_t word = 0; word < COUNT_OF(words) - !results->ports.items[i].counters.trims; word++)
             digest = hash_add(digest, words[word]);
     }
     for (const FlowRecord *flow = results->flows.items;
@@ -142,8 +140,9 @@ bool collect_finish(Results *results, const Network *network, const ConfigEpochs
     results->largest_window = UNSET;
     for (uint32_t i = 0; i < workload->transport.count; i++) {
         const Sender *sender = &workload->transport.senders[i];
-        if (sender->window && !sender->is_tcp)
-            results->largest_window = max_i64(results->largest_window, sender->window);
+        Bytes window = queue_pair_view(&workload->transport, i).fixed_window;
+        if (window)
+            results->largest_window = max_i64(results->largest_window, window);
         results->queue_pairs +=
             !sender->is_control && (sender->newest != NO_INDEX || sender->acked_bytes);
     }

@@ -194,6 +194,7 @@ bool fault_injection_apply(FaultInjector *injector, Network *network, Transport 
            topology->epochs.items[injector->epochs_done].from == now;
          injector->epochs_done++) {
         network->rules.fabric = &topology->epochs.items[injector->epochs_done].fabric;
+        transport_change_ccs(transport, topology->epochs.items[injector->epochs_done].ccs);
         has_new_settings = true;
     }
     return apply_port_states(injector, network, has_new_settings, now) &&

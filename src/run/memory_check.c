@@ -2,6 +2,7 @@
 
 #include "config/topology/memory_estimate.h"
 #include "net/link/ports.h"
+#include "net/transport/queue_pair_view.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -53,9 +54,8 @@ static void add_queue_pair(LinkLoad *loads, const Transport *transport, uint32_t
     const Sender *sender = &transport->senders[queue_pair];
     uint32_t first = transport_data_port(transport, queue_pair);
     Path path = measure_path(transport, queue_pair);
-    if (sender->window)
-        bytes = fmin(bytes, sender->is_tcp ? (double)transport->tcp_settings->largest_window
-                                           : sender->window);
+    Bytes window = queue_pair_view(transport, queue_pair).most_in_flight;
+    bytes = window ? fmin(bytes, (double)window) : bytes;
     double wire_bytes =
                (double)(data_frame_bytes(&fabric->framing, sender->mtu) + fabric->framing.gap),
            per_second = (double)path.slowest / 8 / wire_bytes,

@@ -2,12 +2,20 @@
 
 #include <stdlib.h>
 
+/* An extension does not outlive its packet, so what a row needs of it is copied. */
+typedef struct Arrival {
+    Event event;
+    uint32_t psn;
+    uint16_t payload;
+    bool is_trimmed;
+} Arrival;
+
 typedef struct Tap {
     EngineNode node;
     const Capture *capture;
-    uint32_t first_port;
+    const Ports *ports;
     bool is_out_of_memory;
-    ARRAY(Event) events;
+    ARRAY(Arrival) events;
 } Tap;
 
 static bool is_captured(const Capture *capture, uint32_t port)
@@ -19,8 +27,16 @@ static bool is_captured(const Capture *capture, uint32_t port)
 
 static void record_event(Tap *tap, const Event *event)
 {
-    if (!tap->capture->is_closed && is_captured(tap->capture, tap->first_port + event_port(event)))
-        tap->is_out_of_memory |= !array_push(&tap->events, *event);
+    if (tap->capture->is_closed || !is_captured(tap->capture, tap->ports->first + event_port(event)))
+        return;
+    const Packet *packet = event_packet(event);
+    const Extension *extension = event_is_pfc(event) ? NULL : extension_of(tap->ports->extensions, packet);
+    bool is_data = !event_is_pfc(event) && packet->type == PACKET_DATA;
+    Arrival arrival = {*event, packet->psn, is_data ? (uint16_t)packet_payload(&tap->capture->network->fabric->framing, packet) : 0};
+    if (extension)
+        arrival = (Arrival){*event, is_data ? extension->psn : extension->expected_psn,
+                            is_data && !extension->is_trimmed ? extension->payload : 0, is_data && extension->is_trimmed};
+    tap->is_out_of_memory |= !array_push(&tap->events, arrival);
 }
 
 #define INNER(tap) ((const Tap *)(tap))->node
@@ -85,7 +101,7 @@ bool capture_start(Capture *capture, Network *network, const Scenario *scenario,
         Tap *tap = arena_array(&network->arena, Tap, 1);
         if (!tap || !array_push(&capture->taps, tap))
             return fail_memory(error);
-        *tap = (Tap){*target, capture, network_ports(network, node)->first};
+        *tap = (Tap){*target, capture, network_ports(network, node)};
         *target = (EngineNode){&tap_handlers, tap};
     }
     return capture->is_named || fail_memory(error);
@@ -111,34 +127,36 @@ void capture_limit(Capture *capture)
     capture->is_closed = count_frames(capture) > capture->max_frames;
 }
 
-static void describe_packet(FrameRow *row, const Packet *packet, const Transport *transport)
+static void describe_packet(FrameRow *row, const Arrival *arrival, const Transport *transport)
 {
+    const Packet *packet = event_packet(&arrival->event);
     static const char *const kinds[] = {"data", "ack", "nak", "cnp"}, *const tcp_kinds[] = {
                                                                           "tcp", "tcp-ack",
                                                                           "tcp-sack", ""};
     bool is_data = packet->type == PACKET_DATA;
     int64_t requester = transport->receivers[packet->queue_pair].from,
             responder = transport->senders[packet->queue_pair].to;
-    row->kind = (packet->flags & PACKET_TCP ? tcp_kinds : kinds)[packet->type];
+    row->kind = arrival->is_trimmed ? "trimmed" : (packet->flags & PACKET_TCP ? tcp_kinds : kinds)[packet->type];
     row->from = is_data ? requester : responder;
     row->to = is_data ? responder : requester;
     row->queue_pair = packet->queue_pair;
-    row->psn = packet->psn;
-    row->payload = is_data ? packet_payload(&transport->framing, packet) : 0;
+    row->psn = arrival->psn;
+    row->payload = arrival->payload;
     row->mtu = transport->senders[packet->queue_pair].mtu;
     row->marked = !!(packet->flags & PACKET_MARKED);
-    row->last = !!(packet->flags & PACKET_LAST);
+    row->last = packet->flags & PACKET_LAST && !arrival->is_trimmed;
     row->ack_request = !!(packet->flags & PACKET_ACK_REQUEST);
 }
 
 /* The row's time is when the frame's first bit passed the end of the link that `trace.capture`
  * names. If both ends are named, it is when the first bit left the sender. */
-static FrameRow frame_row(const Capture *capture, const Tap *tap, const Event *event,
+static FrameRow frame_row(const Capture *capture, const Tap *tap, const Arrival *arrival,
                           const Transport *transport)
 {
+    const Event *event = &arrival->event;
     const Network *network = capture->network;
     const Fabric *fabric = network->fabric;
-    const FabricPort *in = &fabric->ports[tap->first_port + event_port(event)];
+    const FabricPort *in = &fabric->ports[tap->ports->first + event_port(event)];
     uint32_t out = in->peer;
     const Packet *packet = event_packet(event);
     PauseFrame pause;
@@ -158,7 +176,7 @@ static FrameRow frame_row(const Capture *capture, const Tap *tap, const Event *e
         .switches = is_pause ? UNSET : packet->hop_count - (in->device >= fabric->endpoints),
         .quanta = is_pause ? pause.quanta : UNSET};
     if (!is_pause)
-        describe_packet(&row, packet, transport);
+        describe_packet(&row, arrival, transport);
     Time latency = is_pause ? in->delay + in->settings->pfc.response_time
                             : link_packet_delay(fabric, out),
          departure = event->time - latency -

@@ -150,7 +150,7 @@ static void sample_sender(const Sampler *sampler, size_t column)
     record(sampler, RATE_ALPHA, column, NAN);
 }
 
-/* Records, for each GPU, the lowest rate and the highest DCQCN alpha among its busy queue pairs. */
+/* Records, for each GPU, the lowest rate and the highest alpha among its busy queue pairs. */
 static void sample_rates(const Sampler *sampler, const Host *host, Time now)
 {
     const Transport *transport = sampler->transport;
@@ -164,13 +164,9 @@ static void sample_rates(const Sampler *sampler, const Host *host, Time now)
         if (sender->is_control)
             continue;
         size_t column = sampler->column_of_gpu[ports_in_fabric(&host->ports, sender->port)->device];
-        CcState cc = sender->cc;
-        if (cc.has_had_cnp) {
-            transport->cc->advance(&cc, transport->cc_settings, now);
-            alphas[column] =
-                fmax(alphas[column], transport->cc->alpha(&cc, transport->cc_settings, now));
-        }
-        rates[column] = fmin(rates[column], (double)cc.rate / (double)GBPS);
+        CcReading cc = cc_read(&transport->ccs[sender->profile], &sender->cc, now);
+        alphas[column] = fmax(alphas[column], cc.alpha);
+        rates[column] = fmin(rates[column], (double)cc.allowed_rate / (double)GBPS);
     }
 }
 

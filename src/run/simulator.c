@@ -39,7 +39,7 @@ static bool build(Simulator *sim, EngineOptions options, Error *error)
              start_fast_run(sim) &&
              record_init(&sim->record, &sim->network, &sim->workload, &sim->topology.faults,
                          sim->fast) &&
-             workload_start(&sim->workload, sim->network.hosts)) ||
+             workload_start(&sim->workload, sim->network.hosts, sim->network.engine.lookahead)) ||
             fail_memory(error));
 }
 
@@ -140,7 +140,7 @@ bool simulator_advance(Simulator *sim)
     sim->is_out_of_memory = engine_is_out_of_memory(&sim->network.engine) ||
                             (sim->fast && fast_run_is_out_of_memory(sim->fast)) ||
                             !check_and_inject(sim);
-    if (sim->is_out_of_memory)
+    if (sim->is_out_of_memory || !transport_check_ccs(&sim->workload.transport, &(Error){0}))
         return false;
     pause_table_limit(&sim->network, sim->sampler.pause_rows);
     capture_limit(&sim->capture);
@@ -180,6 +180,8 @@ bool simulator_finish(Simulator *sim, Error *error)
     Results *results = &sim->results;
     if (sim->is_out_of_memory)
         return fail_memory(error);
+    if (!transport_check_ccs(&sim->workload.transport, error))
+        return false;
     results->outcome = sim->termination.has_ended ? sim->termination.outcome : OUTCOME_INTERRUPTED;
     results->end = sim->termination.has_ended ? sim->termination.end : sim->now;
     FastFigures figures =

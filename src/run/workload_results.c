@@ -52,6 +52,8 @@ static bool finish_flow(Results *results, const Workload *workload, uint32_t ind
     const Flow *flow = &workload->flows.list.items[index];
     const FlowSettings *entry = &workload->flows.entries[flow->entry];
     bool is_finished = flow->finish != NEVER;
+    /* A flow that still waits for its trigger has no start. */
+    Time start = flow->waits && flow->start < results->end ? NEVER : flow->start;
     FlowRecord *record = &results->flows.items[index];
     Bytes delivered = transport->receivers[index].delivered;
     const Sender *sender = &transport->senders[index];
@@ -65,7 +67,7 @@ static bool finish_flow(Results *results, const Workload *workload, uint32_t ind
         .to_node = devices[flow->to].name,
         .state = is_finished                      ? "finished"
                  : sender->state == SENDER_FAILED ? "failed"
-                 : flow->start >= results->end    ? "not-started"
+                 : start >= results->end    ? "not-started"
                                                   : "unfinished",
         .entry = flow->entry,
         .from = flow->from,
@@ -75,7 +77,7 @@ static bool finish_flow(Results *results, const Workload *workload, uint32_t ind
         .size = is_finished ? delivered : flow->size,
         .delivered = delivered,
         .measured = record->measured,
-        .start = flow->start,
+        .start = start,
         .finish = flow->finish,
         .fct = is_finished ? flow->finish - flow->start : NEVER,
         .ideal = NEVER,

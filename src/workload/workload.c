@@ -61,13 +61,16 @@ void workload_free(Workload *workload)
     transport_free(&workload->transport);
     jobs_free(&workload->jobs);
     free(workload->flows.list.items);
+    triggers_free(&workload->flows.triggers);
     arena_free(&workload->arena);
 }
 
 static void on_received(void *state, Host *host, uint32_t queue_pair, Time now)
 {
     Workload *workload = state;
-    if (queue_pair >= workload->flows.list.count)
+    if (queue_pair < workload->flows.list.count)
+        flows_on_received(&workload->flows, host, queue_pair, now);
+    else
         channels_on_received(&workload->jobs.communicators, host, queue_pair, now);
 }
 
@@ -75,7 +78,7 @@ static void on_acked(void *state, Host *host, uint32_t queue_pair, uint32_t mess
 {
     Workload *workload = state;
     if (queue_pair < workload->flows.list.count)
-        workload->flows.list.items[queue_pair].finish = now;
+        flows_on_acked(&workload->flows, host, queue_pair, now);
     else
         channels_on_acked(&workload->jobs.communicators, host, queue_pair, messages, now);
 }
@@ -103,10 +106,10 @@ HostClient workload_client(Workload *workload)
                         workload->jobs.jobs.count ? on_prefetch : NULL};
 }
 
-bool workload_start(Workload *workload, Host *hosts)
+bool workload_start(Workload *workload, Host *hosts, Time lookahead)
 {
     executor_start(&workload->jobs.executor, hosts);
-    return flows_start(&workload->flows, workload->transport.routes->fabric, hosts);
+    return flows_start(&workload->flows, workload->transport.routes->fabric, hosts, lookahead);
 }
 
 bool workload_is_finished(const Workload *workload)

@@ -31,6 +31,6 @@ HostClient workload_client(Workload *workload);
 
 /* Sets the timers that start the traffic. `hosts` is indexed by server. Returns false if memory ran
  * out. */
-bool workload_start(Workload *workload, Host *hosts);
+bool workload_start(Workload *workload, Host *hosts, Time lookahead);
 
 bool workload_is_finished(const Workload *workload);

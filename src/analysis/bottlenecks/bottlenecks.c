@@ -1,6 +1,7 @@
 #include "analysis/bottlenecks/bottlenecks.h"
 
 #include "net/link/path_bdp.h"
+#include "net/transport/queue_pair_view.h"
 
 /* A change of less than this share is rounding, or an accident of headers. */
 #define NEGLIGIBLE 0.005
@@ -34,7 +35,7 @@ WindowLimit bottlenecks_window_of(const NetworkView *view, uint32_t queue_pair)
 {
     const Transport *transport = view->transport;
     const Sender *sender = &transport->senders[queue_pair];
-    if (!sender->window || sender->is_tcp)
+    if (!queue_pair_view(transport, queue_pair).fixed_window)
         return (WindowLimit){0, INFINITY};
     uint32_t port = transport_data_port(transport, queue_pair);
     PathMetrics path = measure_path(view, queue_pair);
@@ -81,7 +82,7 @@ static unsigned path_changes(const NetworkView *view, CauseSet removed)
 {
     const Transport *transport = view->transport;
     bool spreads = has(removed, CAUSE_COLLISION) && !has(removed, CAUSE_OVERSUBSCRIPTION) &&
-                   (!transport->sprays || transport->tcp);
+                   (!transport->sprays || view->fabric->carries_tcp);
     return (has(removed, CAUSE_LINK_DOWN) && view->has_down_links ? PATHS_NO_LINK_DOWN : 0) |
            (spreads ? PATHS_SPREAD : 0) |
            (has(removed, CAUSE_SLOW_LINK) && view->has_slow_links && (spreads || transport->sprays)

@@ -61,15 +61,18 @@ static const char *check_credits(const DesignCheck *check, uint32_t port)
 static PriorityMask ever_marked(const DesignCheck *check, uint32_t port)
 {
     const ConfigEpochs *epochs = &check->sim->topology.epochs;
-    PriorityMask marked = check->fabric->ports[port].settings->ecn.priorities;
+    PriorityMask marked = port_marked_priorities(&check->fabric->ports[port]);
     for (size_t i = 0; i < epochs->count; i++)
-        marked |= epochs->items[i].fabric.ports[port].settings->ecn.priorities;
+        marked |= port_marked_priorities(&epochs->items[i].fabric.ports[port]);
     return marked;
 }
 
 static const char *check_marking(const DesignCheck *check, uint32_t port)
 {
-    bool has_no_reaction = check->sim->scenario->settings.cc.algorithm == CC_NONE;
+    const Settings *settings = &check->sim->scenario->settings;
+    bool has_no_reaction = !any_cc(settings, cc_is_active);
+    if (!has_no_reaction && !any_cc(settings, cc_reacts_to_marks))
+        return NULL;
     PriorityMask unmarked = design_pfc_priorities(check, port) &
                             (has_no_reaction ? UINT8_MAX : ~ever_marked(check, port));
     return !unmarked
@@ -90,9 +93,9 @@ static const char *check_marking(const DesignCheck *check, uint32_t port)
 static const char *check_thresholds(const DesignCheck *check, uint32_t port)
 {
     const FabricPort *fabric_port = &check->fabric->ports[port];
-    PriorityMask both = design_pfc_priorities(check, port) & fabric_port->settings->ecn.priorities;
+    PriorityMask both = design_pfc_priorities(check, port) & port_marked_priorities(fabric_port);
     const Switch *sw = network_switch_of(&check->sim->network, fabric_port->device);
-    if (!both || check->sim->scenario->settings.cc.algorithm == CC_NONE)
+    if (!both || !any_cc(&check->sim->scenario->settings, cc_reacts_to_marks))
         return NULL;
     uint32_t fastest = port == sw->ports.first && sw->ports.count > 1;
     for (uint32_t i = 0; i < sw->ports.count; i++)
@@ -105,15 +108,16 @@ static const char *check_thresholds(const DesignCheck *check, uint32_t port)
     double depth = fmin(feeders * (double)threshold_at(threshold, sw->pool.size) /
                             (1 + feeders * threshold.alpha),
                         (double)sw->pool.size);
-    return !ingress->is_lossless || (double)fabric_port->settings->ecn.kmin < depth
+    Bytes kmin = port_ecn(fabric_port, (unsigned)__builtin_ctz(both))->kmin;
+    return !ingress->is_lossless || (double)kmin < depth
                ? NULL
                : findings_format(
                      check->findings,
                      "%s marks from %s, but with %s feeding it PFC pauses once it holds "
-                     "%s. So pauses come first, and DCQCN may never act. "
+                     "%s. So pauses come first, and congestion control may never act. "
                      "Lower ecn.kmin and ecn.kmax, or raise the pause threshold "
                      "(pfc.alpha, pfc.xoff) or switch.buffer.",
-                     port_name(check, port), BYTES(fabric_port->settings->ecn.kmin),
+                     port_name(check, port), BYTES(kmin),
                      feeders == 1 ? "a faster port" : "two ports", BYTES(depth));
 }
 

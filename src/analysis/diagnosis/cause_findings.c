@@ -70,7 +70,7 @@ static const char *congestion_text(const Delay *delay, Cause cause, Total total)
 {
     Findings *findings = delay->diagnosis->findings;
     const char *control =
-        diagnosis_congestion_control(delay->diagnosis, delay->traffic->first_queue_pair);
+        queue_pair_view(delay->diagnosis->transport, delay->traffic->first_queue_pair).cc_title;
     if (cause == CAUSE_WINDOW || total.indirect < WORTH_MENTION * total.cost)
         return "";
     return findings_format(
@@ -187,6 +187,7 @@ static void report_throttling(const Delay *delay)
     const Sender *sender = &transport->senders[queue_pair];
     const ThrottleRecord *record = &transport->throttles[queue_pair];
     const Device *from = &diagnosis->fabric->devices[transport->receivers[queue_pair].from];
+    QueuePairView view = queue_pair_view(transport, queue_pair);
     double bits = 8 * (double)sender->acked_bytes;
     json_t *json = diagnosis_add_finding(
         diagnosis, traffic,
@@ -196,10 +197,10 @@ static void report_throttling(const Delay *delay)
             findings,
             "%s held senders back while links stood idle: %s took %s, but its busiest link needed "
             "only %s.%s%s%s %s",
-            diagnosis_congestion_control(diagnosis, queue_pair),
+            view.cc_title,
             diagnosis_step_name(diagnosis, traffic, step->step), SECONDS(step->busy),
             SECONDS(step->needed),
-            sender->is_tcp
+            !view.records_throttling
                 ? ""
                 : findings_format(
                       findings, " The queue pair from %s to %s was allowed %s on average, of %s.",
@@ -207,9 +208,7 @@ static void report_throttling(const Delay *delay)
                       RATE(bits / (record->seconds + bits / (double)sender->cc.max_rate)),
                       RATE(sender->cc.max_rate)),
             marks_text(delay, step), division_text(delay, CAUSES, total.cost),
-            sender->is_tcp ? "Raise ecn.kmin and ecn.kmax."
-                           : "Raise ecn.kmin and ecn.kmax, or speed the recovery with a shorter "
-                             "cc.increase_period or a larger cc.additive_step."));
+            view.cc_advice));
     findings_add_device(findings, json, transport->receivers[queue_pair].from);
     if (step->congested.marks)
         findings_add_link(findings, json, step->congested.port);

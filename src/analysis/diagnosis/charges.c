@@ -47,10 +47,11 @@ static double charge_bottlenecks(Delay *delay, double most)
     return fmin(all, most);
 }
 
-static bool is_tcp(const Delay *delay)
+/* Where throttling is not recorded, marks are the only sign of it. */
+static bool marks_show_throttling(const Delay *delay, const StepDelay *step)
 {
-    return !delay->traffic->job &&
-           delay->diagnosis->transport->senders[delay->traffic->first_queue_pair].is_tcp;
+    return !delay->traffic->job && step->congested.marks &&
+           !queue_pair_view(delay->diagnosis->transport, delay->traffic->first_queue_pair).records_throttling;
 }
 
 static double overload_of(const StepDelay *step, Cause cause)
@@ -94,7 +95,7 @@ static double congestion_seconds(const Delay *delay, const StepDelay *step)
     if (rest < SIGNIFICANT_FRACTION * step->busy)
         return 0;
     bool has_cause = overloads_of(step) > 0 || suspect_of(delay, step) != CAUSES ||
-                     (is_tcp(delay) && step->congested.marks);
+                     marks_show_throttling(delay, step);
     return fmax(delay->is_alone_known && has_cause
                     ? rest
                     : fmin(rest, COUPLING * (step->throttled + delay->paused) + step->windowed -
@@ -122,7 +123,7 @@ static double charge_congestion(Delay *delay, StepDelay *step, double seconds)
 {
     StepDelay *origin = overloads_of(step) > 0 ? step : most_overloaded_sibling(delay, step);
     Cause suspect = suspect_of(delay, step);
-    bool is_throttled = step->throttled > 0 || (is_tcp(delay) && step->congested.marks);
+    bool is_throttled = step->throttled > 0 || marks_show_throttling(delay, step);
     if (overloads_of(origin) > 0 &&
         (suspect != CAUSE_COLLISION ||
          delay->diagnosis->sim->scenario->settings.routing != ROUTING_FLOWLET)) {

@@ -27,15 +27,15 @@ static const char *collision_advice(const CauseWriter *writer)
 {
     const TrafficEntry *traffic = writer->delay->traffic;
     int routing = writer->view->sim->scenario->settings.routing;
-    bool is_tcp = writer->view->transport->senders[traffic->first_queue_pair].is_tcp;
-    if (routing == ROUTING_ADAPTIVE && !is_tcp)
+    QueuePairView view = queue_pair_view(writer->view->transport, traffic->first_queue_pair);
+    if (routing == ROUTING_ADAPTIVE && view.is_multipath)
         return "Adaptive routing sees only a switch's own queues, and not those further on. Use "
                "routing: spray.";
     if (routing == ROUTING_FLOWLET)
         return "Use routing: adaptive, or a shorter switch.flowlet_gap.";
     return findings_format(writer->findings,
                            "Use routing: %s%s. Another seed only moves the collisions.",
-                           is_tcp ? "flowlet, or more connections" : "adaptive or spray",
+                           view.routings_that_spread,
                            traffic->job ? ", or more queue_pairs" : "");
 }
 

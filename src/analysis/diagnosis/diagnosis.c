@@ -183,11 +183,23 @@ json_t *diagnosis_add_finding(const Diagnosis *diagnosis, const TrafficEntry *tr
     return json;
 }
 
-const char *diagnosis_congestion_control(const Diagnosis *diagnosis, uint32_t queue_pair)
+bool diagnosis_marks_at(const Diagnosis *diagnosis, uint32_t port, unsigned priority, Time time)
 {
-    return diagnosis->transport->senders[queue_pair].is_tcp ? "DCTCP"
-           : diagnosis->transport->cc                       ? "DCQCN"
-                                                            : NULL;
+    const Fabric *fabric = config_epochs_fabric_at(&diagnosis->sim->topology.epochs, diagnosis->fabric, time);
+    return port_ecn(&fabric->ports[port], priority)->priorities >> priority & 1;
+}
+
+const char *diagnosis_queue_advice(const Diagnosis *diagnosis, bool is_marked)
+{
+    bool has_cc = false, heeds_marks = false;
+    for (uint32_t i = 0; i < diagnosis->transport->count && !heeds_marks; i++) {
+        QueuePairView view = queue_pair_view(diagnosis->transport, i);
+        has_cc |= view.cc_title != NULL;
+        heeds_marks = view.reacts_to_marks;
+    }
+    return !has_cc ? "Give the senders congestion control (cc.algorithm)"
+           : !heeds_marks ? "Have the senders' congestion control aim for a shorter queue (the keys of cc)"
+           : is_marked ? "Mark sooner (ecn.kmin, ecn.kmax)" : "Slow the senders with ECN (ecn.enabled, ecn.priorities)";
 }
 
 PortLocation diagnosis_locate_port(const Diagnosis *diagnosis, uint32_t port)

@@ -6,6 +6,7 @@
 
 #include "analysis/bottlenecks/network_view.h"
 #include "analysis/findings/finding_list.h"
+#include "net/transport/queue_pair_view.h"
 
 /* A delay is reported only if it is at least this fraction of the time that the traffic did not
  * compute, and the second fraction of its whole time. */
@@ -100,8 +101,10 @@ const char *diagnosis_step_name(const Diagnosis *diagnosis, const TrafficEntry *
 json_t *diagnosis_add_finding(const Diagnosis *diagnosis, const TrafficEntry *traffic,
                               Finding finding, const char *text);
 
-/* The name of a queue pair's congestion control, or NULL if it has none. */
-const char *diagnosis_congestion_control(const Diagnosis *diagnosis, uint32_t queue_pair);
+bool diagnosis_marks_at(const Diagnosis *diagnosis, uint32_t port, unsigned priority, Time time);
+
+/* How to keep a queue shorter, given the congestion controls in use and whether it marks. */
+const char *diagnosis_queue_advice(const Diagnosis *diagnosis, bool is_marked);
 
 /* Locates a port of the fabric: the node that owns it, and its index within that node. */
 typedef struct PortLocation {

@@ -48,13 +48,8 @@ static DropReason headroom_reason(const Diagnosis *diagnosis, const PortActivity
 static DropReason full_queue_reason(const Diagnosis *diagnosis, const PortActivity *row)
 {
     Findings *findings = diagnosis->findings;
-    const DeviceSettings *settings = diagnosis_settings_at(diagnosis, row->port, row->first_drop);
     bool is_odd = is_lossless(diagnosis, row, diagnosis->fabric->ports[row->port].peer);
-    bool is_marked = settings->ecn.priorities >> row->priority & 1;
-    const char *marking = !diagnosis->transport->cc && !diagnosis->transport->tcp
-                              ? "Give the senders congestion control (cc.algorithm)"
-                          : is_marked ? "Mark sooner (ecn.kmin, ecn.kmax)"
-                                      : "Mark it (ecn.enabled, ecn.priorities)";
+    const char *marking = diagnosis_queue_advice(diagnosis, diagnosis_marks_at(diagnosis, row->port, row->priority, row->first_drop));
     return (DropReason){
         is_odd
             ? findings_format(findings,

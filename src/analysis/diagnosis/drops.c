@@ -88,8 +88,7 @@ static const char *recovery_text(const Delay *delay)
                            findings, ", and had %s of %s (%s)",
                            findings_format_count(findings, (double)sum.timeouts, "timeout"),
                            TIME(sum.waited / sum.timeouts),
-                           transport->senders[traffic->first_queue_pair].is_tcp ? "tcp.min_rto"
-                                                                                : "nic.ack_timeout")
+                           queue_pair_view(transport, traffic->first_queue_pair).timeout_key)
                      : "",
         failed == NO_INDEX
             ? ""

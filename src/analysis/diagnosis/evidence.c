@@ -126,7 +126,7 @@ static double seconds_lost(const Transport *transport, uint32_t queue_pair)
     const LossRecord *losses = &transport->losses[queue_pair];
     double bytes = (double)losses->resent * sender->mtu;
     /* TCP resends little, but halves its window. */
-    return sender->is_tcp ? INFINITY
+    return !queue_pair_view(transport, queue_pair).records_throttling ? INFINITY
                           : seconds_of(losses->waited) + seconds_at(bytes, sender->cc.max_rate) +
                                 transport->throttles[queue_pair].seconds * bytes /
                                     (double)max_i64(sender->acked_bytes, 1);

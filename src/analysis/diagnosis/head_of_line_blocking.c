@@ -96,13 +96,7 @@ static int64_t list_culprits_and_victims(const Diagnosis *diagnosis, uint32_t ro
 
 static const char *advice(const Diagnosis *diagnosis, uint32_t root, Blocking blocking)
 {
-    if (!diagnosis->transport->cc)
-        return "Give them congestion control (cc.algorithm)";
-    return diagnosis_settings_at(diagnosis, root, blocking.at)->ecn.priorities >>
-                       blocking.priority &
-                   1
-               ? "Mark them sooner (ecn.kmin, ecn.kmax)"
-               : "Slow them with ECN (ecn.enabled) before their queue backs up";
+    return diagnosis_queue_advice(diagnosis, diagnosis_marks_at(diagnosis, root, blocking.priority, blocking.at));
 }
 
 static void report_blocking(Diagnosis *diagnosis, uint32_t root, Blocking blocking)

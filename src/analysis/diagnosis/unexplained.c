@@ -58,12 +58,11 @@ static const char *step_text(const Delay *delay)
 
 static const char *flow_text(const Delay *delay)
 {
-    const Sender *sender = &delay->diagnosis->transport->senders[delay->traffic->first_queue_pair];
+    const char *omits = queue_pair_view(delay->diagnosis->transport, delay->traffic->first_queue_pair).ideal_omits;
     return findings_format(
-        delay->diagnosis->findings, "%s%s",
+        delay->diagnosis->findings, "%s%s%s",
         delay->steps.count ? queue_text(delay, delay->steps.items) : "",
-        sender->is_tcp ? " The ideal time leaves out TCP's slow start, and tcp.largest_window."
-                       : "");
+        omits ? " " : "", omits ? omits : "");
 }
 
 void delay_report_unexplained(const Delay *delay)

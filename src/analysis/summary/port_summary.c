@@ -10,6 +10,7 @@ json_t *port_summary_totals(const Results *results)
         const Counters *port = &results->ports.items[i].counters;
         sum.tx_packets += port->tx_packets;
         sum.drops += port->drops;
+        sum.trims += port->trims;
         sum.retransmitted_packets += port->retransmitted_packets;
         sum.local_ack_timeout_err += port->local_ack_timeout_err;
         sum.ecn_marks += port->ecn_marks;
@@ -23,9 +24,10 @@ json_t *port_summary_totals(const Results *results)
         queue_p99 = fmax(queue_p99, results->ports.items[i].queue_p99);
     }
     // clang-format off
-    return json_pack("{sI sI sI sI sI sI sI sI sf sf sI sI so sI sI sI}",
+    return json_pack("{sI sI sI sI sI sI sI sI sI sf sf sI sI so sI sI sI}",
                      "packet_hops", (json_int_t)sum.tx_packets,
                      "drops", (json_int_t)sum.drops,
+                     "trims", (json_int_t)sum.trims,
                      "retransmitted_packets", (json_int_t)sum.retransmitted_packets,
                      "ack_timeouts", (json_int_t)sum.local_ack_timeout_err,
                      "ecn_marks", (json_int_t)sum.ecn_marks,

@@ -17,6 +17,15 @@ static const char *const outcome_names[] = {
     [OUTCOME_TIME_LIMIT] = "time-limit",   [OUTCOME_COMPLETED] = "completed",
 };
 
+static json_t *plugins_json(const Scenario *scenario)
+{
+    const Value *plugins = value_child(scenario->tree, "plugins");
+    json_t *list = json_array();
+    for (const Value *each = plugins ? plugins->first : NULL; each; each = each->next)
+        json_array_append_new(list, json_pack("{ss ss}", "name", value_child(each, "name")->text, "hash", value_child(each, "hash")->text));
+    return list;
+}
+
 json_t *summary_build(const Simulator *sim, double wall_seconds)
 {
     const Settings *settings = &sim->scenario->settings;
@@ -27,7 +36,7 @@ json_t *summary_build(const Simulator *sim, double wall_seconds)
     char digest[17];
     snprintf(digest, sizeof digest, "%016" PRIx64, results->digest);
     // clang-format off
-    return json_pack("{ss ss ss sf so so sf so so so so so so so so so so}",
+    return json_pack("{ss ss ss sf so so sf so so so so so so so so so so so}",
                      "name", settings->name,
                      "outcome", outcome_names[results->outcome],
                      "digest", digest,
@@ -36,6 +45,7 @@ json_t *summary_build(const Simulator *sim, double wall_seconds)
                      "traffic_s", real_or_null(completion - seconds_of(results->traffic.from)),
                      "wall_s", wall_seconds,
                      "fidelity", fidelity_json(sim),
+                     "plugins", plugins_json(sim->scenario),
                      "findings", findings_of_run(sim),
                      "fabric", sizing_fabric_json(&sim->topology),
                      "jobs", job_summary_jobs(&sim->workload.jobs, results, &sim->topology.bill),

@@ -3,14 +3,15 @@
 #include "config/scenario/bundled.h"
 #include "config/scenario/keys.h"
 #include "config/scenario/yaml_text.h"
+#include "config/scenario/algorithm_keys.h"
 
 #include <math.h>
 #include <string.h>
 
 /* The features that a run uses on any port at any time. */
 typedef struct Features {
-    bool ecn, pfc, pfc_or_credits, watchdog, credits, cc, tcp, flowlets, spraying, window,
-        remote_nics, static_routes, capture, uplinks;
+    bool ecn, pfc, pfc_or_credits, watchdog, credits, tcp, flowlets, spraying, window,
+        remote_nics, static_routes, capture, uplinks, heeded_marks, entropy, lossy;
 } Features;
 
 static const struct Rule {
@@ -20,6 +21,9 @@ static const struct Rule {
 } rules[] = {
 #define NEEDS(feature) offsetof(Features, feature)
     {"ecn", NULL, NEEDS(ecn), "ecn.enabled", "no switch marks the priorities that carry traffic"},
+    {"ecn", NULL, NEEDS(heeded_marks), "cc.algorithm", "no congestion control in use heeds marks"},
+    {"nic", "load_balancer", NEEDS(entropy), "routing", "routing is not entropy"},
+    {"switch", "trim", NEEDS(lossy), "pfc.enabled", "only a lossy queue trims, and the priorities that carry traffic are lossless"},
     {"pfc", "alpha xoff xon resume_offset expires", NEEDS(pfc), "pfc.enabled",
      "PFC is off in the priorities that carry traffic"},
     {"pfc", "response_time", NEEDS(pfc_or_credits), "pfc.enabled",
@@ -27,7 +31,6 @@ static const struct Rule {
     {"pfc.watchdog", NULL, NEEDS(watchdog), "pfc.watchdog.detect",
      "pfc.watchdog.detect is not set"},
     {"credits", NULL, NEEDS(credits), "credits.enabled", "credits.enabled is false"},
-    {"cc", NULL, NEEDS(cc), "cc.algorithm", "cc.algorithm is none"},
     {"tcp", "initial_window largest_window g min_rto retries", NEEDS(tcp), "flows",
      "no flow has transport: tcp"},
     {"switch", "flowlet_gap", NEEDS(flowlets), "routing", "routing is not flowlet"},
@@ -48,7 +51,8 @@ static void add_port_features(Features *features, const Fabric *fabric, Priority
          port++) {
         const DeviceSettings *device = port->settings;
         bool is_nic = port->device < fabric->endpoints;
-        features->ecn |= !is_nic && device->ecn.priorities & traffic;
+        features->ecn |= !is_nic && port_marked_priorities(port) & traffic;
+        features->lossy |= !is_nic && traffic & ~device->pfc.priorities;
         features->pfc |= (device->pfc.priorities & traffic & ~fabric->credit_based) != 0;
         features->watchdog |= device->pfc.watchdog.detect != UNSET;
         features->window |=
@@ -61,7 +65,8 @@ static Features find_features(const Warnings *warnings)
     const Settings *settings = warnings->settings;
     const Topology *topology = &warnings->sim->topology;
     Features features = {.credits = settings->credits.enabled,
-                         .cc = settings->cc.algorithm != CC_NONE,
+                         .heeded_marks = !any_cc(settings, cc_is_active) || any_cc(settings, cc_reacts_to_marks) || topology->fabric.carries_tcp || settings->routing == ROUTING_ENTROPY,
+.entropy = settings->routing == ROUTING_ENTROPY,
                          .tcp = topology->fabric.carries_tcp,
                          .flowlets = settings->routing == ROUTING_FLOWLET,
                          .spraying = settings->routing != ROUTING_ECMP,
@@ -77,6 +82,7 @@ static Features find_features(const Warnings *warnings)
     for (size_t i = 0; i < topology->epochs.count; i++)
         add_port_features(&features, &topology->epochs.items[i].fabric, traffic);
     features.pfc_or_credits = features.pfc || features.credits;
+    features.heeded_marks |= !features.ecn;
     return features;
 }
 
@@ -115,7 +121,7 @@ static uint32_t first_warned_layer(const Warnings *warnings, const struct Rule *
     const Value *value = scenario_key(warnings->scenario, "%s", rule->switched_by);
     const Key *key = key_at_path(rule->switched_by);
     bool is_disabled =
-        key->type == KEY_FLAG && !*(const bool *)((const char *)warnings->settings +
+        key && key->type == KEY_FLAG && !*(const bool *)((const char *)warnings->settings +
                                                   key_at_path(rule->section)->offset + key->offset);
     return value->kind == VALUE_MAP ? 0 : value->origin.layer + is_disabled;
 }
@@ -131,6 +137,16 @@ static void apply_rule(Warnings *warnings, const struct Rule *rule)
             value->origin.layer && value->origin.layer >= layer &&
             !has_default_value(warnings, table, value))
             warn_at(warnings, value, "it has no effect, because %s", rule->reason);
+}
+
+static void warn_of_parameters(Warnings *warnings, AlgorithmKind kind, const AlgorithmSettings *chosen, const char *switched_by, const char *reason)
+{
+    AlgorithmKeys keys;
+    algorithm_keys_make(&keys, kind, chosen->algorithm);
+    uint32_t layer = scenario_key(warnings->scenario, "%s", switched_by)->origin.layer;
+    for (const Value *value = value_child(warnings->scenario->tree, algorithm_sections[kind])->first; value; value = value->next)
+        if (strcmp(value->key, "algorithm") != 0 && value->origin.layer && value->origin.layer >= layer && !has_default_value(warnings, &keys.table, value))
+            warn_at(warnings, value, "it has no effect, because %s", reason);
 }
 
 static bool chooses_only_nics(const Warnings *warnings, const Override *override)
@@ -163,5 +179,9 @@ void warn_of_unused_keys(Warnings *warnings)
     for (const struct Rule *rule = rules; rule < rules + COUNT_OF(rules); rule++)
         if (!*(const bool *)((const char *)&features + rule->feature))
             apply_rule(warnings, rule);
+    if (!cc_is_active(cc_of(warnings->settings->ccs.items)))
+        warn_of_parameters(warnings, CONGESTION_CONTROL, warnings->settings->ccs.items, "cc.algorithm", "cc.algorithm is none");
+    if (!features.entropy)
+        warn_of_parameters(warnings, LOAD_BALANCER, &warnings->settings->load_balancer, "routing", "routing is not entropy");
     check_overrides(warnings);
 }

@@ -16,6 +16,7 @@
 
 struct RocesimScenario {
     RawConfig raw;
+    Plugins plugins;
     RocesimProgress *progress;
     RocesimWarning *warning;
     void *progress_context, *warning_context;
@@ -55,6 +56,13 @@ bool rocesim_set(RocesimScenario *scenario, const char *setting, RocesimError *o
 {
     Error error;
     return export_error(raw_config_set(&scenario->raw, setting, &error), &error, out);
+}
+
+bool rocesim_load_plugin(RocesimScenario *scenario, const char *path, RocesimError *out)
+{
+    Error error;
+    scenario->raw.plugins = &scenario->plugins;
+    return export_error(plugins_load(&scenario->plugins, path, &error), &error, out);
 }
 
 void rocesim_on_progress(RocesimScenario *scenario, RocesimProgress *progress, void *context)
@@ -214,8 +222,10 @@ const char *rocesim_json(const RocesimSummary *summary)
 
 void rocesim_free_scenario(RocesimScenario *scenario)
 {
-    if (scenario)
-        raw_config_free(&scenario->raw);
+    if (!scenario)
+        return;
+    raw_config_free(&scenario->raw);
+    plugins_free(&scenario->plugins);
     free(scenario);
 }
 

@@ -125,6 +125,6 @@ const Command check_command = {
     .purpose = "Size the fabric and warn of mistakes in its design, without simulating.\n"
                "Warnings leave the exit status at 0.",
     .operand = "SCENARIO",
-    .options = "set json",
+    .options = "set plugin json",
     .run = check,
 };

@@ -47,6 +47,7 @@ void print_config_warnings(const RawConfig *raw)
 
 bool apply_settings(RawConfig *raw, const Arguments *arguments, Error *error)
 {
+    raw->plugins = &arguments->plugins;
     for (size_t i = 0; i < arguments->settings.count; i++)
         if (!raw_config_set(raw, arguments->settings.items[i], error))
             return false;
@@ -161,8 +162,13 @@ int command_main(const Command *command, int argc, char **argv)
     Arguments arguments = {0};
     Arena arena = {0};
     int status = parse(command, argc, argv, &arguments, &arena);
+    Error error;
+    for (size_t i = 0; status == PARSED_OK && i < arguments.plugin_paths.count; i++)
+        if (!plugins_load(&arguments.plugins, arguments.plugin_paths.items[i], &error))
+            status = report_error(&error);
     if (status == PARSED_OK)
         status = command->run(&arguments);
+    plugins_free(&arguments.plugins);
     arena_free(&arena);
     return status;
 }

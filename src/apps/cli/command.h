@@ -11,7 +11,8 @@ enum { EXIT_SYSTEM = 1, EXIT_INPUT = 2, EXIT_UNFINISHED = 3, EXIT_INTERRUPTED = 
 /* A parsed command line. A string is NULL if its option was not given. */
 typedef struct Arguments {
     const char *operand; /* the first of `operands` */
-    NameList operands, settings, varied, metrics, ranges, limits, fitted;
+    NameList operands, settings, varied, metrics, ranges, limits, fitted, plugin_paths;
+    Plugins plugins; /* loaded from `plugin_paths` */
     const char *output, *format, *node, *threads, *workers, *seeds, *runs, *tolerance, *port, *host;
     bool json, alone;
 } Arguments;
@@ -39,7 +40,7 @@ int report_error(const Error *error);
 void print_warning(void *context, const char *text);
 void print_config_warnings(const RawConfig *raw);
 
-/* Applies each --set. */
+/* Applies each --plugin and --set. */
 bool apply_settings(RawConfig *raw, const Arguments *arguments, Error *error);
 
 /* Parses an option's value as a whole number within the limits. Leaves `count` unchanged if `text`

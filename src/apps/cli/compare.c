@@ -21,6 +21,6 @@ const Command compare_command = {
                "and under mpirun or srun it is spread over the ranks.",
     .operand = "SCENARIO",
     .rule = OPERAND_MANY,
-    .options = "set vary seeds alone metric workers output json",
+    .options = "set plugin vary seeds alone metric workers output json",
     .run = run_comparison,
 };

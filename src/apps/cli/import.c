@@ -98,12 +98,11 @@ const Command import_command = {
         "Their contents tell their formats, and several make one scenario. It reads a cable list "
         "in\n"
         "CSV; the config of HPCC's ns-3 simulator, ConWeave, SimAI, ASTRA-sim, ns3-datacenter or\n"
-        "ns3-rdma; SimAI's topology; and beside any of those, an AICB, GOAL or Chakra workload. "
-        "The\n"
-        "scenario goes to standard output by default. `rocesim run CONFIG` runs a config in one "
-        "step.",
+        "ns3-rdma; SimAI's topology; htsim's .topo and .cm; and beside any of those, an AICB, GOAL or\n"
+        "Chakra workload. The scenario goes to standard output by default. `rocesim run CONFIG` runs an\n"
+        "ns-3 config in one step.",
     .operand = "FILE",
     .rule = OPERAND_MANY,
-    .options = "set output",
+    .options = "set plugin output",
     .run = import,
 };

@@ -7,6 +7,7 @@
 // clang-format off
 const Option options[] = {
     {"set", "KEY=VALUE", OPTION_LIST, AT(settings), "Override a key, as in ecn.kmin=400KB or jobs.0.size=1GiB; may be repeated"},
+    {"plugin", "PATH.so", OPTION_LIST, AT(plugin_paths), "Load an algorithm that scenarios may then name; may be repeated"},
     {"vary", "KEY=A,B,...", OPTION_LIST, AT(varied), "Try each value; A+B=1+2,3+4 moves keys together; may be repeated"},
     {"seeds", "N", OPTION_TEXT, AT(seeds), "Seeds for each setting; by default 5 in compare and 1 in tune"},
     {"alone", "", OPTION_FLAG, AT(alone), "Also run each job by itself, and give its interference: its time shared over its time alone"},

@@ -13,7 +13,7 @@ typedef struct Option {
     const char *help;
 } Option;
 
-enum { OPTION_COUNT = 18 };
+enum { OPTION_COUNT = 19 };
 
 extern const Option options[OPTION_COUNT];
 

@@ -92,6 +92,8 @@ static int run(const Arguments *arguments)
     RocesimError error;
     RocesimScenario *scenario = rocesim_load(arguments->operand, &error);
     bool is_loaded = scenario != NULL;
+    for (size_t i = 0; is_loaded && i < arguments->plugin_paths.count; i++)
+        is_loaded = rocesim_load_plugin(scenario, arguments->plugin_paths.items[i], &error);
     for (size_t i = 0; is_loaded && i < arguments->settings.count; i++)
         is_loaded = rocesim_set(scenario, arguments->settings.items[i], &error);
     if (is_loaded)
@@ -111,6 +113,6 @@ const Command run_command = {
                "Exit status: 0 done, 1 the system failed, 2 bad input, 3 traffic unfinished, 130 "
                "interrupted.",
     .operand = "SCENARIO",
-    .options = "set threads output json",
+    .options = "set plugin threads output json",
     .run = run,
 };

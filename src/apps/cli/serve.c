@@ -117,6 +117,6 @@ const Command serve_command = {
                "It prints its URL, and runs until Ctrl-C.",
     .operand = "SCENARIO",
     .rule = OPERAND_OPTIONAL,
-    .options = "set port host",
+    .options = "set plugin port host",
     .run = serve,
 };

@@ -102,6 +102,7 @@ int study_driver_run(const Arguments *arguments, StudyRequest request, const cha
     request.folder = arguments->output ? arguments->output : folder;
     request.scenarios = arguments->operands;
     request.settings = arguments->settings;
+    request.plugins = &arguments->plugins;
     request.metrics = arguments->metrics;
     size_t workers = 0;
     MpiWorld world = {0};
@@ -115,7 +116,7 @@ int study_driver_run(const Arguments *arguments, StudyRequest request, const cha
               : world.size > 1 ? 1
                                : (size_t)min_i64(thread_pool_usable_cores(), MAX_WORKERS);
     if (!status && world.rank)
-        mpi_worker_run(workers);
+        mpi_worker_run(workers, &arguments->plugins);
     else if (!status)
         status = run_coordinator(&request, run_study, workers, world.size, arguments->json);
     mpi_world_leave(&world);

@@ -334,6 +334,8 @@ static void print_totals(const json_t *totals)
     print_count(", ", number_at(totals, "ecn_marks"), "ECN mark", "ECN marks");
     print_count(", ", number_at(totals, "cnps"), "CNP", "CNPs");
     print_count(", ", number_at(totals, "drops"), "drop", "drops");
+    if (optional_number_at(totals, "trims") > 0)
+        print_count(", ", number_at(totals, "trims"), "trim", "trims");
     if (number_at(totals, "retransmitted_packets") > 0)
         print_count(", ", number_at(totals, "retransmitted_packets"), "resend", "resends");
     if (number_at(totals, "watchdog_trips") > 0)

@@ -37,6 +37,6 @@ const Command tune_command = {
                "The study goes to results/NAME-tune by default, and the same command resumes it.",
     .operand = "SCENARIO",
     .rule = OPERAND_MANY,
-    .options = "set seeds runs range metric limit tolerance workers output json",
+    .options = "set plugin seeds runs range metric limit tolerance workers output json",
     .run = tune,
 };

@@ -7,6 +7,7 @@
 
 typedef struct MpiWorker {
     ProcessPool pool;
+    const Plugins *plugins;
     bool is_stopped;
 } MpiWorker;
 
@@ -19,7 +20,7 @@ static void on_message(void *context, const MpiMessage *message)
     if (message->kind == TAG_STOP) {
         mpi_worker->is_stopped = true;
     } else if (!process_pool_start(&mpi_worker->pool, message->index,
-                                   (Task){message->text, message->seed}, &error)) {
+                                   (Task){message->text, message->seed, mpi_worker->plugins}, &error)) {
         char *result = task_failure_result("error", error.message);
         on_done(mpi_worker, message->index, result);
         free(result);
@@ -38,9 +39,9 @@ static void on_poll_timer(struct ev_loop *loop, ev_timer *timer, int events)
     mpi_messages_poll(on_message, timer->data);
 }
 
-void mpi_worker_run(size_t workers)
+void mpi_worker_run(size_t workers, const Plugins *plugins)
 {
-    MpiWorker mpi_worker = {0};
+    MpiWorker mpi_worker = {.plugins = plugins};
     Error error;
     struct ev_loop *loop = ev_loop_new(EVFLAG_AUTO);
     /* A rank that cannot start its pool offers no workers, and the study continues without it. */

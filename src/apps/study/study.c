@@ -11,6 +11,7 @@ static bool load_source(Study *study, Source *source, const char *name, Error *e
     source->label = study_utf8_text(study, name);
     if (!load_raw_config(&source->raw, name, error))
         return false;
+    source->raw.plugins = study->request->plugins;
     for (size_t i = 0; i < settings->count; i++)
         if (!raw_config_set(&source->raw, settings->items[i], error))
             return false;

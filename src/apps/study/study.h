@@ -11,6 +11,7 @@ enum { MAX_RUNS = 1000000, MAX_KEYS = 32 };
 /* The options that the user gave. The strings must outlive the study. */
 typedef struct StudyRequest {
     NameList scenarios, settings, metrics;
+    const Plugins *plugins;
     const char *folder;
     size_t seeds;
     NameList varied;         /* for a comparison */

@@ -31,17 +31,24 @@ static char *simulate(Simulator *sim, volatile double *done, Error *error)
     return text;
 }
 
-char *task_run(Task task, volatile double *done)
+static bool build(Simulation *simulation, Task task, Error *error)
 {
     char seed[32];
     snprintf(seed, sizeof seed, "seed=%lld", (long long)task.seed);
+    if (!raw_config_parse(&simulation->raw, task.scenario, "the scenario", error))
+        return false;
+    simulation->raw.plugins = task.plugins;
+    simulation->raw.may_lack_plugins = false;
+    return raw_config_set(&simulation->raw, seed, error) && simulation_build(simulation, error) &&
+           (!simulation->scenario.other_build ||
+            fail_input(error, "this worker has another build of the plug-in %s; give every rank the same file", simulation->scenario.other_build));
+}
+
+char *task_run(Task task, volatile double *done)
+{
     Simulation simulation = {0};
     Error error;
-    char *result = raw_config_parse(&simulation.raw, task.scenario, "the scenario", &error) &&
-                           raw_config_set(&simulation.raw, seed, &error) &&
-                           simulation_build(&simulation, &error)
-                       ? simulate(simulation.sim, done, &error)
-                       : NULL;
+    char *result = build(&simulation, task, &error) ? simulate(simulation.sim, done, &error) : NULL;
     simulation_free(&simulation);
     return result ? result : task_failure_result("error", error.message);
 }

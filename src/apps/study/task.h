@@ -2,7 +2,7 @@
  * machine, so a task refers to no file. */
 #pragma once
 
-#include "core/base/error.h"
+#include "config/scenario/plugins.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -13,6 +13,7 @@ extern const char program_identity[];
 typedef struct Task {
     const char *scenario; /* resolved, as YAML */
     int64_t seed;
+    const Plugins *plugins; /* of the process that runs it; they are not sent with it */
 } Task;
 
 /* Both functions return a result as JSON text: a run's summary, or, for a failure, an object with

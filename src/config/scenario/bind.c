@@ -135,9 +135,7 @@ static bool add_profiles(const Binding *binding, Value *chosen)
 {
     const Key *key = &binding->table->keys[0];
     const char *folder = binding->table->profiles, *bundled_name = key->default_yaml;
-    if (chosen && key->type == KEY_CHOICE) {
-        bundled_name = key->choices[*(int *)(binding->target + key->offset)];
-    } else if (chosen && strcmp(chosen->text, key->default_yaml) != 0) {
+    if (chosen && strcmp(chosen->text, key->default_yaml) != 0) {
         Value *profile = bundled_or_file_read(binding->arena, folder, chosen->text, chosen->origin,
                                               chosen->origin.layer, binding->error);
         if (!profile)

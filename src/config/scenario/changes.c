@@ -26,9 +26,11 @@ static void set_layer(Value *value, uint32_t layer)
 
 static bool may_change(const char *path)
 {
+    if (!strncmp(path, "cc.", strlen("cc.")))
+        return strcmp(path, "cc.algorithm") != 0;
     if (!strncmp(path, "overrides.", strlen("overrides."))) {
         path = strchr(path + strlen("overrides."), '.');
-        return path && may_change(path + 1);
+        return path && strncmp(path, ".cc.", strlen(".cc.")) != 0 && may_change(path + 1);
     }
     if (strncmp(path, "pfc.", strlen("pfc.")) != 0)
         return !strncmp(path, "ecn.", strlen("ecn."));
@@ -56,7 +58,7 @@ static bool apply(Scenario *after, const Value *map, const char *prefix, uint32_
         if (!may_change(path))
             return fail_at(
                 value, error,
-                "it cannot change during a run; those that can are the keys of ecn, and pfc's "
+                "it cannot change during a run; those that can are the keys of ecn, the general cc's parameters, and pfc's "
                 "enabled, priorities, alpha, xoff, xon, resume_offset and watchdog");
         set_layer(copy, layer);
         if (!value_set_path(&after->arena, after->tree, path, copy, error)) {

@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FROM, TO, SIZE, START, DST_PORT, PRIORITY, COLUMN_KINDS, MAX_COLUMNS = 64 };
+enum { FROM, TO, SIZE, START, DST_PORT, PRIORITY, AFTER_TRIGGER, TRIGGER_COUNT, SEND_DONE, RECV_DONE, COLUMN_KINDS, MAX_COLUMNS = 64 };
 enum { STANDARD_COLUMNS = 1 << FROM | 1 << TO | 1 << SIZE | 1 << START };
 
 static const struct {
@@ -26,6 +26,10 @@ static const struct {
     [START] = {"start_s", DIMENSION_NUMBER, 0, 86400},
     [DST_PORT] = {"dst_port", DIMENSION_COUNT, 0, UINT16_MAX},
     [PRIORITY] = {"priority", DIMENSION_COUNT, 0, PRIORITIES - 1},
+    [AFTER_TRIGGER] = {"after_trigger", DIMENSION_COUNT, 1, UINT32_MAX},
+    [TRIGGER_COUNT] = {"trigger_count", DIMENSION_COUNT, 1, UINT32_MAX},
+    [SEND_DONE] = {"send_done_trigger", DIMENSION_COUNT, 1, UINT32_MAX},
+    [RECV_DONE] = {"recv_done_trigger", DIMENSION_COUNT, 1, UINT32_MAX},
 };
 
 #define HEADER_ADVICE "the first row must be the header from,to,size_bytes,start_s"
@@ -115,7 +119,7 @@ static bool check_unknown_heading(Reader *reader, const char *heading)
     if (STANDARD_COLUMNS & ~reader->in_row)
         return fail_input(reader->error, "'%s' is not a known column; " HEADER_ADVICE, heading);
     for (int kind = DST_PORT; kind < COLUMN_KINDS; kind++)
-        if (!(reader->in_row >> kind & 1) && resembles(heading, columns[kind].name))
+        if (!(reader->in_row >> kind & 1) && (kind <= PRIORITY || strcasestr(heading, "trigger")) && resembles(heading, columns[kind].name))
             error_set(&warning, ERROR_INPUT, "the column '%s' is ignored; did you mean '%s'?",
                       heading, columns[kind].name);
     for (size_t i = 0; i < COUNT_OF(entry_keys); i++)
@@ -217,6 +221,11 @@ static bool read_cell(Reader *reader, char *text)
     return doubt(reader);
 }
 
+static uint32_t cell_or(const Reader *reader, int kind, uint32_t otherwise)
+{
+    return reader->in_row >> kind & 1 ? (uint32_t)reader->cells[kind] : otherwise;
+}
+
 static bool finish_row(Reader *reader)
 {
     if (reader->size_may_be_split && reader->column > reader->header_columns &&
@@ -224,6 +233,8 @@ static bool finish_row(Reader *reader)
         return false;
     FOR_EACH_BIT(kind, reader->in_header & STANDARD_COLUMNS & ~reader->in_row)
         return fail_input(reader->error, "%s is missing; fill it in", columns[kind].name);
+    if (cell_or(reader, TRIGGER_COUNT, 0) && !cell_or(reader, AFTER_TRIGGER, 0))
+        return fail_input(reader->error, "trigger_count needs after_trigger; fill that in");
     FlowRow row = {
         .from = (uint32_t)reader->cells[FROM],
         .to = (uint32_t)reader->cells[TO],
@@ -231,7 +242,8 @@ static bool finish_row(Reader *reader)
         .priority = reader->in_row >> PRIORITY & 1 ? (int32_t)reader->cells[PRIORITY] : UNSET,
         .dst_port = reader->in_row >> DST_PORT & 1 ? (int32_t)reader->cells[DST_PORT] : UNSET,
         .size = (Bytes)reader->cells[SIZE],
-        .start = llround(reader->cells[START] * (double)SECOND)};
+        .start = llround(reader->cells[START] * (double)SECOND),
+.after_trigger = cell_or(reader, AFTER_TRIGGER, 0), .trigger_count = cell_or(reader, TRIGGER_COUNT, 1), .send_done_trigger = cell_or(reader, SEND_DONE, 0), .recv_done_trigger = cell_or(reader, RECV_DONE, 0)};
     return array_push(&reader->rows, row) || fail_memory(reader->error);
 }
 

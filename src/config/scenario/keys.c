@@ -145,6 +145,9 @@ static const Key switch_rows[] = {
     {"queue_alpha", KEY_NUMBER, FIELD(queue_alpha), .min = "1/1024", .max = "1024", .instead_of = "queue_limit",
      .help = "A lossy queue drops what would take it above this times the free shared buffer"},
     {"queue_limit", KEY_BYTES, FIELD(queue_limit), BUFFER_BYTES, .help = "A static limit on each lossy queue"},
+    {"queue_bdp", KEY_NUMBER, FIELD(queue_bdp), .min = "0.01", .max = "1000", .instead_of = "queue_alpha queue_limit",
+     .help = "That limit as a multiple of the fabric's bandwidth-delay product: a NIC's rate times the longest round trip"},
+    {"trim", KEY_FLAG, FIELD(trim), .help = "A lossy queue that is full cuts a RoCE packet to its header, and sends that first, in `qos.cnp_priority`"},
     {"uncounted", KEY_PRIORITIES, FIELD(uncounted), .help = "Lossy priorities that take none of the buffer, as in no real switch"},
 };
 static const KeyTable switch_keys = {KEYS(switch_rows), .profiles = "models/switch"};
@@ -162,9 +165,11 @@ static const Key nic_rows[] = {
     {"latency", KEY_TIME, FIELD(latency), .max = "1ms", .help = "From a frame's last bit until the NIC acts on it"},
     {"ack_every", KEY_COUNT, FIELD(ack_every), .min = "1", .max = "4096",
      .help = "Packets for each ACK. The end of a message or of a window also asks for one"},
-    {"ack_queue", KEY_CHOICE, FIELD(ack_queue), CHOICES("data", "cnp"),
+    {"ack_queue", KEY_CHOICE, FIELD(ack_queue), CHOICES("data", "cnp", "control"),
      .help = "Where ACKs wait in the NIC: with their data, or with the CNPs, so that they leave first and even under "
-             "a pause. On the wire they keep the data's priority"},
+             "a pause. On the wire they keep the data's priority, except with `control`, which gives them the CNPs' all the way"},
+    {"recovery", KEY_CHOICE, FIELD(recovery), CHOICES("go-back-n", "selective"), .help = "After a loss, send everything again from there, or only what was lost"},
+    {"load_balancer", KEY_TEXT, FIELD(load_balancer), .help = "With `routing: entropy`, what picks each packet's value: `oblivious`, `reps`, or a plug-in's"},
     {"arbitration", KEY_CHOICE, FIELD(arbitration), CHOICES("priority", "queue-pair"),
      .help = "A port is shared among priorities as `qos` says, or among queue pairs whatever their priority"},
     {"ack_timeout", KEY_TIME, FIELD(ack_timeout), .min = "1us", .unset_word = "auto",
@@ -292,6 +297,8 @@ static const Key ecn_rows[] = {
     {"kmax", KEY_BYTES, FIELD(kmax), "auto",
      "Depth above which every packet is marked. `auto` is 3000 KB at 400G, in proportion",
      BUFFER_BYTES, .unset_word = "auto"},
+    {"kmin_bdp", KEY_NUMBER, FIELD(kmin_bdp), .max = "1000", .instead_of = "kmin", .help = "`kmin` as a multiple of the fabric's bandwidth-delay product"},
+    {"kmax_bdp", KEY_NUMBER, FIELD(kmax_bdp), .max = "1000", .instead_of = "kmax", .help = "The same for `kmax`"},
     {"pmax", KEY_PROBABILITY, FIELD(pmax), "7%", "Chance of a mark at `kmax`"},
     {"mark_at", KEY_CHOICE, FIELD(mark_at), "dequeue",
      "On the bytes that a packet leaves behind, or on those that it finds", CHOICES("dequeue", "enqueue")},
@@ -329,40 +336,16 @@ static const Key qos_rows[] = {
 static const KeyTable qos_keys = {KEYS(qos_rows)};
 #undef STRUCT
 
-#define STRUCT CcSettings
-#define CONNECTX .only_for = (BIT(CC_DCQCN) | BIT(CC_NONE))
-static const Key cc_rows[] = {
-    {"algorithm", KEY_CHOICE, FIELD(algorithm), "dcqcn",
-     "DCQCN as ConnectX NICs run it, or as published in 2015. It sets the defaults of the other keys",
-     CHOICES("dcqcn", "dcqcn-paper", "none")},
-    {"feedback", KEY_CHOICE, FIELD(feedback), "cnp", "A mark brings a CNP, or an ACK that echoes it",
-     CHOICES("cnp", "ack")},
-    {"cnp_interval", KEY_TIME, FIELD(cnp_interval), .max = "1s", .help = "Least time between a queue pair's CNPs"},
-    {"g", KEY_PROBABILITY, FIELD(g), .help = "Weight of the latest period in alpha"},
-    {"alpha_period", KEY_TIME, FIELD(alpha_period), PERIOD, .help = "How often alpha is updated"},
-    {"initial_alpha", KEY_PROBABILITY, FIELD(initial_alpha), .help = "Alpha at the first CNP"},
-    {"cut_period", KEY_TIME, FIELD(cut_period), PERIOD, CONNECTX, .help = "At most one cut in each"},
-    {"cut_factor", KEY_PROBABILITY, FIELD(cut_factor), CONNECTX, .help = "A cut takes alpha times this off the rate"},
-    {"largest_cut", KEY_PROBABILITY, FIELD(largest_cut), CONNECTX, .help = "The most that one cut takes"},
-    {"first_cnp_rate", KEY_RATE, FIELD(first_cnp_rate), LINK_RATE, .unset_word = "none", CONNECTX,
-     .help = "Rate and target set by the first CNP"},
-    {"clamp_target", KEY_FLAG, FIELD(clamp_target), CONNECTX,
-     .help = "Every cut sets the target to the rate, not only the first after an increase"},
-    {"clamp_target_after_timer", KEY_FLAG, FIELD(clamp_target_after_timer), CONNECTX,
-     .help = "An increase by the timer counts for that, as well as one by the byte counter"},
-    {"min_rate", KEY_RATE, FIELD(min_rate), LINK_RATE, .help = "Cuts stop here"},
-    {"increase_period", KEY_TIME, FIELD(increase_period), PERIOD, .help = "The timer that raises the rate"},
-    {"increase_bytes", KEY_BYTES, FIELD(increase_bytes), .min = "1KB", .unset_word = "none",
-     .help = "The byte counter that raises the rate"},
-    {"fast_recovery_steps", KEY_COUNT, FIELD(fast_recovery_steps), .max = "1000",
-     .help = "F: increases before the target itself rises; one fewer in `dcqcn-paper`"},
-    {"additive_step", KEY_RATE, FIELD(additive_step), .min = "1Kbps", .max = "100Tbps",
-     .help = "What the target then gains"},
-    {"hyper_step", KEY_RATE, FIELD(hyper_step), .min = "1Kbps", .max = "100Tbps",
-     .help = "What it gains once both the timer and the byte counter are past F. `dcqcn-paper` multiplies it by how far past"},
+#define STRUCT PluginRecord
+static const Key plugin_rows[] = {
+    {"name", KEY_TEXT, FIELD(name), .required = true, .help = "Of its algorithm"},
+    {"hash", KEY_TEXT, FIELD(hash), .required = true, .help = "Of its file. Running with another build gives a warning"},
 };
-static const KeyTable cc_keys = {KEYS(cc_rows), .profiles = "models/cc"};
+static const KeyTable plugin_keys = {KEYS(plugin_rows)};
 #undef STRUCT
+
+#define OWN_CC {"cc", KEY_ALGORITHM, .help = "Keys of `cc` for this traffic alone. The others are the general ones, unless it names another algorithm"}
+#define GENERAL_CC {"cc", KEY_ALGORITHM, .default_yaml = "{}", .help = "Congestion control: its `algorithm`, and that one's parameters"}
 
 const char *const collective_names[] = {"all-reduce", "all-gather", "reduce-scatter", "all-to-all", "send-recv", "broadcast", "reduce", NULL};
 const char *const algorithm_names[] = {"ring", "tree", "hierarchical", "halving-doubling", "nvls", "nvls-tree", "auto", NULL};
@@ -474,6 +457,7 @@ static const Key job_rows[] = {
     {"pxn", KEY_FLAG, FIELD(pxn), "true",
      "Send by the NIC on the receiver's rail, crossing NVLink to reach it. Rings keep to their rails either way"},
     PRIORITY,
+    OWN_CC,
     {"iterations", KEY_COUNT, FIELD(iterations), "1", "Each is the compute and then the collective, or all the steps",
      .min = "1", .max = "1000000"},
     {"start", KEY_TIME, FIELD(start), "0s", "When the first iteration begins"},
@@ -506,6 +490,7 @@ static const Key flow_rows[] = {
      .help = "The text of such a file, which is how a stored run keeps it"},
     {"start", KEY_TIME, FIELD(start), "0s", "When the flows begin; it is added to a file's times"},
     PRIORITY,
+    OWN_CC,
     {"rate", KEY_RATE, FIELD(rate), "none", "A limit on each flow's rate on the wire", .min = "1Kbps",
      .max = "100Tbps", .unset_word = "none"},
     {"transport", KEY_CHOICE, FIELD(transport), "roce", "RDMA writes, or TCP with DCTCP's response to ECN", CHOICES("roce", "tcp")},
@@ -547,7 +532,7 @@ static const KeyTable fault_keys = {KEYS(fault_rows)};
 static const Key change_rows[] = {
     {"at", KEY_TIME, FIELD(at), .required = true, .help = "When"},
     {"set", KEY_SETTINGS, .required = true,
-     .help = "Keys of `ecn` and `pfc` with their new values, such as `{ecn.enabled: true}`. Headroom and timing cannot change"},
+     .help = "Keys of `ecn`, `pfc` and `cc` with their new values, such as `{ecn.enabled: true}`. Headroom, timing and the algorithm cannot change"},
 };
 static const KeyTable change_keys = {KEYS(change_rows)};
 #undef STRUCT
@@ -564,6 +549,10 @@ static const Key override_rows[] = {
     {"tier", KEY_CHOICE, FIELD(tier), CHOICES("gpu", "leaf", "spine", "core"),
      .help = "Choose a tier. Any switch that has GPUs on it is a leaf"},
     {"link_rate", KEY_RATE, FIELD(link_rate), LINK_RATE, .help = "Choose the ports of this rate"},
+    {"peer", KEY_TEXT, FIELD(peer), .help = "Choose the ports that lead to this node"},
+    {"port", KEY_TEXT, FIELD(port), .help = "Choose the port of this name, or of this number in its node, from 0"},
+    {"priority", KEY_PRIORITIES, FIELD(priorities), .help = "Choose these priorities. The entry may then set only keys of `ecn`"},
+    OWN_CC,
     DEVICE_SECTIONS,
 };
 static const KeyTable override_keys = {KEYS(override_rows), .is_partial = true};
@@ -610,7 +599,7 @@ static const KeyTable price_keys = {KEYS(price_rows)};
 #define OVERRIDES \
     {"overrides", KEY_LIST, FIELD(overrides), .table = &override_keys, \
      .help = "Other settings for the ports that match all of an entry's choices; the last entry wins"}
-static const Key port_rows[] = {DEVICE_SECTIONS, OVERRIDES};
+static const Key port_rows[] = {DEVICE_SECTIONS, OVERRIDES, GENERAL_CC};
 const KeyTable port_keys = {KEYS(port_rows)};
 
 static const Key scenario_rows[] = {
@@ -622,8 +611,8 @@ static const Key scenario_rows[] = {
     {"fidelity", KEY_CHOICE, FIELD(fidelity), "packet", "`fast` simulates a sample of the jobs' packets, and skips the rest at the pace that it measured",
      CHOICES("packet", "fast")},
     {"routing", KEY_CHOICE, FIELD(routing), "ecmp",
-     "Among shortest paths: one for each queue pair; all in turn; the shortest queue for each packet; or for each burst",
-     CHOICES("ecmp", "spray", "adaptive", "flowlet")},
+     "Among shortest paths: one for each queue pair; all in turn; the shortest queue for each packet; or for each burst; or by a hash of what the sender picks for each packet",
+     CHOICES("ecmp", "spray", "adaptive", "flowlet", "entropy")},
     {"topology", KEY_SECTION, FIELD(topology), .table = &topology_keys, .required = true, .help = "The fabric"},
     {"framing", KEY_SECTION, FIELD(framing), .table = &framing_keys, .help = "The sizes of frames"},
     DEVICE_SECTIONS,
@@ -631,7 +620,10 @@ static const Key scenario_rows[] = {
     {"credits", KEY_SECTION, FIELD(credits), .table = &credit_keys, .help = "Flow control by credits"},
     {"tcp", KEY_SECTION, FIELD(tcp), .table = &tcp_keys, .help = "For flows with `transport: tcp`"},
     {"qos", KEY_SECTION, FIELD(qos), .table = &qos_keys, .help = "How priorities share a port, on switches and NICs"},
-    {"cc", KEY_SECTION, FIELD(cc), .table = &cc_keys, .help = "Congestion control"},
+    GENERAL_CC,
+    {"load_balancer", KEY_ALGORITHM, .default_yaml = "{}", .help = "The parameters of `nic.load_balancer`"},
+    {"marking", KEY_ALGORITHM, .default_yaml = "{}", .help = "The rule by which switches mark: its `algorithm`, `red` or a plug-in's, and that one's parameters"},
+    {"plugins", KEY_LIST, FIELD(plugins), .table = &plugin_keys, .help = "A stored scenario's record of the plug-ins that it used. It never loads one"},
     {"prices", KEY_SECTION, FIELD(prices), .table = &price_keys, .help = "What the parts cost, in any one currency"},
     {"only_job", KEY_TEXT, FIELD(only_job), .help = "Runs just the job of this name and no flows, on the servers that it has among the others"},
     {"jobs", KEY_LIST, FIELD(jobs), .table = &job_keys, .help = "Collectives, all running at once"},

@@ -33,6 +33,7 @@ typedef enum KeyType {
     KEY_WORKLOAD_DATA,
     KEY_FILE,     /* names a file of other keys; has no field */
     KEY_SETTINGS, /* a map of other keys to values; has no field */
+    KEY_ALGORITHM, /* a map whose keys its algorithm declares; see algorithm_settings.h */
     KEY_SECTION,
     KEY_LIST,
 } KeyType;

@@ -63,7 +63,7 @@ bool raw_config_load_profile(RawConfig *raw, const char *name, Error *error)
 
 bool raw_config_parse(RawConfig *raw, const char *yaml, const char *source, Error *error)
 {
-    *raw = (RawConfig){.top_layer = 1};
+    *raw = (RawConfig){.top_layer = 1, .may_lack_plugins = true};
     raw->root =
         yaml_text_read_resolved(&raw->arena, yaml, (Origin){source, source, 1, 1, 1}, error);
     return raw->root && (raw->root->kind == VALUE_MAP ||
@@ -72,7 +72,7 @@ bool raw_config_parse(RawConfig *raw, const char *yaml, const char *source, Erro
 
 bool raw_config_copy(RawConfig *raw, const RawConfig *original, Error *error)
 {
-    *raw = (RawConfig){.top_layer = original->top_layer};
+    *raw = (RawConfig){.top_layer = original->top_layer, .plugins = original->plugins, .may_lack_plugins = original->may_lack_plugins};
     raw->root = value_add_copy(&raw->arena, NULL, NULL, original->root);
     return raw->root || fail_memory(error);
 }

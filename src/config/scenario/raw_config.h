@@ -3,12 +3,15 @@
  * those of --set. A higher layer takes precedence. */
 #pragma once
 
+#include "config/scenario/plugins.h"
 #include "config/scenario/value_tree.h"
 
 typedef struct RawConfig {
     Arena arena;
     Value *root;
     uint32_t top_layer;
+    const Plugins *plugins; /* those that its algorithms may come from, or NULL */
+    bool may_lack_plugins; /* it is a stored run's, to be read and not run */
     bool may_lack_traffic; /* it is to be sized or written, and not run */
     Value notes;           /* a list of texts that say what was skipped or assumed while reading */
 } RawConfig;

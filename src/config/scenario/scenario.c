@@ -1,5 +1,6 @@
 #include "config/scenario/scenario.h"
 
+#include "config/scenario/algorithm_settings.h"
 #include "config/scenario/bind.h"
 #include "config/scenario/overrides.h"
 #include "config/scenario/steps.h"
@@ -197,7 +198,7 @@ bool scenario_resolve(Scenario *scenario, const RawConfig *raw, Error *error)
     if (!scenario->tree)
         return fail_memory(error);
     return bind_map(&scenario->arena, &scenario_keys, scenario->tree, &scenario->settings, error) &&
-           name_after_file(scenario, error) &&
+           algorithm_settings_resolve(scenario, raw, error) && name_after_file(scenario, error) &&
            check_traffic(scenario, raw->may_lack_traffic, error) && choose_jobs(scenario, error) &&
            check_server(scenario, error) && check_qos(scenario, error) &&
            check_measure(scenario, error) &&

@@ -3,6 +3,7 @@
 
 #include "core/base/array.h"
 #include "core/base/units.h"
+#include "rocesim/plugin.h"
 
 /* A number or choice that was left out, or given as `auto` or `none`. */
 #define UNSET (-1)
@@ -29,14 +30,15 @@ enum {
     TOPOLOGY_RING,
     TOPOLOGY_CUSTOM
 };
-enum { ROUTING_ECMP, ROUTING_SPRAY, ROUTING_ADAPTIVE, ROUTING_FLOWLET };
+enum { ROUTING_ECMP, ROUTING_SPRAY, ROUTING_ADAPTIVE, ROUTING_FLOWLET, ROUTING_ENTROPY };
+enum { RECOVERY_GO_BACK_N, RECOVERY_SELECTIVE };
 enum { FIDELITY_PACKET, FIDELITY_FAST };
 enum { OVERLAY_NONE, OVERLAY_VXLAN };
 enum { NIC_LOCAL, NIC_REMOTE };
 enum { TRANSPORT_ROCE, TRANSPORT_TCP };
 enum { MARK_AT_DEQUEUE, MARK_AT_ENQUEUE };
 enum { HEADROOM_PER_PRIORITY, HEADROOM_PER_PORT };
-enum { ACK_QUEUE_DATA, ACK_QUEUE_CNP };
+enum { ACK_QUEUE_DATA, ACK_QUEUE_CNP, ACK_QUEUE_CONTROL };
 enum { ARBITRATION_PRIORITY, ARBITRATION_QUEUE_PAIR };
 enum { PACING_CURRENT, PACING_FIXED, PACING_NONE };
 enum { BDP_OF_PATH, BDP_LARGEST };
@@ -51,7 +53,6 @@ enum {
     FAULT_ROUTE,
     FAULT_SLOW_LINK
 };
-enum { CC_DCQCN, CC_DCQCN_PAPER, CC_NONE };
 enum {
     COLLECTIVE_ALL_REDUCE,
     COLLECTIVE_ALL_GATHER,
@@ -125,18 +126,20 @@ typedef struct SwitchSettings {
     int64_t ports, breakout;
     Rate port_rate;
     Time latency, flowlet_gap;
-    double queue_alpha;
+    double queue_alpha, queue_bdp;
     Bytes queue_limit;
     PriorityMask uncounted;
+    bool trim;
 } SwitchSettings;
 
 typedef struct NicSettings {
-    const char *name;
+    const char *name, *load_balancer;
+    int64_t cc; /* an index in Settings.ccs */
     Rate port_rate;
     Bytes mtu, payload, window;
     Time latency, ack_timeout, reorder_timeout, cnp_delay, stall_timeout;
     int64_t ack_every, retries;
-    int ack_queue, arbitration, pacing, window_bdp;
+    int ack_queue, arbitration, pacing, window_bdp, recovery;
     bool window_follows_rate;
 } NicSettings;
 
@@ -160,7 +163,7 @@ typedef struct EcnSettings {
     PriorityMask priorities;
     int mark_at;
     Bytes kmin, kmax;
-    double pmax;
+    double pmax, kmin_bdp, kmax_bdp;
 } EcnSettings;
 
 /* The settings that can differ from port to port. */
@@ -178,6 +181,8 @@ typedef struct DeviceMask {
 
 typedef struct Override {
     NameList nodes;
+    const char *peer, *port;
+    PriorityMask priorities; /* 0 for all */
     int tier;
     Rate link_rate;
     DeviceSettings device;
@@ -226,15 +231,20 @@ typedef struct QosSettings {
     int64_t cnp_priority;
 } QosSettings;
 
-typedef struct CcSettings {
-    int algorithm, feedback;
-    double g, initial_alpha, cut_factor, largest_cut;
-    Time cnp_interval, alpha_period, cut_period, increase_period;
-    Bytes increase_bytes;
-    int64_t fast_recovery_steps;
-    Rate additive_step, hyper_step, min_rate, first_cnp_rate;
-    bool clamp_target, clamp_target_after_timer;
-} CcSettings;
+/* A congestion control, a load balancer or a marking rule, with its parameters. */
+typedef struct AlgorithmSettings {
+    const RocesimAlgorithm *algorithm; /* NULL in a stored run whose plug-in is not loaded */
+    double parameters[ROCESIM_MAX_PARAMETERS];
+    int feedback; /* this and the next are for a congestion control that hears of CNPs */
+    Time cnp_interval;
+} AlgorithmSettings;
+
+enum { MAX_CCS = 255 }; /* a sender numbers them in a byte, with one more for TCP */
+
+/* A stored scenario names the plug-ins that it was run with. */
+typedef struct PluginRecord {
+    const char *name, *hash;
+} PluginRecord;
 
 typedef struct StepSettings {
     int collective, algorithm, group, protocol;
@@ -285,6 +295,7 @@ typedef struct JobSettings {
     int placement;
     GpuSet gpus;
     int64_t servers, queue_pairs, priority, iterations;
+    int64_t cc; /* an index in Settings.ccs, where 0 leaves it to the NIC */
     bool pxn, topology_aware;
     Time start;
 } JobSettings;
@@ -305,6 +316,7 @@ typedef struct FlowRow {
     int32_t priority, dst_port; /* UNSET to use the value of the `flows` entry */
     Bytes size;
     Time start;
+    uint32_t after_trigger, trigger_count, send_done_trigger, recv_done_trigger; /* a trigger of 0 is none */
 } FlowRow;
 
 typedef struct FlowTable {
@@ -320,6 +332,7 @@ typedef struct FlowSettings {
     Bytes size;
     Time duration, start;
     int64_t count, priority, dst_port;
+    int64_t cc; /* as for a job */
     Rate rate;
     double load;
     SizeDistribution sizes;
@@ -378,7 +391,9 @@ typedef struct Settings {
     CreditSettings credits;
     TcpSettings tcp;
     QosSettings qos;
-    CcSettings cc;
+    LIST(AlgorithmSettings) ccs; /* the general one, and then those of overrides, jobs and flows */
+    AlgorithmSettings load_balancer, marking;
+    LIST(PluginRecord) plugins;
     PriceSettings prices;
     LIST(JobSettings) jobs,
         listed_jobs; /* those that run, and all, which `only_job` makes differ */
@@ -388,3 +403,27 @@ typedef struct Settings {
     LIST(ChangeSettings) changes;
     TraceSettings trace;
 } Settings;
+
+static inline const RocesimCongestionControl *cc_of(const AlgorithmSettings *settings)
+{
+    return (const RocesimCongestionControl *)settings->algorithm;
+}
+
+/* These two take NULL for a plug-in that is not loaded. */
+static inline bool cc_is_active(const RocesimCongestionControl *cc)
+{
+    return !cc || cc->start || cc->on_ack || cc->on_cnp;
+}
+
+static inline bool cc_reacts_to_marks(const RocesimCongestionControl *cc)
+{
+    return !cc || cc->uses_marks || cc->on_cnp;
+}
+
+static inline bool any_cc(const Settings *settings, bool (*has)(const RocesimCongestionControl *cc))
+{
+    for (size_t i = 0; i < settings->ccs.count; i++)
+        if (has(cc_of(&settings->ccs.items[i])))
+            return true;
+    return false;
+}

@@ -1,5 +1,6 @@
 #include "config/topology/config_epochs.h"
 
+#include "config/scenario/algorithm_settings.h"
 #include "config/scenario/changes.h"
 #include "config/topology/memory_estimate.h"
 #include "config/topology/port_settings.h"
@@ -45,7 +46,8 @@ static bool build_epoch(ConfigEpoch *epoch, Fabric *fabric, const Change *change
     *epoch = (ConfigEpoch){change->at, *fabric};
     Fabric *copy = &epoch->fabric;
     copy->ports = arena_copy(&copy->arena, fabric->ports, fabric->port_count, sizeof *copy->ports);
-    bool ok = copy->ports ? port_settings_assign(copy, &change->after, error) : fail_memory(error);
+    epoch->ccs = arena_copy(&copy->arena, change->after.settings.ccs.items, change->after.settings.ccs.count, sizeof *epoch->ccs);
+    bool ok = copy->ports && epoch->ccs ? port_settings_assign(copy, &change->after, error) : fail_memory(error);
     fabric->arena = copy->arena;
     copy->arena = (Arena){0};
     if (ok)
@@ -77,6 +79,7 @@ bool config_epochs_build(ConfigEpochs *epochs, Fabric *fabric, const Scenario *s
     for (size_t i = 0; ok && i < count; i++)
         ok = change_apply(&changes[i].after, i ? &changes[i - 1].after : scenario, changes[i].entry,
                           error) &&
+             algorithm_settings_change(&changes[i].after, scenario, error) &&
              check_pfc_toggle(fabric, scenario, &changes[i].after, error) &&
              build_epoch(&epochs->items[i], fabric, &changes[i], error);
     for (size_t i = 0; i < count; i++)

@@ -8,6 +8,7 @@
 typedef struct ConfigEpoch {
     Time from;
     Fabric fabric; /* shares everything but its ports with the original fabric */
+    const AlgorithmSettings *ccs; /* as Settings.ccs */
 } ConfigEpoch;
 
 typedef LIST(ConfigEpoch) ConfigEpochs;

@@ -29,6 +29,7 @@ typedef struct FabricPort {
     const DeviceSettings *settings; /* after overrides, with the defaults for its rate */
     /* The priorities that are lossless at the start or after any change, and so need headroom. */
     PriorityMask ever_lossless;
+    const EcnSettings *ecn_by_priority; /* NULL unless an override chooses priorities */
     const char *name; /* the user's, or NULL */
 } FabricPort;
 
@@ -48,6 +49,8 @@ typedef struct Fabric {
     PriorityMask credit_based; /* the priorities under credit-based flow control */
     Bytes credit_buffer;       /* as the scenario gives it */
     bool carries_tcp;
+    Bytes cc_header_bytes; /* the most that a congestion control adds to a data frame */
+    Time longest_rtt;      /* of a full frame and its ACK, when idle */
     double memory_limit; /* the bytes of memory that a run may use */
     double table_bytes;  /* what its routes and configuration epochs take, once they are built */
     Arena arena;
@@ -61,6 +64,11 @@ static inline uint32_t fabric_device_count(const Fabric *fabric)
 static inline uint32_t fabric_peer_device(const Fabric *fabric, uint32_t port)
 {
     return fabric->ports[fabric->ports[port].peer].device;
+}
+
+static inline const EcnSettings *port_ecn(const FabricPort *port, unsigned priority)
+{
+    return port->ecn_by_priority ? &port->ecn_by_priority[priority] : &port->settings->ecn;
 }
 
 static inline int device_tier(const Device *device)
@@ -148,3 +156,12 @@ bool fabric_resolve_name(const Fabric *fabric, const char *name, const Value *ke
 Rate fabric_device_rate(const Fabric *fabric, uint32_t device);
 
 void fabric_free(Fabric *fabric);
+
+/* The priorities that a port marks. */
+static inline PriorityMask port_marked_priorities(const FabricPort *port)
+{
+    PriorityMask marked = 0;
+    for (unsigned priority = 0; priority < PRIORITIES; priority++)
+        marked |= port_ecn(port, priority)->priorities & 1U << priority;
+    return marked;
+}

@@ -1,7 +1,10 @@
 #include "config/topology/port_settings.h"
 
 #include "config/scenario/overrides.h"
+#include "config/topology/longest_rtt.h"
 
+#include <math.h>
+#include <stdio.h>
 #include <string.h>
 
 /* Cisco's ECN thresholds for 400G, 950 KB and 3000 KB, expressed as transmission time so that they
@@ -12,6 +15,7 @@
 /* What one override matches. */
 typedef struct OverrideMatch {
     uint32_t *devices; /* the devices that the override names */
+    uint32_t peer;
     bool has_nic_port, has_switch_port;
 } OverrideMatch;
 
@@ -20,6 +24,9 @@ typedef struct Assignment {
     const Scenario *scenario;
     OverrideMatch *matches; /* one for each override */
     Time auto_ack_timeout;
+    Bytes frame;      /* a full one */
+    double bdp_frames; /* whole frames that a NIC sends in the longest round trip */
+    bool chooses_ports, chooses_priorities; /* some override does */
     DeviceMask on_every_switch_port, on_every_nic_port;
     Error *error;
 } Assignment;
@@ -57,7 +64,13 @@ static bool find_named_nodes(Assignment *assignment)
     Arena *arena = &assignment->fabric->arena;
     assignment->matches = arena_array(arena, OverrideMatch, settings->overrides.count);
     for (size_t i = 0; i < settings->overrides.count && !arena->failed; i++) {
-        const NameList *names = &settings->overrides.items[i].nodes;
+        const Override *override = &settings->overrides.items[i];
+        assignment->chooses_ports |= override->peer || override->port;
+        assignment->chooses_priorities |= override->priorities != 0;
+        if (override->peer && !fabric_resolve_name(assignment->fabric, override->peer, scenario_key(assignment->scenario, "overrides.%zu.peer", i),
+                                                   &assignment->matches[i].peer, assignment->error))
+            return false;
+        const NameList *names = &override->nodes;
         uint32_t *devices = assignment->matches[i].devices =
             arena_array(arena, uint32_t, names->count);
         for (size_t n = 0; devices && n < names->count; n++)
@@ -90,7 +103,14 @@ static bool check_used(const Assignment *assignment, size_t index)
         missing = "no port of a switch, which is where buffers, thresholds and marking are set";
     return !missing ||
            fail_at(scenario_key(assignment->scenario, "overrides.%zu", index), assignment->error,
-                   "it chooses %s; check node, tier and link_rate", missing);
+                   "it chooses %s; check node, tier and link_rate, and any peer or port", missing);
+}
+
+static bool is_port_called(const Fabric *fabric, const FabricPort *port, const char *name)
+{
+    char number[16];
+    snprintf(number, sizeof number, "%td", port - fabric->ports - fabric->devices[port->device].first_port);
+    return !strcmp(name, number) || (port->name && !strcasecmp(name, port->name));
 }
 
 static bool override_matches(const Override *override, const OverrideMatch *match,
@@ -99,7 +119,8 @@ static bool override_matches(const Override *override, const OverrideMatch *matc
     bool is_named = !override->nodes.count;
     for (size_t i = 0; i < override->nodes.count; i++)
         is_named |= match->devices[i] == port->device;
-    return is_named && (override->link_rate == UNSET || override->link_rate == port->rate) &&
+    return is_named && (!override->peer || match->peer == fabric->ports[port->peer].device) &&
+(!override->port || is_port_called(fabric, port, override->port)) && (override->link_rate == UNSET || override->link_rate == port->rate) &&
            (override->tier == UNSET ||
             override->tier == device_tier(&fabric->devices[port->device]));
 }
@@ -140,7 +161,9 @@ static bool check_order(const Assignment *assignment, const FabricPort *port, co
 static bool check_thresholds(const Assignment *assignment, const FabricPort *port)
 {
     const PfcSettings *pfc = &port->settings->pfc;
-    const EcnSettings *ecn = &port->settings->ecn;
+    FOR_EACH_BIT(priority, port->ecn_by_priority ? UINT8_MAX : 1)
+        if (!check_order(assignment, port, "ecn.kmin", port_ecn(port, priority)->kmin, "ecn.kmax", port_ecn(port, priority)->kmax))
+            return false;
     if (pfc->xon != UNSET && pfc->xoff == UNSET)
         return fail_at(source_of(assignment, port, "pfc.xon"), assignment->error,
                        "it needs pfc.xoff beside it; add that, or use pfc.alpha alone");
@@ -152,8 +175,7 @@ static bool check_thresholds(const Assignment *assignment, const FabricPort *por
          value_child(watchdog, "action")->origin.layer))
         return fail_at(watchdog, assignment->error,
                        "it is off without detect; add that, such as detect: 200ms");
-    return check_order(assignment, port, "pfc.xon", pfc->xon, "pfc.xoff", pfc->xoff) &&
-           check_order(assignment, port, "ecn.kmin", ecn->kmin, "ecn.kmax", ecn->kmax);
+    return check_order(assignment, port, "pfc.xon", pfc->xon, "pfc.xoff", pfc->xoff);
 }
 
 /* With credit-based flow control, both ends of a link count credits from the start, and nothing may
@@ -164,7 +186,7 @@ static bool check_credits(const Assignment *assignment, const FabricPort *port)
     const char *key = settings->pfc.priorities != assignment->fabric->credit_based
                           ? "pfc.priorities"
                       : settings->pfc.watchdog.detect != UNSET   ? "pfc.watchdog.detect"
-                      : settings->nic.ack_queue == ACK_QUEUE_CNP ? "nic.ack_queue"
+                      : settings->nic.ack_queue != ACK_QUEUE_DATA ? "nic.ack_queue"
                                                                  : NULL;
     return !assignment->fabric->credit_based || !key ||
            fail_at(source_of(assignment, port, key), assignment->error,
@@ -172,14 +194,21 @@ static bool check_credits(const Assignment *assignment, const FabricPort *port)
                    "no way round for ACKs; remove it, or turn credits off");
 }
 
-static void compute_settings(Assignment *assignment, const FabricPort *port, DeviceSettings *device)
+static Bytes bytes_of_bdp(const Assignment *assignment, double multiple)
+{
+    return (Bytes)fmin(ceil(multiple * assignment->bdp_frames - 1e-9) * (double)assignment->frame, 4e9);
+}
+
+/* `priority` is a mask of one, or 0 to leave out the overrides that choose priorities. */
+static void compute_settings(Assignment *assignment, const FabricPort *port, PriorityMask priority, DeviceSettings *device)
 {
     const Settings *settings = &assignment->scenario->settings;
     bool is_nic = port->device < assignment->fabric->endpoints;
     DeviceMask applied = {0};
     memcpy(device, &settings->device, sizeof *device);
     for (size_t i = 0; i < settings->overrides.count; i++)
-        if (override_matches(&settings->overrides.items[i], &assignment->matches[i],
+        if ((!settings->overrides.items[i].priorities || settings->overrides.items[i].priorities & priority) &&
+            override_matches(&settings->overrides.items[i], &assignment->matches[i],
                              assignment->fabric, port)) {
             override_apply(&settings->overrides.items[i], device, &applied);
             assignment->matches[i].has_nic_port |= is_nic;
@@ -190,6 +219,12 @@ static void compute_settings(Assignment *assignment, const FabricPort *port, Dev
     for (size_t i = 0; i < sizeof applied; i++)
         on_every->is_set[i] &= applied.is_set[i];
 
+    if (device->sw.queue_bdp >= 0)
+        device->sw.queue_limit = bytes_of_bdp(assignment, device->sw.queue_bdp);
+    if (device->ecn.kmin_bdp >= 0)
+        device->ecn.kmin = bytes_of_bdp(assignment, device->ecn.kmin_bdp);
+    if (device->ecn.kmax_bdp >= 0)
+        device->ecn.kmax = bytes_of_bdp(assignment, device->ecn.kmax_bdp);
     if (device->ecn.kmin == UNSET)
         device->ecn.kmin = bytes_in(DEFAULT_KMIN_TIME, port->rate);
     if (device->ecn.kmax == UNSET)
@@ -209,14 +244,29 @@ static void compute_settings(Assignment *assignment, const FabricPort *port, Dev
         device->pfc.priorities = 0;
 }
 
+static bool assign_priorities(Assignment *assignment, FabricPort *port)
+{
+    if (!assignment->chooses_priorities || port->device < assignment->fabric->endpoints)
+        return true;
+    EcnSettings *by_priority = arena_array(&assignment->fabric->arena, EcnSettings, PRIORITIES);
+    for (unsigned priority = 0; by_priority && priority < PRIORITIES; priority++) {
+        DeviceSettings device;
+        compute_settings(assignment, port, (PriorityMask)(1U << priority), &device);
+        by_priority[priority] = device.ecn;
+    }
+    port->ecn_by_priority = by_priority;
+    return by_priority != NULL;
+}
+
 static bool assign_ports(Assignment *assignment)
 {
     Fabric *fabric = assignment->fabric;
     const DeviceSettings *previous = NULL;
     for (uint32_t i = 0; i < fabric->port_count; i++) {
         FabricPort *port = &fabric->ports[i];
-        if (i && port[-1].device == port->device && port[-1].rate == port->rate) {
+        if (i && port[-1].device == port->device && port[-1].rate == port->rate && !assignment->chooses_ports) {
             port->settings = previous;
+            port->ecn_by_priority = port[-1].ecn_by_priority;
             continue;
         }
         /* Consecutive ports usually have equal settings. They then share one copy, which stays in
@@ -225,12 +275,12 @@ static bool assign_ports(Assignment *assignment)
             DeviceSettings device;
             unsigned char bytes[sizeof(DeviceSettings)];
         } computed;
-        compute_settings(assignment, port, &computed.device);
+        compute_settings(assignment, port, 0, &computed.device);
         if (!previous ||
             memcmp((const unsigned char *)previous, computed.bytes, sizeof computed) != 0)
             previous = arena_copy(&fabric->arena, &computed, 1, sizeof computed);
         port->settings = previous;
-        if (!previous)
+        if (!previous || !assign_priorities(assignment, port))
             return fail_memory(assignment->error);
         if (!check_credits(assignment, port) ||
             (port->device >= fabric->endpoints && !check_thresholds(assignment, port)))
@@ -261,6 +311,12 @@ bool port_settings_assign(Fabric *fabric, const Scenario *scenario, Error *error
                              .scenario = scenario,
                              .auto_ack_timeout = choose_ack_timeout(fabric, &scenario->settings),
                              .error = error};
+    const NicSettings *nic = &scenario->settings.device.nic;
+    Bytes payload = nic->payload == UNSET ? roce_mtu(nic->mtu) : nic->payload;
+    if (!fabric->longest_rtt && (fabric->longest_rtt = longest_rtt_find(fabric, &scenario->settings.device, payload)) == UNSET)
+        return fail_memory(error);
+    assignment.frame = payload + fabric->framing.header;
+    assignment.bdp_frames = fabric->port_count ? ceil((double)bytes_in(fabric->longest_rtt, fabric->ports->rate) / (double)assignment.frame) : 0;
     memset(&assignment.on_every_switch_port, fabric->switches > 0, sizeof(DeviceMask));
     memset(&assignment.on_every_nic_port, true, sizeof(DeviceMask));
     if (!find_named_nodes(&assignment) || !assign_ports(&assignment))

@@ -44,6 +44,10 @@ static Fabric empty_fabric(const Settings *settings)
                      .memory_limit = memory_limit_bytes()};
     for (size_t i = 0; i < settings->flows.count; i++)
         fabric.carries_tcp |= settings->flows.items[i].transport == TRANSPORT_TCP;
+    for (size_t i = 0; i < settings->ccs.count; i++) {
+        const RocesimCongestionControl *cc = cc_of(&settings->ccs.items[i]);
+        fabric.cc_header_bytes = max_i64(fabric.cc_header_bytes, cc ? cc->data_bytes : 0);
+    }
     return fabric;
 }
 

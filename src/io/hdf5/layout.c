@@ -73,6 +73,7 @@ static const Column port_columns[] = {
     COUNTER(packet_seq_err, "packets"),
     COUNTER(local_ack_timeout_err, ""),
     COUNTER(retransmitted_packets, "packets"),
+    COUNTER(trims, "packets"),
 };
 const TableLayout port_layout = LAYOUT(port_columns);
 #undef ROW

@@ -1,73 +1,80 @@
-/* Congestion control at the sender. An algorithm is one file and one operations table. It sets no
- * periodic timers: its state is brought up to date when its queue pair is next touched. */
+/* Runs a queue pair's congestion control, through the table of operations in rocesim/plugin.h. It
+ * sets no periodic timers: the state is brought up to date when the queue pair is next touched. */
 #pragma once
 
 #include "config/scenario/settings.h"
+#include "core/base/arena.h"
+
+#include <stdalign.h>
+
+/* One of the scenario's `cc` sections, which many queue pairs share. */
+typedef struct CcProfile {
+    const RocesimCongestionControl *ops;
+    const AlgorithmSettings *settings; /* those in force */
+    Time fabric_rtt;
+    bool has_large_state;
+    _Atomic(const char *) fault; /* NULL, or what the algorithm did that the run cannot go on from */
+} CcProfile;
+
+/* For an algorithm that hears of ACKs, or whose state does not fit in the sender. */
+typedef struct CcLargeState {
+    double rate, window, mtu; /* as in RocesimSender */
+    Time base_rtt, last_rtt;
+    alignas(max_align_t) unsigned char state[];
+} CcLargeState;
 
 typedef struct CcState {
-    Rate rate;        /* what the queue pair may send at now */
+    Rate rate;        /* what the queue pair is paced at now */
     Time next_change; /* when `rate` would next move by itself; NEVER if it would not */
     Rate max_rate;    /* where the rate starts, and the most it reaches */
-
-    Rate target;
-    double alpha;
-    Time alpha_at; /* the start of the period that alpha does not include yet */
-    Time cut_at, increase_at;
-    Bytes sent; /* towards the byte counter */
-    uint16_t timer_stage, byte_stage;
-    bool has_had_cnp, cnp_in_alpha_period, cut_is_due;
+    union {
+        unsigned char state[56]; /* enough for DCQCN */
+        CcLargeState *large;
+    };
 } CcState;
 
-typedef struct CcOps {
-    /* Applies the timed steps that have fallen due by `now`. It is called before the other
-     * operations. */
-    void (*advance)(CcState *cc, const CcSettings *settings, Time now);
-    void (*on_cnp)(CcState *cc, const CcSettings *settings, Time now);
-    /* Called only while the rate is below `max_rate`. */
-    void (*on_sent)(CcState *cc, const CcSettings *settings, Bytes bytes);
-    double (*alpha)(const CcState *cc, const CcSettings *settings, Time now);
-    /* A receiver answers marks inside the CNP interval when it ends, instead of ignoring them. */
-    bool defers_cnps;
-} CcOps;
+void cc_profile_init(CcProfile *profile, const AlgorithmSettings *settings, Time fabric_rtt);
 
-extern const CcOps dcqcn_ops, dcqcn_paper_ops;
+/* `base_rtt` matters only to an algorithm that hears of ACKs. False if memory ran out. */
+bool cc_start(CcProfile *profile, CcState *cc, Arena *arena, Rate max_rate, Bytes mtu, Time base_rtt);
 
-/* NULL for no congestion control. */
-static inline const CcOps *cc_ops(int algorithm)
+/* Applies the timed steps that have fallen due by `now`. Call it before the others. */
+void cc_on_time(CcProfile *profile, CcState *cc, Time now);
+
+static inline void cc_advance(CcProfile *profile, CcState *cc, Time now)
 {
-    return algorithm == CC_DCQCN         ? &dcqcn_ops
-           : algorithm == CC_DCQCN_PAPER ? &dcqcn_paper_ops
-                                         : NULL;
+    if (cc->next_change <= now)
+        cc_on_time(profile, cc, now);
 }
 
-static inline CcState cc_start(Rate max_rate)
+/* Each does nothing if the algorithm lacks the operation. */
+void cc_on_ack(CcProfile *profile, CcState *cc, const RocesimAck *ack, Time now);
+void cc_on_loss(CcProfile *profile, CcState *cc, const RocesimLoss *loss, Time now);
+void cc_on_cnp(CcProfile *profile, CcState *cc, Time now);
+void cc_on_sent(CcProfile *profile, CcState *cc, Bytes wire_bytes, Time now);
+
+/* Whether the window has room for a full packet. One packet may always be in flight. */
+static inline bool cc_window_has_room(const CcProfile *profile, const CcState *cc, Bytes in_flight)
 {
-    return (CcState){.rate = max_rate,
-                     .next_change = NEVER,
-                     .max_rate = max_rate,
-                     .target = max_rate,
-                     .increase_at = NEVER};
+    return !profile->ops->on_ack || !in_flight || (double)in_flight + cc->large->mtu <= cc->large->window;
 }
 
-/* To within an alpha period. The queue pair must have had one. */
-static inline Time cc_last_cnp(const CcState *cc)
-{
-    return cc->alpha_at;
-}
+/* The most that the rate and the window allow on an idle path. */
+Rate cc_allowed_rate(const CcProfile *profile, const CcState *cc);
 
-/* Moves the target, and the rate with it, as slow drift would. */
-static inline void cc_scale(CcState *cc, const CcSettings *settings, double factor)
-{
-    cc->target =
-        min_i64(max_i64((Rate)((double)cc->target * factor), settings->min_rate), cc->max_rate);
-    cc->rate = min_i64(max_i64((Rate)((double)cc->rate * factor), settings->min_rate), cc->target);
-}
+typedef struct CcReading {
+    Rate allowed_rate;
+    double alpha;  /* NAN if it has none */
+    double window; /* INFINITY if it has none */
+} CcReading;
 
-/* Moves all the timers later, as if this time had not passed. */
-static inline void cc_postpone(CcState *cc, Time time)
-{
-    cc->alpha_at += time;
-    cc->cut_at += time;
-    cc->increase_at += cc->increase_at == NEVER ? 0 : time;
-    cc->next_change += cc->next_change == NEVER ? 0 : time;
-}
+/* What the state would be at `now`. It changes nothing, so that tracing cannot change a result. */
+CcReading cc_read(CcProfile *profile, const CcState *cc, Time now);
+
+/* The operations of RocesimDrift. The first is UNSET for an algorithm with no drift, and the others
+ * may be called only if it is not. */
+Time cc_last_signal(const CcProfile *profile, CcState *cc);
+double cc_target(const CcProfile *profile, CcState *cc);
+Bytes cc_byte_counter(const CcProfile *profile, CcState *cc);
+void cc_scale(CcProfile *profile, CcState *cc, double factor);
+void cc_postpone(CcProfile *profile, CcState *cc, Time time);

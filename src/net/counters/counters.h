@@ -36,4 +36,5 @@ typedef struct Counters {
     int64_t out_of_sequence, duplicate_request;
     int64_t packet_seq_err, local_ack_timeout_err;
     int64_t retransmitted_packets;
+    int64_t trims; /* last, because the digest leaves it out while it is 0 */
 } Counters;

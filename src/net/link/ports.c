@@ -15,11 +15,11 @@ static Bytes link_largest_frame(const Fabric *fabric)
             payload, max_i64(nic->payload,
                              fabric->carries_tcp ? tcp_segment_bytes(&fabric->framing, nic) : 0));
     }
-    return data_frame_bytes(&fabric->framing, (uint32_t)payload);
+    return data_frame_bytes(&fabric->framing, (uint32_t)payload) + fabric->cc_header_bytes;
 }
 
 void link_config_init(LinkConfig *config, const Fabric *fabric, const uint32_t *engine_node,
-                      const Settings *settings, PriorityMask traffic)
+                      const Settings *settings, PriorityMask traffic, ExtensionPool *extensions)
 {
     const QosSettings *qos = &settings->qos;
     PriorityMask cnp = 1U << qos->cnp_priority;
@@ -30,7 +30,7 @@ void link_config_init(LinkConfig *config, const Fabric *fabric, const uint32_t *
                            .strict = qos->strict | cnp,
                            .cnp_priority = (uint8_t)qos->cnp_priority,
                            .largest_frame = link_largest_frame(fabric),
-                           .loss_salt = random_seed(settings->seed, RANDOM_LOSS, 0)};
+                           .extensions = extensions, .loss_salt = random_seed(settings->seed, RANDOM_LOSS, 0)};
     double heaviest = 1;
     for (int priority = 0; priority < PRIORITIES; priority++)
         heaviest = fmax(heaviest, qos->weights[priority]);
@@ -122,6 +122,8 @@ bool ports_init(Ports *ports, Arena *hot, Arena *cold, ThreadContext *thread,
             arena_array(config->traffic >> priority & 1 ? hot : cold, TxQueue, count);
         ports->tx_state[priority] = arena_array(cold, TxQueueState, count);
     }
+    if (config->extensions && (ports->extensions = arena_array(cold, Extensions, 1)))
+        ports->extensions->pool = config->extensions;
     if (hot->failed || cold->failed)
         return false;
     for (uint32_t i = 0; i < count; i++) {
@@ -156,10 +158,11 @@ void ports_debit_credit(Ports *ports, uint32_t port, const Packet *packet, Time 
         ports_pause_queue(ports, port, packet->priority, now);
 }
 
-void ports_count_drop(const Ports *ports, uint32_t port, unsigned priority, DropCause cause,
+void ports_drop(const Ports *ports, uint32_t port, const Packet *packet, DropCause cause,
                       Time now)
 {
-    Counters *counters = ports_counters(ports, port, priority);
+    Counters *counters = ports_counters(ports, port, packet->priority);
+    extension_release(ports->extensions, packet);
     if (!counters->drops++)
         counters->first_drop = now;
     counters->drops_by[cause]++;
@@ -175,7 +178,7 @@ bool ports_drop_on_link(const Ports *ports, const Event *event)
     LinkHealth health = ports->health[port];
     if (!health.is_down && (double)(draw >> 11) * 0x1p-53 >= health.loss)
         return false;
-    ports_count_drop(ports, port, event_packet(event)->priority,
+    ports_drop(ports, port, event_packet(event),
                      health.is_down ? DROP_LINK_DOWN : DROP_LINK_ERROR, event->time);
     return true;
 }

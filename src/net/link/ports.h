@@ -5,6 +5,7 @@
 #include "config/topology/fabric.h"
 #include "core/engine/thread_context.h"
 #include "net/counters/counters.h"
+#include "net/link/extension.h"
 #include "net/link/packet_queue.h"
 #include "net/link/serialization.h"
 #include "net/link/timer.h"
@@ -77,6 +78,7 @@ typedef struct LinkConfig {
     uint8_t cnp_priority;
     Bytes largest_frame;
     uint64_t loss_salt;
+    ExtensionPool *extensions; /* NULL if no queue pair is extended */
     uint64_t cost[PRIORITIES]; /* virtual time a byte: the inverse of the weight */
 } LinkConfig;
 
@@ -92,6 +94,7 @@ typedef struct Ports {
     Time last_activity;
     const LinkConfig *config;
     bool slow_path; /* an arriving packet may need a drop check, adaptive routing or credit */
+    Extensions *extensions; /* NULL if no queue pair is extended */
     TxQueueState *tx_state[PRIORITIES];
     LinkHealth *health;      /* by port */
     PausedTime *paused_time; /* by port */
@@ -100,7 +103,7 @@ typedef struct Ports {
 } Ports;
 
 void link_config_init(LinkConfig *config, const Fabric *fabric, const uint32_t *engine_node,
-                      const Settings *settings, PriorityMask traffic);
+                      const Settings *settings, PriorityMask traffic, ExtensionPool *extensions);
 
 /* The receive buffer that a port has for each credit-based priority. */
 Bytes link_credit_buffer(const Fabric *fabric, uint32_t port, Bytes largest_frame);
@@ -140,7 +143,8 @@ static inline Counters *ports_counters(const Ports *ports, uint32_t port, unsign
     return &ports->tx_state[priority][port].counters;
 }
 
-void ports_count_drop(const Ports *ports, uint32_t port, unsigned priority, DropCause cause,
+/* Counts a packet as dropped at a port, and frees its extension. */
+void ports_drop(const Ports *ports, uint32_t port, const Packet *packet, DropCause cause,
                       Time now);
 
 /* True if the link loses an arriving packet, by being down or by a bit error. The drop is counted.

@@ -2,7 +2,8 @@
 
 #include "net/flow_control/credit.h"
 #include "net/nic/nic_tx.h"
-#include "net/nic/receiver.h"
+#include "net/nic/go_back_n.h"
+#include "net/nic/transport_ops.h"
 #include "net/nic/sender.h"
 #include "net/nic/slow_nic.h"
 
@@ -48,13 +49,13 @@ static void wake_sender(Host *host, uint32_t queue_pair, Time now)
 
 void host_post(Host *host, uint32_t queue_pair, Bytes bytes, Time ready_at, Time now)
 {
-    if (sender_add_message(host, queue_pair, bytes, ready_at))
+    if (messages_add(host, queue_pair, bytes, ready_at))
         wake_sender(host, queue_pair, now);
 }
 
 void host_end_write(Host *host, uint32_t queue_pair)
 {
-    sender_end_message(host, queue_pair);
+    messages_end(host, queue_pair);
 }
 
 static void on_ack(Host *host, const Packet *packet, Time now)
@@ -69,10 +70,19 @@ static void on_ack(Host *host, const Packet *packet, Time now)
         host->client.on_acked(host->client.state, host, packet->queue_pair, messages, now);
 }
 
+static ALWAYS_INLINE void on_data(Host *host, const Packet *packet, Time now)
+{
+    Receiver *receiver = &host->transport->receivers[packet->queue_pair];
+    if (likely(receiver->kind == KIND_GO_BACK_N))
+        go_back_n_on_data(host, receiver, packet, now);
+    else
+        transport_ops(receiver->kind)->on_data(host, receiver, packet, now);
+}
+
 static ALWAYS_INLINE void process_packet(Host *host, const Packet *packet, Time now)
 {
     if (packet->type == PACKET_DATA)
-        receiver_on_data(host, packet, now);
+        on_data(host, packet, now);
     else if (packet->type == PACKET_CNP)
         sender_on_cnp(host, packet->queue_pair, now);
     else

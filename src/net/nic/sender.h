@@ -1,13 +1,9 @@
-/* The sending end of a queue pair, which InfiniBand calls the requester: it segments messages into
- * packets, paces them at the rate that congestion control sets, and recovers from loss by
- * go-back-N. A TCP connection follows its own window and loss recovery. */
+/* The sending end of a queue pair, which InfiniBand calls the requester: it takes turns with the
+ * others of its port, and is paced at the rate that congestion control sets. What it sends, and how
+ * it recovers from loss, is up to its transport. */
 #pragma once
 
-#include "net/nic/host_state.h"
-
-/* False if the queue pair has failed or memory ran out. */
-bool sender_add_message(Host *host, uint32_t queue_pair, Bytes bytes, Time ready_at);
-void sender_end_message(Host *host, uint32_t queue_pair);
+#include "net/nic/messages.h"
 
 /* Adds the sender to its tx queue's round robin, if it has something to send and is not there yet.
  * True if it was added. */
@@ -28,12 +24,3 @@ uint32_t sender_on_ack(Host *host, const Packet *packet, Time now);
 
 void sender_on_cnp(Host *host, uint32_t queue_pair, Time now);
 void sender_on_timeout(Host *host, uint32_t queue_pair, Time now);
-
-/* Makes sure that TIMER_ACK_TIMEOUT comes no later than `deadline`. */
-static inline void sender_arm_timeout(Host *host, Time deadline)
-{
-    if (deadline < host->timeout_check_at) {
-        host->timeout_check_at = deadline;
-        ports_set_timer(&host->ports, deadline, TIMER_ACK_TIMEOUT, 0);
-    }
-}

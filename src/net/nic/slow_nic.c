@@ -127,7 +127,7 @@ bool slow_nic_enqueue(Host *host, uint32_t port, const Packet *packet, Time now)
         !credit_is_used(&host->ports, port, packet->priority) &&
         nic->buffered[packet->priority] > (is_lossless ? LOSSLESS_LIMIT : LOSSY_LIMIT) * nic->xon;
     if (nic->stall_timed_out || is_full) {
-        ports_count_drop(&host->ports, port, packet->priority, DROP_NIC_FULL, now);
+        ports_drop(&host->ports, port, packet, DROP_NIC_FULL, now);
         credit_return(&host->ports, port, packet, now);
         return true;
     }
@@ -179,7 +179,7 @@ static void discard_buffered(Host *host, uint32_t port, Time now)
     while (nic->queue.count) {
         const Packet *packet = packet_queue_pop(&nic->queue);
         nic->buffered[packet->priority] -= packet->bytes;
-        ports_count_drop(&host->ports, port, packet->priority, DROP_NIC_FULL, now);
+        ports_drop(&host->ports, port, packet, DROP_NIC_FULL, now);
         credit_return(&host->ports, port, packet, now);
     }
 }

@@ -1,20 +1,13 @@
-/* ECN marking at a switch's egress queue, which is DCQCN's congestion point. */
+/* ECN marking at a switch's egress queue, by the scenario's marking rule. */
 #pragma once
 
 #include "net/switch/switch.h"
 
-#include <gsl/gsl_rng.h>
+/* Marks a data packet if the rule says so, for a `depth` above kmin on the egress `port`. */
+void ecn_mark(Switch *sw, uint32_t port, Packet *packet, uint32_t depth, Time now);
 
-/* RED on the instantaneous depth: Zhu et al., SIGCOMM 2015. */
-static inline bool ecn_should_mark(const EcnSettings *ecn, Bytes depth, gsl_rng *rng)
+/* What a queue's state takes in Switch.marking_states. */
+static inline size_t ecn_state_stride(const AlgorithmSettings *marking)
 {
-    if (depth <= ecn->kmin)
-        return false;
-    if (depth > ecn->kmax)
-        return true;
-    return gsl_rng_uniform(rng) * (double)(ecn->kmax - ecn->kmin) <
-           ecn->pmax * (double)(depth - ecn->kmin);
+    return (size_t)divide_up((int64_t)marking->algorithm->state_size, sizeof(max_align_t)) * sizeof(max_align_t);
 }
-
-/* Marks a data packet with the probability that RED gives for `depth` on the egress `port`. */
-void ecn_mark(Switch *sw, uint32_t port, Packet *packet, uint32_t depth);

@@ -31,14 +31,19 @@ static uint32_t least_loaded(const Switch *sw, NextHops hops, uint32_t start, ui
     return best;
 }
 
-uint32_t load_balance_adaptively(Switch *sw, const Packet *packet, Time now)
+uint32_t load_balance_slow_path(Switch *sw, const Packet *packet, Time now)
 {
     const Forwarding *forwarding = &sw->forwarding;
+    const Extension *extension = extension_of(sw->ports.extensions, packet);
+    if (!sw->is_adaptive && !(forwarding->sprays && extension))
+        return packet->port;
     NextHops hops = routes_next_hops(forwarding->table, forwarding->ports, packet->to);
     if (hops.count < 2 || (packet->flags & PACKET_TCP && !sw->flowlets))
         return packet->port;
     uint32_t hash_key = flow_hash_key(packet->to, packet->source_port);
-    uint32_t start = routes_spray_choice(hops.count, forwarding->salt, hash_key, packet->psn);
+    uint32_t start = routes_spray_choice(hops.count, forwarding->salt, hash_key, extension ? extension->psn : packet->psn);
+    if (forwarding->sprays)
+        return hops.ports[start];
     if (!sw->flowlets)
         return hops.ports[least_loaded(
             sw, hops, start, (uint32_t)min_i64(hops.count, PORTS_SAMPLED), packet->priority, now)];

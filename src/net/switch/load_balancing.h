@@ -25,5 +25,6 @@ static inline uint32_t load_balance(const Forwarding *forwarding, const Packet *
                : routes_hash(hops, forwarding->salt, hash_key);
 }
 
-/* The egress port for a data packet under adaptive or flowlet routing. */
-uint32_t load_balance_adaptively(Switch *sw, const Packet *packet, Time now);
+/* The egress port for a data packet, where `load_balance` cannot know it: under adaptive or flowlet
+ * routing, and for spraying a packet whose PSN is in its extension. */
+uint32_t load_balance_slow_path(Switch *sw, const Packet *packet, Time now);

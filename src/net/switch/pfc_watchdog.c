@@ -34,7 +34,7 @@ static void flush(Switch *sw, TxQueueRef tx, Time now)
     while (tx.queue->packets.count) {
         const Packet *packet = packet_queue_pop(&tx.queue->packets);
         gauge_remove(&sw->egress[tx.priority][tx.index].gauge, now, packet->bytes);
-        ports_count_drop(&sw->ports, tx.index, tx.priority, DROP_WATCHDOG, now);
+        ports_drop(&sw->ports, tx.index, packet, DROP_WATCHDOG, now);
         pfc_ingress_release(sw, packet->port, tx.priority, packet->bytes, now);
     }
 }

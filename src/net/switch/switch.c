@@ -5,6 +5,8 @@
 #include "net/switch/load_balancing.h"
 #include "net/switch/pfc_ingress.h"
 #include "net/switch/pfc_watchdog.h"
+#include "net/switch/telemetry.h"
+#include "net/switch/trimming.h"
 
 static ALWAYS_INLINE void dequeue(Switch *sw, Port *port, uint32_t index, Time now, bool slow_path)
 {
@@ -16,7 +18,9 @@ static ALWAYS_INLINE void dequeue(Switch *sw, Port *port, uint32_t index, Time n
     port->backlog ^= (unsigned)!decision.tx.queue->packets.count << priority;
     gauge_remove(&egress->gauge, now, bytes);
     if (unlikely(egress->gauge.depth > egress->mark_above[MARK_AT_DEQUEUE]))
-        ecn_mark(sw, index, packet, egress->gauge.depth);
+        ecn_mark(sw, index, packet, egress->gauge.depth, now);
+    if (slow_path)
+        telemetry_stamp(sw, index, packet, now);
     ets_transmit(&sw->ports, decision, now, packet);
 
     pfc_ingress_release(sw, in, priority, bytes, now);
@@ -44,7 +48,8 @@ static __attribute__((noinline)) void restart_transmit(Switch *sw, uint32_t port
     transmit(sw, port, now, sw->ports.slow_path);
 }
 
-static ALWAYS_INLINE void enqueue(Switch *sw, uint32_t in, TxQueueRef tx, const Packet *packet,
+/* False if there is no room for the packet. */
+static ALWAYS_INLINE bool enqueue(Switch *sw, uint32_t in, TxQueueRef tx, const Packet *packet,
                                   Time now)
 {
     unsigned priority = tx.priority;
@@ -56,30 +61,47 @@ static ALWAYS_INLINE void enqueue(Switch *sw, uint32_t in, TxQueueRef tx, const 
     if (unlikely(admission != ADMIT_SHARED)) {
         if (ingress->is_lossless && !pfc_ingress_is_xoff(sw, in, priority))
             pfc_ingress_on_threshold(sw, in, tx, now);
-        if (admission == ADMIT_NONE) {
-            ports_count_drop(&sw->ports, ingress->is_lossless ? in : tx.index, priority,
-                             ingress->is_lossless ? DROP_HEADROOM_FULL : DROP_QUEUE_FULL, now);
-            return;
-        }
+        if (admission == ADMIT_NONE)
+            return false;
     }
     if (unlikely(depth + bytes > egress->gauge.peak))
         tx.queue->peak_at = now;
     if (!gauge_add(&egress->gauge, now, bytes, &sw->ports.thread->block_pool)) {
         sw->ports.thread->out_of_memory = true;
-        return;
+        return true;
     }
     Packet *queued = ports_enqueue(&sw->ports, tx, packet);
     if (!queued)
-        return;
+        return true;
     queued->port = (uint16_t)in;
     if (unlikely(depth > egress->mark_above[MARK_AT_ENQUEUE]))
-        ecn_mark(sw, tx.index, queued, depth);
+        ecn_mark(sw, tx.index, queued, depth, now);
     ports_wake_when_free(&sw->ports, tx.port, tx.index);
+    return true;
+}
+
+static __attribute__((noinline, cold)) void trim_or_drop(Switch *sw, const Event *event, uint32_t out)
+{
+    const Packet *packet = event_packet(event);
+    uint32_t in = event_port(event);
+    Packet header;
+    if (!sw->ingress[packet->priority][in].is_lossless && trim_packet(sw, out, packet, &header)) {
+        packet = &header;
+        TxQueueRef tx = ports_tx_queue(&sw->ports, out, header.priority);
+        if (tx_queue_can_bypass(tx, event->time)) {
+            ports_transmit(&sw->ports, tx, event->time, packet);
+            return;
+        }
+        if (enqueue(sw, in, tx, packet, event->time))
+            return;
+    }
+    bool is_lossless = sw->ingress[packet->priority][in].is_lossless;
+    ports_drop(&sw->ports, is_lossless ? in : out, packet, is_lossless ? DROP_HEADROOM_FULL : DROP_QUEUE_FULL, event->time);
 }
 
 static bool drop(const Switch *sw, uint32_t port, const Event *event, DropCause cause)
 {
-    ports_count_drop(&sw->ports, port, event_packet(event)->priority, cause, event->time);
+    ports_drop(&sw->ports, port, event_packet(event), cause, event->time);
     return true;
 }
 
@@ -106,14 +128,17 @@ static bool must_drop(const Switch *sw, const Event *event, uint32_t out)
 }
 
 /* Transmits the packet at once, or else enqueues it. True if it did not have to wait. */
-static ALWAYS_INLINE bool forward(Switch *sw, const Event *event, uint32_t out)
+static ALWAYS_INLINE bool forward(Switch *sw, const Event *event, uint32_t out, bool slow_path)
 {
     const Packet *packet = event_packet(event);
     TxQueueRef tx = ports_tx_queue(&sw->ports, out, packet->priority);
     if (!tx_queue_can_bypass(tx, event->time)) {
-        enqueue(sw, event_port(event), tx, packet, event->time);
+        if (unlikely(!enqueue(sw, event_port(event), tx, packet, event->time)))
+            trim_or_drop(sw, event, out);
         return false;
     }
+    if (slow_path)
+        telemetry_stamp(sw, out, packet, event->time);
     ports_transmit(&sw->ports, tx, event->time, packet);
     return true;
 }
@@ -121,12 +146,10 @@ static ALWAYS_INLINE bool forward(Switch *sw, const Event *event, uint32_t out)
 static __attribute__((noinline)) void forward_slow_path(Switch *sw, const Event *event)
 {
     const Packet *packet = event_packet(event);
-    uint32_t out = sw->is_adaptive && packet->type == PACKET_DATA
-                       ? load_balance_adaptively(sw, packet, event->time)
-                       : packet->port;
+    uint32_t out = packet->type == PACKET_DATA ? load_balance_slow_path(sw, packet, event->time) : packet->port;
     if (must_drop(sw, event, out)) {
         credit_return(&sw->ports, event_port(event), packet, event->time);
-    } else if (forward(sw, event, out)) {
+    } else if (forward(sw, event, out, true)) {
         ports_consume_credit(&sw->ports, ports_tx_queue(&sw->ports, out, packet->priority),
                              event->time, packet);
         pfc_ingress_return_credit(sw, event_port(event), out, packet->priority, packet->bytes,
@@ -168,7 +191,7 @@ static ALWAYS_INLINE void handle_packet(Switch *sw, const Event *event, bool slo
     if (slow_path)
         forward_slow_path(sw, event);
     else
-        forward(sw, event, packet->port);
+        forward(sw, event, packet->port, false);
 }
 
 static ALWAYS_INLINE void handle_timer(Switch *sw, Time now, uint32_t key, bool slow_path)

@@ -37,6 +37,8 @@ typedef struct Switch {
     bool has_watchdog;                           /* on some port, at some time */
     struct QueueWatchdog *watchdogs[PRIORITIES]; /* NULL unless `has_watchdog` */
     Bytes largest_frame;
+    const AlgorithmSettings *marking;
+    char *marking_states; /* by port and priority; NULL if the rule has none */
     gsl_rng *rng;
     BufferPlan plan;
 } Switch;

@@ -1,6 +1,7 @@
 /* Builds a switch, and loads its buffer thresholds, ECN settings and routes. switch.h declares
  * these functions. */
 #include "core/base/random.h"
+#include "net/switch/ecn_marking.h"
 #include "net/switch/load_balancing.h"
 #include "net/switch/pfc_watchdog.h"
 
@@ -33,15 +34,17 @@ static void set_ingress(Ingress *ingress, const Switch *sw, uint32_t port, unsig
                                                                    : 2 * sw->largest_frame);
 }
 
-static void set_egress(Egress *egress, const DeviceSettings *settings, unsigned priority)
+static void set_egress(Egress *egress, const FabricPort *port, unsigned priority)
 {
+    const DeviceSettings *settings = port->settings;
+    const EcnSettings *ecn = port_ecn(port, priority);
     egress->limit =
         (Threshold){fmax(settings->sw.queue_alpha, 0), max_i64(settings->sw.queue_limit, 0)};
     if (is_uncounted(settings, priority))
         egress->limit = (Threshold){0};
     egress->mark_above[MARK_AT_DEQUEUE] = egress->mark_above[MARK_AT_ENQUEUE] = UINT32_MAX;
-    if (settings->ecn.priorities >> priority & 1)
-        egress->mark_above[settings->ecn.mark_at] = (uint32_t)settings->ecn.kmin;
+    if (ecn->priorities >> priority & 1)
+        egress->mark_above[ecn->mark_at] = (uint32_t)ecn->kmin;
 }
 
 void switch_load_settings(Switch *sw, uint32_t port)
@@ -51,7 +54,7 @@ void switch_load_settings(Switch *sw, uint32_t port)
     sw->ports.slow_path |= watchdog->detect != UNSET && watchdog->action == WATCHDOG_DROP;
     FOR_EACH_BIT(priority, sw->ports.config->in_use) {
         set_ingress(&sw->ingress[priority][port], sw, port, priority);
-        set_egress(&sw->egress[priority][port], ports_in_fabric(&sw->ports, port)->settings,
+        set_egress(&sw->egress[priority][port], ports_in_fabric(&sw->ports, port),
                    priority);
     }
 }
@@ -97,7 +100,10 @@ bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Topology *topology,
     sw->largest_frame = largest_frame;
     sw->forwarding.sprays = settings->routing == ROUTING_SPRAY;
     sw->is_adaptive = settings->routing == ROUTING_ADAPTIVE || settings->routing == ROUTING_FLOWLET;
-    ports->slow_path |= sw->is_adaptive;
+    ports->slow_path |= sw->is_adaptive || (ports->extensions && (sw->forwarding.sprays || ports->extensions->pool->has_telemetry));
+    sw->marking = &settings->marking;
+    if (ecn_state_stride(sw->marking))
+        sw->marking_states = arena_alloc(cold, (size_t)ports->count * PRIORITIES, ecn_state_stride(sw->marking));
     if (settings->routing == ROUTING_FLOWLET)
         sw->flowlets = arena_array(cold, Flowlet, FLOWLET_SLOTS);
     switch_load_routes(sw, &topology->routes);

@@ -1,5 +1,6 @@
 #include "net/transport/transport.h"
 
+#include "algorithms/built_in.h"
 #include "net/link/path_bdp.h"
 #include "net/transport/source_port.h"
 
@@ -7,6 +8,35 @@
 
 static_assert(MAX_QUEUE_PAIRS <= 1 << TIMER_INDEX_BITS, "a timer's key must hold a queue pair");
 static_assert(MAX_QUEUE_PAIRS <= 1 << QUEUE_PAIR_BITS, "a packet must hold a queue pair");
+
+static bool start_ccs(Transport *transport, const Settings *settings)
+{
+    static const AlgorithmSettings none = {&no_cc_ops.about};
+    transport->cc_count = (uint32_t)settings->ccs.count;
+    transport->ccs = arena_array(transport->arena, CcProfile, transport->cc_count + 1);
+    for (uint32_t i = 0; transport->ccs && i <= transport->cc_count; i++)
+        cc_profile_init(&transport->ccs[i], i < transport->cc_count ? &settings->ccs.items[i] : &none, transport->routes->fabric->longest_rtt);
+    return transport->ccs != NULL;
+}
+
+static bool prepare_extensions(Transport *transport, size_t capacity)
+{
+    const Fabric *fabric = transport->routes->fabric;
+    bool is_needed = transport->balancer, has_telemetry = false;
+    for (uint32_t i = 0; i < transport->cc_count; i++) {
+        is_needed |= transport->ccs[i].ops->on_ack != NULL;
+        has_telemetry |= transport->ccs[i].ops->needs_telemetry;
+    }
+    for (const FabricPort *port = fabric->ports; port < fabric->ports + fabric->port_count; port++) {
+        is_needed |= port->settings->nic.recovery == RECOVERY_SELECTIVE;
+        transport->trims |= port->device >= fabric->endpoints && port->settings->sw.trim;
+    }
+    if (!is_needed && !transport->trims)
+        return true;
+    transport->extended_senders = arena_array(transport->arena, ExtendedSender, capacity);
+    transport->extended_receivers = arena_array(transport->arena, ExtendedReceiver, capacity);
+    return extension_pool_init(&transport->extensions, capacity, has_telemetry);
+}
 
 bool transport_init(Transport *transport, Arena *arena, const Routes *routes,
                     const Settings *settings, size_t capacity)
@@ -18,22 +48,40 @@ bool transport_init(Transport *transport, Arena *arena, const Routes *routes,
                     .losses = arena_array(arena, LossRecord, capacity),
                     .tcp = routes->fabric->carries_tcp ? arena_array(arena, Tcp, capacity) : NULL,
                     .routes = routes,
-                    .cc = cc_ops(settings->cc.algorithm),
-                    .cc_settings = &settings->cc,
+.arena = arena, .cnp_priority = (uint8_t)settings->qos.cnp_priority,
+.balancer = settings->routing == ROUTING_ENTROPY ? (const RocesimLoadBalancer *)settings->load_balancer.algorithm : NULL,
+.balancer_parameters = settings->load_balancer.parameters,
                     .tcp_settings = &settings->tcp,
                     .framing = settings->framing,
                     .sprays = settings->routing != ROUTING_ECMP,
                     .reorders = settings->routing != ROUTING_ECMP || routes->fabric->planes > 1,
                     .has_flowlets = settings->routing == ROUTING_FLOWLET};
-    return !arena->failed;
+    return start_ccs(transport, settings) && prepare_extensions(transport, capacity) && !arena->failed;
 }
 
 void transport_free(Transport *transport)
 {
-    for (uint32_t i = 0; (transport->reorders || transport->tcp) && i < transport->count; i++) {
+    for (uint32_t i = 0; (transport->reorders || transport->tcp || transport->extended_senders) && i < transport->count; i++) {
         free(transport->receivers[i].reorder);
         free(transport->tcp ? transport->tcp[i].scoreboard : NULL);
+        if (transport->extended_senders)
+            scoreboard_clear(&transport->extended_senders[i].scoreboard);
     }
+    extension_pool_free(&transport->extensions);
+}
+
+void transport_change_ccs(Transport *transport, const AlgorithmSettings *ccs)
+{
+    for (uint32_t i = 0; i < transport->cc_count; i++)
+        transport->ccs[i].settings = &ccs[i];
+}
+
+bool transport_check_ccs(const Transport *transport, Error *error)
+{
+    for (const CcProfile *cc = transport->ccs; cc < transport->ccs + transport->cc_count; cc++)
+        if (cc->fault)
+            return fail_input(error, "the congestion control %s %s; mend it, or check its parameters", cc->ops->about.name, cc->fault);
+    return true;
 }
 
 static uint32_t first_port_in_server(const Fabric *fabric, uint32_t gpu)
@@ -65,6 +113,40 @@ static bool fail_no_route(const Fabric *fabric, uint32_t from, uint32_t to, Erro
         fabric->devices[to].id);
 }
 
+/* Selective recovery needs both ends to have it. */
+static TransportKind choose_kind(const Transport *transport, const CcProfile *cc, const NicSettings *near, const NicSettings *far)
+{
+    if (near->recovery == RECOVERY_SELECTIVE && far->recovery == RECOVERY_SELECTIVE)
+        return KIND_SELECTIVE;
+    return cc->ops->on_ack || transport->balancer || transport->trims ? KIND_EXTENDED_GO_BACK_N : KIND_GO_BACK_N;
+}
+
+/* Starts what belongs to the new queue pair's transport and algorithms. `out` is its port in the
+ * fabric. False if memory ran out. */
+static bool start_sender(Transport *transport, QueuePairAttributes attributes, uint32_t out)
+{
+    uint32_t number = transport->count, hash_key = transport_hash_key(transport, number, false);
+    const Fabric *fabric = transport->routes->fabric;
+    Sender *sender = &transport->senders[number];
+    CcProfile *cc = &transport->ccs[sender->profile];
+    Rate line_rate = fabric->ports[out].rate * fabric->planes;
+    Time base_rtt = sender->kind == KIND_TCP || cc->ops->on_ack ? path_measure(transport->routes, out, sender->to, hash_key, sender->mtu).base_rtt : 0;
+    if (sender->kind == KIND_TCP)
+        transport->tcp[number] = tcp_start(transport->tcp_settings, sender->mtu, base_rtt);
+    else
+        sender->window = (uint32_t)min_i64(choose_window(transport, out, sender->to, hash_key, sender->mtu), UINT32_MAX);
+    if (sender->kind != KIND_GO_BACK_N && !sender->window)
+        sender->window = NO_WINDOW;
+    if (sender->kind == KIND_EXTENDED_GO_BACK_N || sender->kind == KIND_SELECTIVE) {
+        transport->extensions.is_extended[number] = true;
+        transport->extended_senders[number] = (ExtendedSender){
+            transport->balancer ? arena_alloc(transport->arena, 1, transport->balancer->about.state_size) : NULL,
+            hash_add(transport->routes->salts[transport->receivers[number].from], attributes.identity), .requested_at = UNSET};
+    }
+    return cc_start(cc, &sender->cc, transport->arena, attributes.rate_limit > 0 ? min_i64(attributes.rate_limit, line_rate) : line_rate, sender->mtu, base_rtt) &&
+           !transport->arena->failed;
+}
+
 bool transport_connect(Transport *transport, QueuePairAttributes attributes, Error *error)
 {
     const Fabric *fabric = transport->routes->fabric;
@@ -85,16 +167,12 @@ bool transport_connect(Transport *transport, QueuePairAttributes attributes, Err
     if (out == NO_PORT || back == NO_PORT)
         return fail_no_route(fabric, from, to, error);
 
-    Rate line_rate = fabric->ports[out].rate * fabric->planes;
     const NicSettings *near = &fabric->ports[out].settings->nic,
                       *far = &fabric->ports[back].settings->nic;
-    Bytes mtu = min_i64(near->payload, far->payload);
-    if (attributes.is_tcp) {
-        mtu = min_i64(tcp_segment_bytes(&fabric->framing, near),
-                      tcp_segment_bytes(&fabric->framing, far));
-        transport->tcp[number] = tcp_start(transport->tcp_settings, mtu,
-                                           path_measure(routes, out, to, hash_key, mtu).base_rtt);
-    }
+    bool is_tcp = attributes.transport == TRANSPORT_TCP;
+    Bytes mtu = is_tcp ? min_i64(tcp_segment_bytes(&fabric->framing, near), tcp_segment_bytes(&fabric->framing, far)) : min_i64(near->payload, far->payload);
+    uint8_t profile = (uint8_t)(is_tcp ? transport->cc_count : attributes.cc ? attributes.cc : near->cc);
+    TransportKind kind = is_tcp ? KIND_TCP : choose_kind(transport, &transport->ccs[profile], near, far);
     transport->senders[number] = (Sender){
         .deadline = NEVER,
         .oldest = NO_INDEX,
@@ -105,16 +183,10 @@ bool transport_connect(Transport *transport, QueuePairAttributes attributes, Err
         .source_port = source_port,
         .port = (uint16_t)(out - first_port_in_server(fabric, from)),
         .mtu = (uint16_t)mtu,
-        .window =
-            attributes.is_tcp
-                ? 1
-                : (uint32_t)min_i64(choose_window(transport, out, to, hash_key, mtu), UINT32_MAX),
         .priority = (uint8_t)attributes.priority,
         .is_control = attributes.is_control,
-        .is_tcp = attributes.is_tcp,
-        .planes = attributes.is_tcp ? 0 : routes_planes(routes, from, to),
-        .cc = cc_start(attributes.rate_limit > 0 ? min_i64(attributes.rate_limit, line_rate)
-                                                 : line_rate),
+        .kind = kind, .profile = profile,
+        .planes = is_tcp ? 0 : routes_planes(routes, from, to),
     };
     transport->receivers[number] =
         (Receiver){.from = from,
@@ -122,7 +194,10 @@ bool transport_connect(Transport *transport, QueuePairAttributes attributes, Err
                    .source_port = source_port,
                    .owner = attributes.owner,
                    .port = (uint16_t)(back - first_port_in_server(fabric, to)),
-                   .priority = (uint8_t)attributes.priority};
+                   .priority = (uint8_t)attributes.priority,
+.reply_priority = far->ack_queue == ACK_QUEUE_CONTROL && !is_tcp ? transport->cnp_priority : (uint8_t)attributes.priority, .kind = kind, .profile = profile};
+    if (!start_sender(transport, attributes, out))
+        return fail_memory(error);
     transport->priorities |= 1U << attributes.priority;
     transport->count++;
     return true;

@@ -6,15 +6,20 @@
 #include "config/topology/routes.h"
 #include "core/base/hints.h"
 #include "net/cc/cc.h"
-#include "net/link/packet.h"
+#include "net/link/extension.h"
 #include "net/link/timer.h"
+#include "net/transport/scoreboard.h"
 #include "net/transport/tcp.h"
 
 #include <stdalign.h>
 
 #define NO_INDEX UINT32_MAX
+#define NO_WINDOW UINT32_MAX
 
 enum { MAX_QUEUE_PAIRS = 1 << 25 };
+
+/* Each has a table of operations; see nic/transport_ops.h. */
+typedef enum TransportKind { KIND_GO_BACK_N, KIND_EXTENDED_GO_BACK_N, KIND_SELECTIVE, KIND_TCP } TransportKind;
 
 typedef enum SenderState {
     SENDER_IDLE,   /* it has nothing to send, or its window is full */
@@ -40,9 +45,11 @@ typedef struct Sender {
     uint16_t source_port;                        /* under spraying, each go-back-N changes it */
     uint8_t priority, state, timeouts;
     bool is_control : 1; /* it carries a collective's credits, and is left out of the statistics */
-    bool has_resent : 1, is_tcp : 1;
+    bool has_resent : 1;
+    uint8_t kind : 2;
+    uint8_t profile; /* of its congestion control */
     PlaneMask planes; /* those that `port` moves over, a packet at a time; 0 if it stays */
-    uint32_t window;  /* 0 for none; TCP keeps its own, and has 1 here */
+    uint32_t window;  /* from `nic.window`; for none, 0 in plain go-back-N and else NO_WINDOW */
     Time last_send, wake_at;
     CcState cc;
 } Sender;
@@ -60,9 +67,34 @@ typedef struct Receiver {
     Address address; /* of `from` */
     uint32_t owner;  /* for the workload */
     uint16_t port, source_port;
-    uint8_t priority;
+    uint8_t priority, reply_priority, kind, profile;
     bool nak_was_sent, echo_is_due;
 } Receiver;
+
+static_assert(sizeof(Receiver) == CACHE_LINE, "a second line would slow every run");
+
+/* What an extended queue pair keeps besides. */
+typedef struct ExtendedSender {
+    void *paths; /* the load balancer's state */
+    uint64_t random;
+    uint8_t pass; /* counts its go-backs */
+    /* For selective recovery. */
+    Scoreboard scoreboard;
+    Time requested_at;  /* when it last sent an ACK request */
+    Time waiting_since; /* no timeout counts from before this */
+} ExtendedSender;
+
+typedef struct ExtendedReceiver {
+    uint16_t marks; /* since the last ACK */
+    /* For go-back-N: the first trimmed packet of the sender's latest pass. */
+    bool has_trimmed;
+    uint8_t trimmed_pass;
+    int64_t trimmed_psn;
+    /* For selective recovery. */
+    Time requested_at; /* just after the latest ACK request was sent */
+    uint32_t since_ack, arrival_count;
+    uint32_t arrivals[SACK_ENTRIES]; /* the latest that were out of order, wrapping round */
+} ExtendedReceiver;
 
 /* What congestion control has done to a queue pair. Like the next, it is kept for the diagnosis,
  * and apart from the sender because most packets do not touch it. */
@@ -86,15 +118,23 @@ typedef struct Transport {
     Tcp *tcp; /* by queue pair; NULL if none is TCP */
     uint32_t count;
     const Routes *routes;
-    const CcOps *cc;
-    const CcSettings *cc_settings;
+    CcProfile *ccs; /* as Settings.ccs, and then one for TCP, which has no other */
+    uint32_t cc_count;
     const TcpSettings *tcp_settings;
     Framing framing;
     Bytes largest_bdp;       /* 0 until a window needs it */
     bool sprays;             /* a RoCE queue pair's packets may take several paths */
     bool reorders;           /* the same, or several planes */
     bool has_flowlets;       /* a TCP connection's packets may take several paths */
+    bool trims;              /* some switch does */
     PriorityMask priorities; /* of all queue pairs */
+    uint8_t cnp_priority;
+    const RocesimLoadBalancer *balancer; /* NULL unless senders pick their paths */
+    const double *balancer_parameters;
+    ExtendedSender *extended_senders; /* both by queue pair; NULL if none can be extended */
+    ExtendedReceiver *extended_receivers;
+    ExtensionPool extensions;
+    Arena *arena;
 } Transport;
 
 typedef struct QueuePairAttributes {
@@ -102,7 +142,9 @@ typedef struct QueuePairAttributes {
     int64_t priority;
     Rate rate_limit; /* 0 or UNSET for none */
     uint32_t owner;
-    bool is_control, is_tcp;
+    bool is_control;
+    int transport; /* TRANSPORT_... */
+    int64_t cc;    /* an index in Settings.ccs, where 0 leaves it to the NIC */
     /* A hash of whatever tells this queue pair from others between the same GPUs. It decides the
      * path, so it must not depend on traffic that has nothing to do with the queue pair. */
     uint64_t identity;
@@ -115,6 +157,12 @@ typedef struct QueuePairAttributes {
 bool transport_init(Transport *transport, Arena *arena, const Routes *routes,
                     const Settings *settings, size_t capacity);
 void transport_free(Transport *transport);
+
+/* Puts in force the parameters of a configuration epoch. */
+void transport_change_ccs(Transport *transport, const AlgorithmSettings *ccs);
+
+/* False if a congestion control has done something that the run cannot go on from. */
+bool transport_check_ccs(const Transport *transport, Error *error);
 
 /* Opens queue pair number `count`. It fails if there is no route between the GPUs; the caller adds
  * the place to the error. */
@@ -145,7 +193,7 @@ static inline uint32_t transport_hash_key(const Transport *transport, uint32_t q
  * path. */
 static inline bool transport_is_multipath(const Transport *transport, uint32_t queue_pair)
 {
-    return transport->senders[queue_pair].is_tcp ? transport->has_flowlets : transport->sprays;
+    return transport->senders[queue_pair].kind == KIND_TCP ? transport->has_flowlets : transport->sprays;
 }
 
 bool transport_crosses_spine(const Transport *transport, uint32_t queue_pair);

@@ -24,31 +24,38 @@ static Sender *senders_of(const CongestionState *state, uint32_t set, uint32_t *
     return &state->communicators->transport->senders[queue_pairs->first_queue_pair];
 }
 
-/* Plays the timer and the byte counter, for bytes that were sent evenly over the span. */
-static void recover(const Transport *transport, CcState *cc, Span span, double bytes)
+static CcProfile *profile_of(const CongestionState *state, const Sender *sender)
 {
-    const CcSettings *settings = transport->cc_settings;
-    double step = (double)settings->increase_bytes;
+    return &state->communicators->transport->ccs[sender->profile];
+}
+
+/* Only an algorithm that drifts, and has met congestion, has anything to age. */
+static bool is_drifting(const CongestionState *state, Sender *sender)
+{
+    return cc_last_signal(profile_of(state, sender), &sender->cc) != UNSET;
+}
+
+/* Plays the timer and the byte counter, for bytes that were sent evenly over the span. */
+static void recover(CcProfile *profile, CcState *cc, Span span, double bytes)
+{
+    Bytes counter = cc_byte_counter(profile, cc);
+    double step = (double)counter;
     for (int64_t n = 1; step > 0 && (double)n * step <= bytes && cc->rate < cc->max_rate; n++) {
-        transport->cc->advance(
-            cc, settings,
-            span.from + llround((double)(span.to - span.from) * (double)n * step / bytes));
+        Time at = span.from + llround((double)(span.to - span.from) * (double)n * step / bytes);
+        cc_advance(profile, cc, at);
         if (cc->rate < cc->max_rate)
-            transport->cc->on_sent(cc, settings, settings->increase_bytes);
+            cc_on_sent(profile, cc, counter, at);
     }
 }
 
-static void resume(const Transport *transport, CcState *cc, const CommunicatorState *communicator,
-                   double bytes, Time now)
+static void resume(CcProfile *profile, CcState *cc, const CommunicatorState *communicator, double bytes, Time now)
 {
     const SkippedTraffic *skipped = &communicator->skipped;
-    Time from = min_i64(max_i64(skipped->since, cc_last_cnp(cc)), now), length = now - from;
-    Time frozen =
-        cc_last_cnp(cc) >= communicator->packets_since ? length : min_i64(skipped->prepaid, length);
-    cc_postpone(cc, frozen);
+    Time signal = cc_last_signal(profile, cc), from = min_i64(max_i64(skipped->since, signal), now), length = now - from;
+    Time frozen = signal >= communicator->packets_since ? length : min_i64(skipped->prepaid, length);
+    cc_postpone(profile, cc, frozen);
     if (frozen < length)
-        recover(transport, cc, (Span){from + frozen, now},
-                bytes * (double)(length - frozen) / (double)length);
+        recover(profile, cc, (Span){from + frozen, now}, bytes * (double)(length - frozen) / (double)length);
 }
 
 void congestion_state_resume(const CongestionState *state, const CallProfile *profile,
@@ -56,21 +63,20 @@ void congestion_state_resume(const CongestionState *state, const CallProfile *pr
 {
     CommunicatorState *communicator = profile->communicator;
     const SkippedTraffic *skipped = &communicator->skipped;
-    const Transport *transport = state->communicators->transport;
     communicator->has_resumed = skipped->has_skipped || (communicator->has_resumed &&
                                                          communicator->packets_period == period);
     communicator->packets_period = period;
     communicator->packets_since = min_i64(communicator->packets_since, now);
     if (!skipped->has_skipped)
         return;
-    for (size_t i = 0; transport->cc && i < profile->sets.count; i++) {
+    for (size_t i = 0; i < profile->sets.count; i++) {
         uint32_t count;
         Sender *senders = senders_of(state, profile->sets.items[i].set, &count);
         double bytes =
             (double)profile->sets.items[i].payload / count * skipped->payload / profile->payload;
         for (Sender *sender = senders; sender < senders + count; sender++)
-            if (sender->cc.has_had_cnp)
-                resume(transport, &sender->cc, communicator, bytes, now);
+            if (is_drifting(state, sender))
+                resume(profile_of(state, sender), &sender->cc, communicator, bytes, now);
     }
     communicator->skipped = (SkippedTraffic){0};
     communicator->packets_since = now;
@@ -84,9 +90,9 @@ void congestion_state_skip(const CallProfile *profile, double share, Time now)
     skipped->payload += share * profile->payload;
 }
 
-static double target_change(const TargetDrift *drift, const CcState *cc)
+static double target_change(const CongestionState *state, const TargetDrift *drift, Sender *sender)
 {
-    return cc->has_had_cnp ? log((double)cc->target / drift->target) : 0;
+    return is_drifting(state, sender) ? log(cc_target(profile_of(state, sender), &sender->cc) / drift->target) : 0;
 }
 
 /* Also brings the rates up to `now`. */
@@ -100,9 +106,9 @@ static Changes changes_of(const CongestionState *state, const CommunicatorState 
         Sender *senders = senders_of(state, communicator->sets.items[i], &count);
         for (Sender *sender = senders; sender < senders + count; sender++) {
             const TargetDrift *drift = &state->drifts[sender - transport->senders];
-            if (sender->cc.has_had_cnp)
-                transport->cc->advance(&sender->cc, transport->cc_settings, now);
-            double change = has_targets ? target_change(drift, &sender->cc) : 0;
+            if (is_drifting(state, sender))
+                cc_advance(profile_of(state, sender), &sender->cc, now);
+            double change = has_targets ? target_change(state, drift, sender) : 0;
             products += change * drift->change;
             squares += change * change;
             changed += change != 0;
@@ -113,6 +119,14 @@ static Changes changes_of(const CongestionState *state, const CommunicatorState 
                      products > 0 ? fmin(products / sqrt(squares * earlier_squares), 1) : 0};
 }
 
+static bool may_drift(const Transport *transport)
+{
+    for (uint32_t i = 0; i < transport->cc_count; i++)
+        if (transport->ccs[i].ops->drift)
+            return true;
+    return false;
+}
+
 void congestion_state_hasten(const CongestionState *state, CommunicatorState *communicator,
                              double speedup, Time now)
 {
@@ -120,7 +134,7 @@ void congestion_state_hasten(const CongestionState *state, CommunicatorState *co
     Time interval = now - communicator->drift_at;
     /* Rates swing in the first interval after a skip, so it is left out. */
     bool has_targets = communicator->drift_at > communicator->packets_since;
-    if (!transport->cc || (has_targets && interval < DRIFT_INTERVAL))
+    if (!may_drift(transport) || (has_targets && interval < DRIFT_INTERVAL))
         return;
     Changes changes = changes_of(state, communicator, has_targets, now);
     double factor = speedup * changes.typical > MOST_TYPICAL_CHANGE
@@ -131,15 +145,16 @@ void congestion_state_hasten(const CongestionState *state, CommunicatorState *co
         uint32_t count;
         Sender *senders = senders_of(state, communicator->sets.items[i], &count);
         for (Sender *sender = senders; sender < senders + count; sender++) {
+            CcProfile *profile = profile_of(state, sender);
             CcState *cc = &sender->cc;
             TargetDrift *drift = &state->drifts[sender - transport->senders];
             /* Gains come steadily, from a timer. Losses come by chance too, and multiplying those
              * would make the slowest queue pair far too slow. */
-            double change = has_targets ? target_change(drift, cc) : 0,
+            double change = has_targets ? target_change(state, drift, sender) : 0,
                    more = (factor - 1) * change * (change < 0 ? changes.persistence : 1);
             if (more != 0 && cc->rate < cc->max_rate)
-                cc_scale(cc, transport->cc_settings, exp(fmax(more, -most_loss)));
-            *drift = (TargetDrift){(float)cc->target, (float)change};
+                cc_scale(profile, cc, exp(fmax(more, -most_loss)));
+            *drift = (TargetDrift){profile->ops->drift ? (float)cc_target(profile, cc) : 0, (float)change};
         }
     }
     communicator->drift_at = now;
@@ -152,9 +167,9 @@ bool congestion_state_has_throttled(const CongestionState *state,
 {
     for (size_t i = 0; i < communicator->sets.count; i++) {
         uint32_t count;
-        const Sender *senders = senders_of(state, communicator->sets.items[i], &count);
-        for (const Sender *sender = senders; sender < senders + count; sender++)
-            if (sender->cc.has_had_cnp)
+        Sender *senders = senders_of(state, communicator->sets.items[i], &count);
+        for (Sender *sender = senders; sender < senders + count; sender++)
+            if (is_drifting(state, sender))
                 return true;
     }
     return false;

@@ -38,7 +38,7 @@ static bool add_flow(const Expansion *expansion, uint32_t from, uint32_t to, Byt
                  NO_INDEX,
                  (uint16_t)expansion->entry->priority,
                  (uint16_t)expansion->entry->dst_port,
-                 size,
+                 1, size,
                  expansion->entry->start + delay,
                  NEVER};
     return check_flow_limit(expansion, 1) &&
@@ -144,6 +144,17 @@ static bool expand_poisson(const Expansion *expansion)
     return added;
 }
 
+/* Each table numbers its own triggers. */
+static bool add_triggers(const Expansion *expansion, Flow *flow, const FlowRow *row)
+{
+    uint64_t table = (uint64_t)flow->entry << 32;
+    FlowTriggers triggers = {row->after_trigger ? table | row->after_trigger : 0, row->send_done_trigger ? table | row->send_done_trigger : 0,
+                             row->recv_done_trigger ? table | row->recv_done_trigger : 0, row->trigger_count,
+                             (uint32_t)(flow - expansion->flows->list.items), fabric_host_of(expansion->fabric, flow->from)};
+    flow->waits += triggers.after != 0;
+    return !(triggers.after | triggers.send_done | triggers.recv_done) || array_push(&expansion->flows->triggers.flows, triggers) || fail_memory(expansion->error);
+}
+
 static bool expand_table(const Expansion *expansion)
 {
     const FlowTable *table = &expansion->entry->table;
@@ -160,6 +171,8 @@ static bool expand_table(const Expansion *expansion)
         Flow *flow = &expansion->flows->list.items[expansion->flows->list.count - 1];
         flow->priority = row->priority == UNSET ? flow->priority : (uint16_t)row->priority;
         flow->dst_port = row->dst_port == UNSET ? flow->dst_port : (uint16_t)row->dst_port;
+        if (!add_triggers(expansion, flow, row))
+            return false;
     }
     return true;
 }

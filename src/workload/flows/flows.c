@@ -54,8 +54,24 @@ static uint32_t *number_flows(const Flows *flows)
     return numbers;
 }
 
+static bool prepare_triggers(Flows *flows, const Scenario *scenario, Error *error)
+{
+    uint32_t stuck;
+    if (!flows->triggers.flows.count)
+        return true;
+    if (!triggers_prepare(&flows->triggers) || !triggers_find_stuck(&flows->triggers, &stuck))
+        return fail_memory(error);
+    if (stuck == NO_INDEX)
+        return true;
+    error_set(error, ERROR_INPUT, "the flow from gpu%u to gpu%u could never start, because its trigger cannot fire often enough; add a flow that fires it, or break the circle",
+              flows->list.items[stuck].from, flows->list.items[stuck].to);
+    return locate_flow_error(flows, scenario, stuck, error);
+}
+
 bool flows_connect(Flows *flows, const Scenario *scenario, Transport *transport, Error *error)
 {
+    if (!prepare_triggers(flows, scenario, error))
+        return false;
     uint32_t *numbers = number_flows(flows);
     bool is_connected = numbers || fail_memory(error);
     for (size_t i = 0; is_connected && i < flows->list.count; i++) {
@@ -67,7 +83,7 @@ bool flows_connect(Flows *flows, const Scenario *scenario, Transport *transport,
             flow->priority,
             .rate_limit = entry->rate,
             .owner = NO_INDEX,
-            .is_tcp = entry->transport == TRANSPORT_TCP,
+            .transport = entry->transport, .cc = entry->cc,
             .identity = hash_add(hash_add(hash_add(0, flow->from), flow->to), numbers[i])};
         is_connected = transport_connect(transport, attributes, error) ||
                        locate_flow_error(flows, scenario, i, error);
@@ -77,8 +93,9 @@ bool flows_connect(Flows *flows, const Scenario *scenario, Transport *transport,
 }
 
 /* Each server has a timer only for its next flow, which keeps the engine's timer queue short. */
-bool flows_start(Flows *flows, const Fabric *fabric, Host *hosts)
+bool flows_start(Flows *flows, const Fabric *fabric, Host *hosts, Time lookahead)
 {
+    flows->triggers.delay = lookahead;
     size_t count = flows->list.count;
     FlowStart *starts = calloc(count + 1, sizeof *starts);
     if (!starts)
@@ -98,17 +115,40 @@ bool flows_start(Flows *flows, const Fabric *fabric, Host *hosts)
     return true;
 }
 
-void flows_on_timer(Flows *flows, Host *host, uint32_t key, Time now)
+static void release(void *context, Host *host, uint32_t index, Time now)
 {
-    uint32_t index = timer_index(key);
-    const Flow *flow = &flows->list.items[index];
-    if (timer_kind(key) == TIMER_FLOW_END) {
-        host_end_write(host, index);
+    Flows *flows = context;
+    Flow *flow = &flows->list.items[index];
+    if (--flow->waits)
         return;
-    }
+    flow->start = now;
     host_post(host, index, flow->size == UNSET ? ENDLESS_WRITE : flow->size, now, now);
     if (flow->size == UNSET)
         host_set_timer(host, now + flows->entries[flow->entry].duration, TIMER_FLOW_END, index);
-    if (flow->next != NO_INDEX)
-        host_set_timer(host, flows->list.items[flow->next].start, TIMER_FLOW_START, flow->next);
+}
+
+void flows_on_timer(Flows *flows, Host *host, uint32_t key, Time now)
+{
+    uint32_t index = timer_index(key);
+    if (timer_is_trigger(index)) {
+        triggers_on_timer(&flows->triggers, host, index, release, flows, now);
+    } else if (timer_kind(key) == TIMER_FLOW_END) {
+        host_end_write(host, index);
+    } else {
+        uint32_t next = flows->list.items[index].next;
+        release(flows, host, index, now);
+        if (next != NO_INDEX)
+            host_set_timer(host, flows->list.items[next].start, TIMER_FLOW_START, next);
+    }
+}
+
+void flows_on_received(Flows *flows, Host *host, uint32_t flow, Time now)
+{
+    triggers_fire(&flows->triggers, host, flow, true, release, flows, now);
+}
+
+void flows_on_acked(Flows *flows, Host *host, uint32_t flow, Time now)
+{
+    flows->list.items[flow].finish = now;
+    triggers_fire(&flows->triggers, host, flow, false, release, flows, now);
 }

@@ -1,6 +1,7 @@
 #include "apps/study/tune/search_space.h"
 
 #include "config/scenario/keys.h"
+#include "config/scenario/algorithm_settings.h"
 
 #include <math.h>
 #include <string.h>
@@ -56,9 +57,25 @@ static const char *value_text(Arena *arena, Dimension dimension, double value)
     return arena_printf(arena, "%.*s%s", digits, label.text, label.text + digits + 1);
 }
 
-static bool parse_range(SearchParameter *parameter, Arena *arena, const char *option, Error *error)
+/* An algorithm's keys exist only where a scenario chooses it. */
+static bool find_key(const Study *study, const char *path, Key *key)
 {
-    char *rest = arena_printf(arena, "%s", option);
+    Scenario scenario;
+    bool is_found = false;
+    if (key_at_path(path)) {
+        *key = *key_at_path(path);
+        return true;
+    }
+    for (size_t i = 0; !is_found && i < study->sources.count; i++) {
+        is_found = scenario_resolve(&scenario, &study->sources.items[i].raw, &(Error){0}) && scenario_find_key(&scenario, path, key);
+        scenario_free(&scenario);
+    }
+    return is_found;
+}
+
+static bool parse_range(SearchParameter *parameter, Study *study, const char *option, Error *error)
+{
+    char *rest = arena_printf(&study->arena, "%s", option);
     if (!rest)
         return fail_memory(error);
     const char *path = strsep(&rest, "=");
@@ -66,7 +83,8 @@ static bool parse_range(SearchParameter *parameter, Arena *arena, const char *op
     if (!dots)
         return fail_input(error, "write KEY=LOW..HIGH, such as ecn.kmin=50KB..2MB");
     *dots = '\0';
-    const Key *key = key_at_path(path);
+    Key found;
+    const Key *key = find_key(study, path, &found) ? &found : NULL;
     if (!key || !key_is_number(key) || !strcasecmp(path, "seed"))
         return fail_input(error,
                           "%s; docs/scenario-keys.md lists them, and `compare --vary` takes any",
@@ -99,7 +117,7 @@ bool search_space_parse_ranges(SearchSpace *space, Study *study, Error *error)
     NameList ranges = study->request->ranges;
     for (size_t i = 0; i < ranges.count; i++) {
         SearchParameter parameter, *slot;
-        if (!parse_range(&parameter, arena, ranges.items[i], error))
+        if (!parse_range(&parameter, study, ranges.items[i], error))
             return fail_with_prefix(error, "--range %.200s: ", ranges.items[i]);
         slot = slot_for(space, parameter.key);
         if (!slot)

@@ -68,20 +68,19 @@ static bool read_threshold(ConfigReader *reader, const ConfigKey *key)
     return true;
 }
 
-static void reject_cc_mode(Importer *importer, double mode, ConfigValue config_value)
+/* The algorithm goes in a layer above the file's other keys, so that those of DCQCN count as
+ * leftovers. They are still there for `--set cc.algorithm=dcqcn`. */
+static void choose_algorithm(Importer *importer, double mode, ConfigValue config_value)
 {
-    const char *name = mode == 3    ? "HPCC"
-                       : mode == 7  ? "TIMELY"
-                       : mode == 8  ? "DCTCP"
-                       : mode == 10 ? "HPCC-PINT"
-                                    : "either no congestion control or a fork's own";
-    importer_put_error(
-        importer, importer->raw->root, "cc.algorithm",
-        arena_printf(importer->arena,
-                     "CC_MODE %.20s is %s, and only DCQCN is modelled; set CC_MODE 1, or add "
-                     "--set cc.algorithm=dcqcn (or none)",
-                     config_value.text, name),
-        config_value.origin);
+    const char *name = mode == CC_MODE_HPCC ? "hpcc" : mode == CC_MODE_TIMELY ? "timely" : mode == CC_MODE_DCTCP ? "dctcp" : NULL;
+    Origin above = config_value.origin;
+    above.layer++;
+    if (name)
+        importer_put(importer, importer->raw->root, "cc.algorithm", name, above);
+    else
+        importer_put_error(importer, importer->raw->root, "cc.algorithm",
+            arena_printf(importer->arena, "CC_MODE %.20s is %s, which is not modelled; set CC_MODE 1, 3, 7 or 8, or add --set cc.algorithm=dcqcn (or none)",
+                         config_value.text, mode == CC_MODE_PINT ? "HPCC-PINT" : "either no congestion control or a fork's own"), config_value.origin);
 }
 
 static void reject_lb_mode(Importer *importer, double mode, ConfigValue config_value)
@@ -133,8 +132,8 @@ static bool read_special_key(ConfigReader *reader, const ConfigKey *key)
         reader->chunk = number;
     else if (!strcmp(key->name, "LB_MODE") && number != 0)
         reject_lb_mode(importer, number, config_value);
-    else if (!strcmp(key->name, "CC_MODE") && number != 1)
-        reject_cc_mode(importer, number, config_value);
+    else if (!strcmp(key->name, "CC_MODE") && number != CC_MODE_DCQCN)
+        choose_algorithm(importer, number, config_value);
     return true;
 }
 
@@ -231,12 +230,13 @@ static bool read_entry(ConfigReader *reader, const char *token, bool starts_line
     uint32_t *line = &reader->line_of[key - ns3_config_keys], earlier = *line;
     *line = tokenizer->line;
     bool is_of_other_fork = key->only_in != FORK_HPCC && key->only_in != reader->importer->fork;
-    bool is_skipped = is_of_other_fork || key->handling == IGNORED || key->handling == NOT_MODELLED;
+    bool is_ignored = key->handling == IGNORED || (key->cc_mode && key->cc_mode != reader->importer->cc_mode);
+    bool is_skipped = is_of_other_fork || is_ignored || key->handling == NOT_MODELLED;
     reader->last_read = is_skipped ? NULL : key;
     if (!is_skipped)
         return earlier ? fail_on_line(tokenizer, "%s is on line %u too; keep one", token, earlier)
                        : read_key(reader, key);
-    if (!earlier && key->handling == IGNORED)
+    if (!earlier && is_ignored)
         word_list_add(reader->ignored, sizeof reader->ignored, key->name);
     else if (!earlier)
         word_list_add(reader->not_modelled, sizeof reader->not_modelled, key->name);

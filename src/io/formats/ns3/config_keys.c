@@ -7,6 +7,7 @@
 
 #define CONWEAVE .only_in = FORK_CONWEAVE
 #define NS3_RDMA .only_in = FORK_NS3_RDMA
+#define HPCC .cc_mode = CC_MODE_HPCC
 #define LATER .is_after_ns3_rdma = true
 
 // clang-format off
@@ -42,9 +43,14 @@ const ConfigKey ns3_config_keys[] = {
     {"TRACE_FILE", IGNORED}, {"TRACE_OUTPUT_FILE", IGNORED}, {"ENABLE_TRACE", IGNORED},
     {"FCT_OUTPUT_FILE", IGNORED}, {"PFC_OUTPUT_FILE", IGNORED},
     {"QLEN_MON_FILE", IGNORED}, {"QLEN_MON_START", IGNORED}, {"QLEN_MON_END", IGNORED},
-    /* These are for ns-3's other congestion control algorithms. */
-    {"DCTCP_RATE_AI", IGNORED}, {"FAST_REACT", IGNORED}, {"U_TARGET", IGNORED}, {"MI_THRESH", IGNORED},
-    {"INT_MULTI", IGNORED}, {"MULTI_RATE", IGNORED}, {"SAMPLE_FEEDBACK", IGNORED},
+    /* These are each for one CC_MODE. */
+    {"DCTCP_RATE_AI", AS_RATE, "cc.additive_increase", .cc_mode = CC_MODE_DCTCP},
+    {"FAST_REACT", AS_FLAG, "cc.fast_react", .choices = {"false", "true"}, HPCC},
+    {"U_TARGET", AS_NUMBER, "cc.target_utilization", "", HPCC},
+    {"MI_THRESH", AS_NUMBER, "cc.additive_rounds", "", HPCC},
+    {"INT_MULTI", IGNORED},
+    {"MULTI_RATE", AS_FLAG, "cc.rate_per_hop", .choices = {"false", "true"}, HPCC},
+    {"SAMPLE_FEEDBACK", AS_FLAG, "cc.skip_empty_hops", .choices = {"false", "true"}, HPCC},
     {"PINT_LOG_BASE", IGNORED}, {"PINT_PROB", IGNORED},
     /* These have no effect in HPCC's ns-3 either. */
     {"USE_DYNAMIC_PFC_THRESHOLD", IGNORED}, {"PAUSE_TIME", IGNORED}, {"DATA_RATE", IGNORED},
@@ -115,6 +121,8 @@ ConfigSurvey ns3_config_survey(Tokenizer *tokenizer)
         survey.is_config |= !strcmp(key->name, "TOPOLOGY_FILE") ||
                             !strcmp(key->name, "FLOW_FILE") || !strcmp(key->name, "CC_MODE") ||
                             !strcmp(key->name, "ENABLE_QCN");
+        if (!strcmp(key->name, "CC_MODE") && tokenizer_line_has_more(tokenizer))
+            survey.cc_mode = token_number(tokenizer_next(tokenizer));
         survey.has_ns3_rdma_key |= key->only_in == FORK_NS3_RDMA || key->handling == AS_THRESHOLD;
         is_after_ns3_rdma |= key->is_after_ns3_rdma;
         /* RANDOM_SEED is no sign of ConWeave, because any fork may add a key of that name. */

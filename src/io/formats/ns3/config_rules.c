@@ -26,6 +26,15 @@ static const struct {
     {FORK_NS3_RDMA, "cc.clamp_target_after_timer", "false"},
 };
 
+/* Where ns-3's defaults for an algorithm differ from ours. There the window is the NIC's. */
+static const struct {
+    int cc_mode;
+    const char *path, *text;
+} mode_defaults[] = {
+    {CC_MODE_HPCC, "cc.additive_rounds", "5"}, {CC_MODE_HPCC, "cc.rate_per_hop", "true"}, {CC_MODE_HPCC, "cc.sets_window", "false"},
+    {CC_MODE_DCTCP, "cc.additive_increase", "1000Mbps"}, {CC_MODE_DCTCP, "cc.sets_window", "false"},
+};
+
 static uint32_t line_of(const ConfigReader *reader, const char *name)
 {
     return reader->line_of[ns3_config_key_find(name) - ns3_config_keys];
@@ -57,7 +66,8 @@ static void note_assumptions(const ConfigReader *reader)
                           path, key->name, key->path, value->text);
     }
     const char *gain = importer->fork == FORK_NS3_RDMA ? "DCTCP_GAIN" : "EWMA_GAIN";
-    if (importer->ecn_enabled && !line_of(reader, gain))
+    bool has_alpha = importer->cc_mode != CC_MODE_HPCC && importer->cc_mode != CC_MODE_TIMELY;
+    if (importer->ecn_enabled && has_alpha && !line_of(reader, gain))
         importer_note(importer,
                       "%s: %s is missing, so cc.g is 0 as in ns-3, and alpha never changes; the "
                       "usual value is 0.00390625",
@@ -117,6 +127,11 @@ static void apply_dependent_keys(const ConfigReader *reader)
 {
     Importer *importer = reader->importer;
     Value *root = importer->raw->root, *nic = value_child(root, "nic");
+    if (importer->cc_mode == CC_MODE_HPCC && !strcmp(value_child(nic, "window_bdp")->text, "path"))
+        importer_put(importer, root, "cc.own_rtt", "true", importer->origin);
+    /* In ns-3, HPCC alone moves the next packet's time when the rate changes. */
+    if (importer->cc_mode == CC_MODE_HPCC && !strcmp(value_child(nic, "pacing")->text, "fixed"))
+        importer_put(importer, nic, "pacing", "current", importer->origin);
     if (!reader->has_window) {
         value_remove(value_child(nic, "window_bdp"));
         value_remove(value_child(nic, "window_follows_rate"));
@@ -146,6 +161,9 @@ void ns3_config_set_defaults(ConfigReader *reader)
         if (fork_defaults[i].fork == importer->fork)
             importer_put(importer, importer->raw->root, fork_defaults[i].path,
                          fork_defaults[i].text, importer->origin);
+    for (size_t i = 0; i < COUNT_OF(mode_defaults); i++)
+        if (mode_defaults[i].cc_mode == importer->cc_mode)
+            importer_put(importer, importer->raw->root, mode_defaults[i].path, mode_defaults[i].text, importer->origin);
     /* These are 60 cells, 60 cells and 1. */
     static const char *const thresholds[MAP_COUNT] = {"61.8", "61.8", "1"};
     for (int map = 0; map < MAP_COUNT && importer->fork == FORK_NS3_RDMA; map++)

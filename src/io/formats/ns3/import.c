@@ -212,6 +212,7 @@ static bool open_config(Importer *importer, const char *path, Tokenizer *tokeniz
     importer->origin = importer_origin(tokenizer);
     importer->fork = survey.fork;
     importer->has_ns3_rdma_key = survey.has_ns3_rdma_key;
+    importer->cc_mode = survey.cc_mode;
     return survey.is_config ||
            fail_input(importer->error,
                       "%.300s is not an ns-3 config, as no line starts with TOPOLOGY_FILE or "

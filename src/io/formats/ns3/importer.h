@@ -3,7 +3,7 @@
 
 #include "config/scenario/raw_config.h"
 #include "config/scenario/settings.h"
-#include "io/formats/ns3/tokenizer.h"
+#include "core/base/tokenizer.h"
 
 enum { MAP_KMIN, MAP_KMAX, MAP_PMAX, MAP_COUNT };
 
@@ -44,6 +44,7 @@ typedef struct Importer {
     bool has_workload;
 
     Ns3Fork fork;
+    double cc_mode;
     bool has_ns3_rdma_key; /* the config of a later fork may have some too */
 
     /* Values from the config that cannot be added to the scenario until the topology is known. */

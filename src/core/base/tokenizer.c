@@ -1,4 +1,4 @@
-#include "io/formats/ns3/tokenizer.h"
+#include "core/base/tokenizer.h"
 
 #include "core/base/file.h"
 #include "core/base/units.h"

@@ -2,8 +2,10 @@
  * messages. */
 #pragma once
 
-#include "config/scenario/value_tree.h"
+#include "core/base/arena.h"
 #include "core/base/quantity.h"
+
+#include <stdint.h>
 
 typedef struct Tokenizer {
     const char *path;

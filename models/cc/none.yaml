@@ -1,1 +1,0 @@
-description: No congestion control; receivers send no CNPs, and senders stay at line rate
