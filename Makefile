@@ -50,7 +50,7 @@ ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) $(TUNING) -ffp-contract=off -pthread -fPIC
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 SOURCES := $(sort $(shell find src -name '*.c'))
 HEADERS := $(sort $(shell find include src -name '*.h'))
-C_FILES := $(SOURCES) $(HEADERS) $(wildcard $(foreach d,tests/* bench fuzz scripts validation,$(d)/*.[ch]))
+C_FILES := $(SOURCES) $(HEADERS) $(wildcard $(foreach d,tests/* bench examples fuzz scripts validation,$(d)/*.[ch]))
 WEB_FILES := src/apps/web/assets src/apps/web/chart.d.ts tests/config/schema.js eslint.config.js
 PYTHON_FILES := $(wildcard tests/*/*/*.py)
 SHELL_SCRIPTS := .ci/run $(filter-out %.c,$(wildcard scripts/*))
@@ -112,8 +112,8 @@ fuzz:
 validate:
 	@scripts/setup build
 	@$(MAKE) $(JOBS) $(BUILD)/validation/validate
-	$(BUILD)/validation/validate validation $(BUILD)/nccl-tests.svg >$(BUILD)/validation.md
-	@cp $(BUILD)/validation.md $(BUILD)/nccl-tests.svg docs/
+	$(BUILD)/validation/validate validation $(BUILD) >$(BUILD)/validation.md
+	@cp $(BUILD)/validation.md $(BUILD)/nccl-tests.svg $(BUILD)/slowdown.svg docs/
 
 lint: $(BUILD)/scripts/key_reference $(BUILD)/rocesim.bash node_modules $(filter build/%,$(RUFF))
 	@clang-format --dry-run --Werror $(C_FILES)

@@ -1,6 +1,6 @@
 /* Prints docs/scenario-keys.md from the key table and the default profiles. */
-#include "config/scenario/bundled.h"
 #include "config/scenario/algorithm_keys.h"
+#include "config/scenario/bundled.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,6 +24,7 @@ static const char *const type_names[] = {
     [KEY_WEIGHTS] = "map",
     [KEY_PRICES] = "number or map",
     [KEY_SIZES] = "sizes",
+    [KEY_SIZE_BINS] = "list of sizes",
     [KEY_FLOW_FILE] = "path",
     [KEY_FLOW_CSV] = "text",
     [KEY_WORKLOAD_FILE] = "path",
@@ -111,7 +112,8 @@ int main(void)
 {
     Arena arena = {0};
     puts("# Scenario keys\n\n"
-         "`make docs` writes this page from `src/config/scenario/keys.c`, `src/algorithms/` and the default profiles "
+         "`make docs` writes this page from `src/config/scenario/keys.c`, `src/algorithms/` and "
+         "the default profiles "
          "in "
          "`models/`.\n"
          "[Scenarios](scenarios.md) explains units, sets of GPUs and overrides.\n\n## Top level\n");

@@ -2,8 +2,8 @@
  * Prints the manual page or the bash completion, from the tables of commands and options. */
 #include "apps/cli/commands.h"
 #include "apps/cli/options.h"
+#include "config/scenario/algorithm_keys.h"
 #include "config/scenario/bundled.h"
-#include "config/scenario/keys.h"
 #include "io/formats/export.h"
 #include "rocesim/rocesim.h"
 
@@ -56,14 +56,26 @@ static void print_keys(const KeyTable *table, const char *prefix)
     for (const Key *key = table->keys; key < table->keys + table->count; key++) {
         char path[100];
         snprintf(path, sizeof path, "%s%s%s", prefix, key->name,
-                 !key->table             ? "="
-                 : key->type == KEY_LIST ? ".0."
-                                         : ".");
+                 !key->table && key->type != KEY_ALGORITHM ? "="
+                 : key->type == KEY_LIST                   ? ".0."
+                                                           : ".");
         if (key->table && !key->table->is_partial)
             print_keys(key->table, path);
         else
             printf(" %s", path);
     }
+}
+
+static void print_algorithm_keys(void)
+{
+    for (AlgorithmKind kind = 0; kind < ALGORITHM_KINDS; kind++)
+        for (size_t i = 0; algorithm_at(NULL, kind, i); i++) {
+            AlgorithmKeys keys;
+            char prefix[100];
+            algorithm_keys_make(&keys, kind, algorithm_at(NULL, kind, i));
+            snprintf(prefix, sizeof prefix, "%s.", algorithm_sections[kind]);
+            print_keys(&keys.table, prefix);
+        }
 }
 
 static void print_completion(void)
@@ -78,6 +90,7 @@ static void print_completion(void)
             printf(" %s", file->name);
     fputs("'\n    local keys='", stdout);
     print_keys(&scenario_keys, "");
+    print_algorithm_keys();
     fputs("'\n    case $COMP_CWORD,$before,${COMP_WORDS[1]},$word in\n    1,*) choices='--help "
           "--version",
           stdout);

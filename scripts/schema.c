@@ -1,6 +1,6 @@
 /* Prints a JSON Schema of scenarios, from the key table. It is for an editor's hints, so no key is
  * required: a file may extend another that has it. */
-#include "config/scenario/keys.h"
+#include "config/scenario/algorithm_keys.h"
 #include "run/results/json.h"
 
 #include <stdlib.h>
@@ -19,8 +19,26 @@ static json_t *quantity_schema(const Key *key)
                      "minimum", 0, "maximum", needs_unit ? json_integer(0) : NULL);
 }
 
+/* It has the keys of every built-in algorithm, and allows others, which may be a plug-in's. */
+static json_t *algorithm_schema(const Key *section)
+{
+    json_t *properties = json_object();
+    for (AlgorithmKind kind = 0; kind < ALGORITHM_KINDS; kind++)
+        for (size_t i = 0;
+             !strcmp(algorithm_sections[kind], section->name) && algorithm_at(NULL, kind, i); i++) {
+            AlgorithmKeys keys;
+            algorithm_keys_make(&keys, kind, algorithm_at(NULL, kind, i));
+            json_t *own = table_schema(&keys.table);
+            json_object_update_missing(properties, json_object_get(own, "properties"));
+            json_decref(own);
+        }
+    return json_pack("{s[ss] so}", "type", "object", "null", "properties", properties);
+}
+
 static json_t *value_schema(const Key *key)
 {
+    if (key->type == KEY_ALGORITHM)
+        return algorithm_schema(key);
     if (key_is_number(key))
         return quantity_schema(key);
     if (key->type == KEY_LIST)

@@ -1,5 +1,4 @@
-/* Runs the experiments in ns3/, and compares the results with those that ns-3 gave on five
- * seeds. */
+/* Runs the experiments in ns3/ and ns3-cc/, and compares the results with those that ns-3 gave. */
 #include "comparison.h"
 #include "experiment.h"
 
@@ -56,25 +55,14 @@ static void add_run(Experiment *run, double *sums)
     free(times);
 }
 
-/* Returns the mean of a metric over ns-3's runs, or NAN if they lack that metric. */
-static double mean_of(const json_t *runs, const char *key)
+static void compare_case(const Validation *validation, const char *folder, const char *name,
+                         const json_t *theirs, bool at_true_rates)
 {
-    double sum = 0;
-    for (size_t i = 0; i < json_array_size(runs); i++) {
-        const json_t *value = json_object_get(json_array_get(runs, i), key);
-        sum += value ? json_number_value(value) : NAN;
-    }
-    return sum / (double)json_array_size(runs);
-}
-
-static void compare_case(const Validation *validation, const char *name, const json_t *theirs,
-                         bool at_true_rates)
-{
-    double sums[METRICS] = {0}, deadlocks = 0, flows = mean_of(theirs, "flows");
+    double sums[METRICS] = {0}, deadlocks = 0, flows = reference_mean(theirs, "flows");
     for (int seed = 1; seed <= SEEDS; seed++) {
         Experiment *run = experiment(
-            formatted("%s/ns3/%s/config.txt", validation->folder, name), formatted("seed=%d", seed),
-            at_true_rates ? "topology.link_rate=" TRUE_100G : NULL,
+            formatted("%s/%s/%s/config.txt", validation->folder, folder, name),
+            formatted("seed=%d", seed), at_true_rates ? "topology.link_rate=" TRUE_100G : NULL,
             "overrides.0.link_rate=" TRUE_100G, "overrides.1.link_rate=" TRUE_200G,
             "topology.links.32.rate=" TRUE_200G, "topology.links.33.rate=" TRUE_200G,
             "topology.links.34.rate=" TRUE_200G, "topology.links.35.rate=" TRUE_200G);
@@ -82,7 +70,7 @@ static void compare_case(const Validation *validation, const char *name, const j
         add_run(run, sums);
     }
     for (int i = 0; i < METRICS; i++) {
-        double their = mean_of(theirs, metrics[i].key), our = sums[i] / SEEDS;
+        double their = reference_mean(theirs, metrics[i].key), our = sums[i] / SEEDS;
         /* Skip two kinds of row: the longest time among many flows, which is a matter of chance,
          * and a count on which both sides agree trivially (all flows finished, or zero). */
         bool is_skipped = (i == LONGEST && flows > MANY_FLOWS) ||
@@ -95,24 +83,35 @@ static void compare_case(const Validation *validation, const char *name, const j
                     metrics[i].absolute_tolerance,
                     .known_gap = i == QUEUE && !strcmp(name, MIXED) && !at_true_rates ? "a" : NULL);
     }
-    if (mean_of(theirs, "done") == 0)
+    if (reference_mean(theirs, "done") == 0)
         compare(validation, formatted("`%s`: runs that deadlock", name), "ns-3", SEEDS, deadlocks);
 }
 
-void against_ns3(const Validation *validation)
+/* `quick` names the cases that a quick validation keeps, each between spaces. */
+static void compare_folder(const Validation *validation, const char *folder, const char *quick)
 {
-    static const char *const quick =
-        " one-flow incast-8-window mixed-4to1 ring-pfc-only victim-pfc-only victim-dcqcn ";
-    json_t *reference =
-               json_load_file(formatted("%s/ns3/reference.json", validation->folder), 0, NULL),
+    json_t *reference = json_load_file(
+               formatted("%s/%s/reference.json", validation->folder, folder), 0, NULL),
            *runs;
     const char *name;
     json_object_foreach(reference, name, runs) {
         if (validation->is_quick && !strstr(quick, formatted(" %s ", name)))
             continue;
-        compare_case(validation, name, runs, false);
+        compare_case(validation, folder, name, runs, false);
         if (!strcmp(name, MIXED))
-            compare_case(validation, name, runs, true);
+            compare_case(validation, folder, name, runs, true);
     }
     json_decref(reference);
+}
+
+void against_ns3(const Validation *validation)
+{
+    compare_folder(
+        validation, "ns3",
+        " one-flow incast-8-window mixed-4to1 ring-pfc-only victim-pfc-only victim-dcqcn ");
+}
+
+void against_ns3_algorithms(const Validation *validation)
+{
+    compare_folder(validation, "ns3-cc", " hpcc-incast-16 timely-incast-16 dctcp-incast-16 ");
 }

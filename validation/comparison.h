@@ -37,6 +37,8 @@ static inline bool comparison_agrees(Comparison comparison)
 /* Each of these runs one group of experiments, and passes every comparison to `record`. */
 void against_arithmetic(const Validation *validation);
 void against_ns3(const Validation *validation);
+void against_ns3_algorithms(const Validation *validation);
+void against_htsim(const Validation *validation);
 void against_paper(const Validation *validation);
 void against_deadlock_study(const Validation *validation);
 void against_fluid_model(const Validation *validation);

@@ -1,6 +1,7 @@
 #include "experiment.h"
 
 #include "analysis/summary/summary.h"
+#include "io/formats/htsim/import.h"
 #include "io/formats/load.h"
 
 #include <stdarg.h>
@@ -14,15 +15,17 @@ static void exit_unless(bool has_succeeded, const Error *error)
     exit(EXIT_FAILURE);
 }
 
-/* `yaml` is NULL for the scenario that `name` names. */
-static Experiment *build(const char *name, const char *yaml, const char *const *overrides)
+static Experiment *allocate(void)
 {
     Error error;
     Experiment *run = calloc(1, sizeof *run);
-    exit_unless(!run   ? fail_memory(&error)
-                : yaml ? raw_config_parse(&run->raw, yaml, name, &error)
-                       : load_raw_config(&run->raw, name, &error),
-                &error);
+    exit_unless(run || fail_memory(&error), &error);
+    return run;
+}
+
+static Experiment *build(Experiment *run, const char *const *overrides)
+{
+    Error error;
     for (; *overrides; overrides++)
         exit_unless(raw_config_set(&run->raw, *overrides, &error), &error);
     exit_unless(scenario_resolve(&run->scenario, &run->raw, &error) &&
@@ -33,7 +36,11 @@ static Experiment *build(const char *name, const char *yaml, const char *const *
 
 Experiment *experiment_build(const char *yaml, const char *const *overrides)
 {
-    return build("generated", yaml, overrides);
+    Error error;
+    Experiment *run = allocate();
+    exit_unless(raw_config_parse(&run->raw, yaml, "generated", &error), &error);
+    run->raw.may_lack_plugins = false;
+    return build(run, overrides);
 }
 
 Experiment *experiment_finish(Experiment *run)
@@ -48,7 +55,30 @@ Experiment *experiment_finish(Experiment *run)
 
 Experiment *experiment_run(const char *const *args)
 {
-    return experiment_finish(build(*args, NULL, args + 1));
+    Error error;
+    Experiment *run = allocate();
+    exit_unless(load_raw_config(&run->raw, *args, &error), &error);
+    return experiment_finish(build(run, args + 1));
+}
+
+Experiment *experiment_of_htsim(const char *folder, int seed)
+{
+    Error error;
+    Experiment *run = allocate();
+    FormattedText topology = formatted_text_make("%s/fabric.topo", folder),
+                  traffic = formatted_text_make("%s/traffic.cm", folder);
+    exit_unless(htsim_import(&run->raw, topology.text, traffic.text, &error), &error);
+    return experiment_finish(build(run, (const char *const[]){formatted("seed=%d", seed), NULL}));
+}
+
+double reference_mean(const json_t *runs, const char *key)
+{
+    double sum = 0;
+    for (size_t i = 0; i < json_array_size(runs); i++) {
+        const json_t *value = json_object_get(json_array_get(runs, i), key);
+        sum += value ? json_number_value(value) : NAN;
+    }
+    return sum / (double)json_array_size(runs);
 }
 
 void experiment_free(Experiment *run)

@@ -23,6 +23,12 @@ Experiment *experiment_run(const char *const *args);
 Experiment *experiment_build(const char *yaml, const char *const *overrides);
 Experiment *experiment_finish(Experiment *run);
 
+/* Runs the fabric.topo and traffic.cm of a folder. */
+Experiment *experiment_of_htsim(const char *folder, int seed);
+
+/* Returns the mean of a figure over a peer's runs, or NAN if they lack it. */
+double reference_mean(const json_t *runs, const char *key);
+
 void experiment_free(Experiment *run);
 
 /* Returns the number at `path` in the summary, or NAN if there is none. */

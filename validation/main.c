@@ -1,6 +1,6 @@
-/* usage: validate FOLDER PLOT.svg
+/* usage: validate FOLDER PLOTS
  * Prints FOLDER/page.md, replacing each placeholder line such as {ns-3} with a table of
- * comparisons, and plots the errors against nccl-tests. The exit status is a failure if a result
+ * comparisons, and writes the plots into the folder PLOTS. The exit status is a failure if a result
  * disagrees with its reference and no note explains why. */
 #include "against_causes.h"
 #include "against_nccl.h"
@@ -9,6 +9,7 @@
 #include "core/base/file.h"
 #include "core/base/units.h"
 #include "experiment.h"
+#include "slowdown_plot.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,8 @@ static const struct {
 } tables[] = {
     {"{arithmetic}", against_arithmetic},
     {"{ns-3}", against_ns3},
+    {"{ns-3 algorithms}", against_ns3_algorithms},
+    {"{htsim}", against_htsim},
     {"{paper}", against_paper},
     {"{fluid model}", against_fluid_model},
     {"{deadlock}", against_deadlock_study},
@@ -48,7 +51,7 @@ static void print_row(const Validation *validation, Comparison row)
     }
 }
 
-static void print_line(const Validation *validation, const char *line, const char *plot_path)
+static void print_line(const Validation *validation, const char *line, const char *plots)
 {
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         if (!strcmp(line, tables[i].line)) {
@@ -59,7 +62,9 @@ static void print_line(const Validation *validation, const char *line, const cha
         }
     bool agrees = true;
     if (!strcmp(line, "{nccl-tests}"))
-        agrees = against_nccl_tests(validation->folder, plot_path);
+        agrees = against_nccl_tests(validation->folder, formatted("%s/nccl-tests.svg", plots));
+    else if (!strcmp(line, "{slowdown}"))
+        agrees = slowdown_plot_write(validation->folder, formatted("%s/slowdown.svg", plots));
     else if (!strcmp(line, "{packets}"))
         agrees = against_packets();
     else if (!strcmp(line, "{causes}"))
@@ -72,7 +77,7 @@ static void print_line(const Validation *validation, const char *line, const cha
 int main(int argc, char **argv)
 {
     Arena arena = {0};
-    Error error = {.message = "usage: validate FOLDER PLOT.svg"};
+    Error error = {.message = "usage: validate FOLDER PLOTS"};
     char *page =
         argc == 3 ? file_read_text(&arena, formatted("%s/page.md", argv[1]), &error) : NULL;
     if (!page) {

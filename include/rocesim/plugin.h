@@ -109,7 +109,7 @@ typedef struct RocesimCongestionControl {
     const char *title;  /* for findings, as in "DCQCN" */
     const char *advice; /* a sentence for when it held senders back while links were idle */
     bool uses_marks, needs_telemetry;
-    bool acks_each_packet;         /* whatever `nic.ack_every` says */
+    bool acks_each_packet;          /* whatever `nic.ack_every` says */
     uint16_t data_bytes, ack_bytes; /* that its headers add to those frames; at most 256 */
     /* With `on_cnp`: the default of `cc.cnp_interval`, and whether a mark within the interval is
      * answered when that ends, instead of being ignored. */

@@ -4,7 +4,14 @@
  * row leave the target rate alone. The first CNP starts both timers. */
 #include "algorithms/dcqcn_rate.h"
 
-enum { CUT_PERIOD = DCQCN_PARAMETERS, CUT_FACTOR, LARGEST_CUT, FIRST_CNP_RATE, CLAMP_TARGET, CLAMP_TARGET_AFTER_TIMER };
+enum {
+    CUT_PERIOD = DCQCN_PARAMETERS,
+    CUT_FACTOR,
+    LARGEST_CUT,
+    FIRST_CNP_RATE,
+    CLAMP_TARGET,
+    CLAMP_TARGET_AFTER_TIMER
+};
 
 /* The defaults are from NVIDIA's documentation of DCQCN's parameters, and from published mlxconfig
  * listings. docs/transports.md gives NVIDIA's name for each. */
@@ -33,7 +40,8 @@ static double alpha_at(const RocesimSender *sender, int64_t now)
     if (!periods)
         return cc->alpha;
     double g = sender->parameters[G];
-    return dcqcn_decay_alpha((1 - g) * cc->alpha + (cc->cnp_in_alpha_period ? g : 0), g, periods - 1);
+    return dcqcn_decay_alpha((1 - g) * cc->alpha + (cc->cnp_in_alpha_period ? g : 0), g,
+                             periods - 1);
 }
 
 static double alpha(const RocesimSender *sender)
@@ -54,9 +62,13 @@ static void cut_rate(RocesimSender *sender)
 {
     Dcqcn *cc = sender->state;
     update_alpha(sender, cc->cut_at);
-    if (whole(sender, CLAMP_TARGET) || cc->byte_stage || (cc->timer_stage && whole(sender, CLAMP_TARGET_AFTER_TIMER)))
+    if (whole(sender, CLAMP_TARGET) || cc->byte_stage ||
+        (cc->timer_stage && whole(sender, CLAMP_TARGET_AFTER_TIMER)))
         cc->target = (int64_t)sender->rate;
-    dcqcn_cut_rate(sender, 1 - fmin(cc->alpha * sender->parameters[CUT_FACTOR], sender->parameters[LARGEST_CUT]), cc->cut_at);
+    dcqcn_cut_rate(
+        sender,
+        1 - fmin(cc->alpha * sender->parameters[CUT_FACTOR], sender->parameters[LARGEST_CUT]),
+        cc->cut_at);
     cc->cut_is_due = false;
 }
 
@@ -66,7 +78,9 @@ static int64_t increase_step(const RocesimSender *sender)
 {
     if (dcqcn_is_in_fast_recovery(sender))
         return 0;
-    return whole(sender, dcqcn_min_stage(sender) > whole(sender, FAST_RECOVERY_STEPS) ? HYPER_STEP : ADDITIVE_STEP);
+    return whole(sender, dcqcn_min_stage(sender) > whole(sender, FAST_RECOVERY_STEPS)
+                             ? HYPER_STEP
+                             : ADDITIVE_STEP);
 }
 
 static void increase_rate(RocesimSender *sender, uint16_t *stage)
@@ -127,8 +141,17 @@ static void on_sent(RocesimSender *sender, double bytes)
     }
 }
 
-const RocesimCongestionControl dcqcn_ops = {{"dcqcn", parameters, sizeof(Dcqcn)}, "DCQCN", DCQCN_ADVICE, .uses_marks = true, .cnp_interval = "4us",
-    .start = dcqcn_start, .on_cnp = on_cnp, .on_sent = on_sent, .on_time = on_time, .alpha = alpha, .drift = &dcqcn_drift};
+const RocesimCongestionControl dcqcn_ops = {{"dcqcn", parameters, sizeof(Dcqcn)},
+                                            "DCQCN",
+                                            DCQCN_ADVICE,
+                                            .uses_marks = true,
+                                            .cnp_interval = "4us",
+                                            .start = dcqcn_start,
+                                            .on_cnp = on_cnp,
+                                            .on_sent = on_sent,
+                                            .on_time = on_time,
+                                            .alpha = alpha,
+                                            .drift = &dcqcn_drift};
 
 /* No congestion control. It takes DCQCN's keys and does nothing with them, so that a scenario can
  * turn DCQCN off with one key. */

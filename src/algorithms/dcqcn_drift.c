@@ -21,8 +21,10 @@ static double byte_counter(const RocesimSender *sender)
 static void scale(RocesimSender *sender, double factor)
 {
     Dcqcn *cc = sender->state;
-    cc->target = lesser(greater((int64_t)((double)cc->target * factor), whole(sender, MIN_RATE)), (int64_t)sender->line_rate);
-    sender->rate = (double)lesser(greater((int64_t)(sender->rate * factor), whole(sender, MIN_RATE)), cc->target);
+    cc->target = lesser(greater((int64_t)((double)cc->target * factor), whole(sender, MIN_RATE)),
+                        (int64_t)sender->line_rate);
+    sender->rate = (double)lesser(
+        greater((int64_t)(sender->rate * factor), whole(sender, MIN_RATE)), cc->target);
 }
 
 static void postpone(RocesimSender *sender, int64_t time)

@@ -7,7 +7,18 @@
 #include <math.h>
 
 /* Both forms declare these first. */
-enum { G, ALPHA_PERIOD, INITIAL_ALPHA, MIN_RATE, INCREASE_PERIOD, INCREASE_BYTES, FAST_RECOVERY_STEPS, ADDITIVE_STEP, HYPER_STEP, DCQCN_PARAMETERS };
+enum {
+    G,
+    ALPHA_PERIOD,
+    INITIAL_ALPHA,
+    MIN_RATE,
+    INCREASE_PERIOD,
+    INCREASE_BYTES,
+    FAST_RECOVERY_STEPS,
+    ADDITIVE_STEP,
+    HYPER_STEP,
+    DCQCN_PARAMETERS
+};
 
 // clang-format off
 #define DCQCN_PERIOD "1ns", "10s"
@@ -24,7 +35,9 @@ enum { G, ALPHA_PERIOD, INITIAL_ALPHA, MIN_RATE, INCREASE_PERIOD, INCREASE_BYTES
         "What it gains once both the timer and the byte counter are past F. `dcqcn-paper` multiplies it by how far past", "1Kbps", "100Tbps"}
 // clang-format on
 
-#define DCQCN_ADVICE "Raise ecn.kmin and ecn.kmax, or speed the recovery with a shorter cc.increase_period or a larger cc.additive_step."
+#define DCQCN_ADVICE                                                                               \
+    "Raise ecn.kmin and ecn.kmax, or speed the recovery with a shorter cc.increase_period or a "   \
+    "larger cc.additive_step."
 
 typedef struct Dcqcn {
     int64_t target;
@@ -53,14 +66,16 @@ static inline int64_t greater(int64_t a, int64_t b)
 
 static inline void dcqcn_start(RocesimSender *sender)
 {
-    *(Dcqcn *)sender->state = (Dcqcn){.target = (int64_t)sender->line_rate, .increase_at = ROCESIM_NEVER};
+    *(Dcqcn *)sender->state =
+        (Dcqcn){.target = (int64_t)sender->line_rate, .increase_at = ROCESIM_NEVER};
 }
 
 /* Cuts the rate to `share` of itself, and starts the recovery again. */
 static inline void dcqcn_cut_rate(RocesimSender *sender, double share, int64_t now)
 {
     Dcqcn *cc = sender->state;
-    sender->rate = fmin(fmax(round(sender->rate * share), sender->parameters[MIN_RATE]), sender->line_rate);
+    sender->rate =
+        fmin(fmax(round(sender->rate * share), sender->parameters[MIN_RATE]), sender->line_rate);
     cc->timer_stage = cc->byte_stage = 0;
     cc->sent = 0;
     cc->increase_at = now + whole(sender, INCREASE_PERIOD);
@@ -89,7 +104,8 @@ static inline void dcqcn_skip_increases(RocesimSender *sender, int64_t step)
     if (cc->increase_at > sender->now || (lag != step && lag != step - 1))
         return;
     /* The increase that reaches line rate is left out, because it may stop the timer. */
-    int64_t count = lesser((sender->now - cc->increase_at) / period + 1, ((int64_t)sender->line_rate - cc->target - 1) / step);
+    int64_t count = lesser((sender->now - cc->increase_at) / period + 1,
+                           ((int64_t)sender->line_rate - cc->target - 1) / step);
     if (count <= 0)
         return;
     cc->target += count * step;
@@ -118,7 +134,8 @@ static inline void dcqcn_next_stage(uint16_t *stage)
 static inline int64_t dcqcn_min_stage(const RocesimSender *sender)
 {
     const Dcqcn *cc = sender->state;
-    return whole(sender, INCREASE_BYTES) == ROCESIM_UNSET ? cc->timer_stage : lesser(cc->timer_stage, cc->byte_stage);
+    return whole(sender, INCREASE_BYTES) == ROCESIM_UNSET ? cc->timer_stage
+                                                          : lesser(cc->timer_stage, cc->byte_stage);
 }
 
 static inline bool dcqcn_is_in_fast_recovery(const RocesimSender *sender)

@@ -1,5 +1,6 @@
-/* DCTCP: Alizadeh et al., "Data Center TCP (DCTCP)", SIGCOMM 2010, acting on a RoCE queue pair's rate
- * as in HPCC's simulator. A mark cuts the rate in proportion to the share of packets that are marked. */
+/* DCTCP: Alizadeh et al., "Data Center TCP (DCTCP)", SIGCOMM 2010, acting on a RoCE queue pair's
+ * rate as in HPCC's simulator. A mark cuts the rate in proportion to the share of packets that are
+ * marked. */
 #include "rocesim/plugin.h"
 
 #include <math.h>
@@ -28,7 +29,10 @@ typedef struct Dctcp {
 static void set_rate(RocesimSender *sender, double rate)
 {
     sender->rate = fmin(fmax(rate, sender->parameters[MIN_RATE]), sender->line_rate);
-    sender->window = sender->parameters[SETS_WINDOW] != 0 ? fmax(sender->rate / 8 * (double)sender->fabric_rtt / ROCESIM_SECOND, sender->mtu) : INFINITY;
+    sender->window = sender->parameters[SETS_WINDOW] != 0
+                         ? sender->mtu * ceil(sender->rate / 8 * (double)sender->fabric_rtt /
+                                              ROCESIM_SECOND / sender->mtu)
+                         : INFINITY;
 }
 
 static void start(RocesimSender *sender)
@@ -64,7 +68,9 @@ static void on_ack(RocesimSender *sender, const RocesimAck *ack)
         set_rate(sender, sender->rate * (1 - dctcp->alpha / 2));
         dctcp->cut_until = ack->sent_packets;
     } else if (ends_round) {
-        set_rate(sender, sender->rate + (step == ROCESIM_UNSET ? 8 * sender->mtu * ROCESIM_SECOND / (double)sender->fabric_rtt : step));
+        set_rate(sender, sender->rate + (step == ROCESIM_UNSET ? 8 * sender->mtu * ROCESIM_SECOND /
+                                                                     (double)sender->fabric_rtt
+                                                               : step));
     }
 }
 
@@ -74,6 +80,12 @@ static double alpha(const RocesimSender *sender)
     return dctcp->has_been_marked ? dctcp->alpha : NAN;
 }
 
-const RocesimCongestionControl dctcp_ops = {{"dctcp", parameters, sizeof(Dctcp)}, "DCTCP",
-    "Raise ecn.kmin and ecn.kmax, or speed the recovery with a larger cc.additive_increase.", .uses_marks = true, .acks_each_packet = true,
-    .start = start, .on_ack = on_ack, .alpha = alpha};
+const RocesimCongestionControl dctcp_ops = {
+    {"dctcp", parameters, sizeof(Dctcp)},
+    "DCTCP",
+    "Raise ecn.kmin and ecn.kmax, or speed the recovery with a larger cc.additive_increase.",
+    .uses_marks = true,
+    .acks_each_packet = true,
+    .start = start,
+    .on_ack = on_ack,
+    .alpha = alpha};

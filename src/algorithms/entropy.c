@@ -1,6 +1,7 @@
 /* The load balancers, which choose each packet's entropy. *Oblivious* spraying takes a fixed set of
  * values in turn. REPS (Bonato et al., "REPS: Recycled Entropy Packet Spraying", arXiv 2407.21625)
- * uses again the values that came back unmarked, and explores with oblivious spraying when it has none. */
+ * uses again the values that came back unmarked, and explores with oblivious spraying when it has
+ * none. */
 #include "rocesim/plugin.h"
 
 enum { ENTROPIES, FREEZE_TIME };
@@ -23,8 +24,9 @@ typedef struct Oblivious {
 typedef struct Reps {
     Oblivious exploration; /* first, so that the state is also an Oblivious */
     uint16_t entropies[REPS_BUFFER];
-    uint8_t head;          /* where the next good value goes */
-    uint8_t known, unused; /* how many the buffer holds, and how many of the latest have not been used again */
+    uint8_t head; /* where the next good value goes */
+    uint8_t known,
+        unused; /* how many the buffer holds, and how many of the latest have not been used again */
     uint8_t frozen_next, to_explore;
     int64_t frozen_until; /* 0 unless it is frozen */
 } Reps;
@@ -49,7 +51,8 @@ static uint16_t recycle(RocesimPaths *paths)
     }
     if (reps->unused)
         return reps->entropies[(reps->head + REPS_BUFFER - reps->unused--) % REPS_BUFFER];
-    return reps->frozen_until && reps->known ? reps->entropies[reps->frozen_next++ % reps->known] : take_in_turn(paths);
+    return reps->frozen_until && reps->known ? reps->entropies[reps->frozen_next++ % reps->known]
+                                             : take_in_turn(paths);
 }
 
 static void remember(RocesimPaths *paths, uint16_t entropy, RocesimPathNews news)
@@ -67,5 +70,6 @@ static void remember(RocesimPaths *paths, uint16_t entropy, RocesimPathNews news
     reps->unused += reps->unused < REPS_BUFFER;
 }
 
-const RocesimLoadBalancer oblivious_ops = {{"oblivious", oblivious_parameters, sizeof(Oblivious)}, take_in_turn};
+const RocesimLoadBalancer oblivious_ops = {{"oblivious", oblivious_parameters, sizeof(Oblivious)},
+                                           take_in_turn};
 const RocesimLoadBalancer reps_ops = {{"reps", reps_parameters, sizeof(Reps)}, recycle, remember};

@@ -1,11 +1,22 @@
-/* HPCC: Li et al., "HPCC: High Precision Congestion Control", SIGCOMM 2019, as its authors' simulator
- * runs it. Each switch reports its load in every packet, and the sender keeps the fullest link just
- * under its capacity. The rate follows each ACK, from a reference that moves once a round trip. */
+/* HPCC: Li et al., "HPCC: High Precision Congestion Control", SIGCOMM 2019, as its authors'
+ * simulator runs it. Each switch reports its load in every packet, and the sender keeps the fullest
+ * link just under its capacity. The rate follows each ACK, from a reference that moves once a round
+ * trip. */
 #include "rocesim/plugin.h"
 
 #include <math.h>
 
-enum { TARGET, ADDITIVE_STEP, ADDITIVE_ROUNDS, MIN_RATE, FAST_REACT, PER_HOP, SKIP_EMPTY, OWN_RTT, SETS_WINDOW };
+enum {
+    TARGET,
+    ADDITIVE_STEP,
+    ADDITIVE_ROUNDS,
+    MIN_RATE,
+    FAST_REACT,
+    PER_HOP,
+    SKIP_EMPTY,
+    OWN_RTT,
+    SETS_WINDOW
+};
 
 // clang-format off
 static const RocesimParameter parameters[] = {
@@ -43,8 +54,11 @@ static double base_rtt(const RocesimSender *sender)
 static void set_rate(RocesimSender *sender, double rate)
 {
     sender->rate = rate;
-    /* The rate does the pacing, so the window need not go below a packet. */
-    sender->window = sender->parameters[SETS_WINDOW] != 0 ? fmax(rate / 8 * base_rtt(sender) / ROCESIM_SECOND, sender->mtu) : INFINITY;
+    /* The rate does the pacing, so the window is rounded up to whole packets. */
+    sender->window =
+        sender->parameters[SETS_WINDOW] != 0
+            ? sender->mtu * ceil(rate / 8 * base_rtt(sender) / ROCESIM_SECOND / sender->mtu)
+            : INFINITY;
 }
 
 static void start(RocesimSender *sender)
@@ -64,12 +78,15 @@ static double load_of(const RocesimSender *sender, RocesimHop before, RocesimHop
 }
 
 /* Returns the loop's rate. */
-static double update(const RocesimSender *sender, Loop *loop, double load, int64_t interval, bool ends_round)
+static double update(const RocesimSender *sender, Loop *loop, double load, int64_t interval,
+                     bool ends_round)
 {
     const double *settings = sender->parameters;
-    double step = settings[ADDITIVE_STEP] == ROCESIM_UNSET ? 0.0004 * sender->line_rate : settings[ADDITIVE_STEP];
+    double step = settings[ADDITIVE_STEP] == ROCESIM_UNSET ? 0.0004 * sender->line_rate
+                                                           : settings[ADDITIVE_STEP];
     loop->load += (load - loop->load) * fmin((double)interval / base_rtt(sender), 1);
-    bool multiplies = loop->load >= settings[TARGET] || (double)loop->additive_rounds >= settings[ADDITIVE_ROUNDS];
+    bool multiplies = loop->load >= settings[TARGET] ||
+                      (double)loop->additive_rounds >= settings[ADDITIVE_ROUNDS];
     double rate = loop->reference * (multiplies ? settings[TARGET] / loop->load : 1) + step;
     rate = fmin(fmax(rate, settings[MIN_RATE]), sender->line_rate);
     if (ends_round)
@@ -96,10 +113,13 @@ static void react(RocesimSender *sender, const RocesimAck *ack, bool ends_round)
         its_interval = load > fullest ? now.time - before.time : its_interval;
         fullest = fmax(fullest, load);
         if (is_per_hop)
-            least_rate = fmin(least_rate, update(sender, &hpcc->loops[i], load, now.time - before.time, ends_round));
+            least_rate = fmin(least_rate, update(sender, &hpcc->loops[i], load,
+                                                 now.time - before.time, ends_round));
     }
     if (fullest >= 0)
-        set_rate(sender, is_per_hop ? least_rate : update(sender, hpcc->loops, fullest, its_interval, ends_round));
+        set_rate(sender, is_per_hop
+                             ? least_rate
+                             : update(sender, hpcc->loops, fullest, its_interval, ends_round));
 }
 
 static void on_ack(RocesimSender *sender, const RocesimAck *ack)
@@ -114,6 +134,13 @@ static void on_ack(RocesimSender *sender, const RocesimAck *ack)
         hpcc->round_end = ack->sent_packets;
 }
 
-const RocesimCongestionControl hpcc_ops = {{"hpcc", parameters, sizeof(Hpcc)}, "HPCC",
-    "It leaves part of each link unused by design: raise cc.target_utilization, or cc.additive_step.",
-    .needs_telemetry = true, .acks_each_packet = true, .data_bytes = 42, .ack_bytes = 42, .start = start, .on_ack = on_ack};
+const RocesimCongestionControl hpcc_ops = {{"hpcc", parameters, sizeof(Hpcc)},
+                                           "HPCC",
+                                           "It leaves part of each link unused by design: raise "
+                                           "cc.target_utilization, or cc.additive_step.",
+                                           .needs_telemetry = true,
+                                           .acks_each_packet = true,
+                                           .data_bytes = 42,
+                                           .ack_bytes = 42,
+                                           .start = start,
+                                           .on_ack = on_ack};

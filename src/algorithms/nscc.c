@@ -6,12 +6,23 @@
  *   not marked     proportional increase       fair increase
  *   marked         wait                        multiplicative decrease
  *
- * Trims or a very long delay bring on *quick adapt*, which sets the window to what was delivered. */
+ * Trims or a very long delay bring on *quick adapt*, which sets the window to what was delivered.
+ */
 #include "rocesim/plugin.h"
 
 #include <math.h>
 
-enum { TARGET_DELAY, MAX_WINDOW, GAMMA, FAIR_INCREASE, PROPORTIONAL_INCREASE, ROUND_INCREASE, FAST_INCREASE, DELAY_WEIGHT, QUICK_ADAPT_BELOW };
+enum {
+    TARGET_DELAY,
+    MAX_WINDOW,
+    GAMMA,
+    FAIR_INCREASE,
+    PROPORTIONAL_INCREASE,
+    ROUND_INCREASE,
+    FAST_INCREASE,
+    DELAY_WEIGHT,
+    QUICK_ADAPT_BELOW
+};
 
 // clang-format off
 static const RocesimParameter parameters[] = {
@@ -41,7 +52,8 @@ typedef struct Nscc {
     double saved_increase, bytes_since_adjustment;
     double unqueued_bytes;
     int64_t adjusted_at, cut_at;
-    /* For quick adapt. Afterwards, marks and trims of the bytes that were in flight are old news. */
+    /* For quick adapt. Afterwards, marks and trims of the bytes that were in flight are old news.
+     */
     int64_t period_end;
     double delivered, stale_bytes;
     bool was_trimmed, is_increasing_fast;
@@ -59,7 +71,8 @@ static double scale_of(const RocesimSender *sender)
 
 static double target_delay(const RocesimSender *sender)
 {
-    return sender->parameters[TARGET_DELAY] == ROCESIM_UNSET ? 0.75 * (double)sender->fabric_rtt : sender->parameters[TARGET_DELAY];
+    return sender->parameters[TARGET_DELAY] == ROCESIM_UNSET ? 0.75 * (double)sender->fabric_rtt
+                                                             : sender->parameters[TARGET_DELAY];
 }
 
 static double largest_window(const RocesimSender *sender)
@@ -78,7 +91,8 @@ static void start(RocesimSender *sender)
     set_window(sender, INFINITY);
 }
 
-/* A long delay with no mark is of one bad path, or of a queue that has gone, so it counts for little. */
+/* A long delay with no mark is of one bad path, or of a queue that has gone, so it counts for
+ * little. */
 static void average_in(const RocesimSender *sender, double delay, bool is_marked)
 {
     Nscc *nscc = sender->state;
@@ -92,8 +106,9 @@ static bool quick_adapt(RocesimSender *sender, bool is_marked, bool is_severe, d
     Nscc *nscc = sender->state;
     bool is_handled = nscc->stale_bytes > 0 && is_marked;
     if (!is_handled && sender->now > nscc->period_end) {
-        is_handled = nscc->period_end && (nscc->was_trimmed || is_severe) &&
-                     nscc->delivered < sender->parameters[QUICK_ADAPT_BELOW] * largest_window(sender);
+        is_handled =
+            nscc->period_end && (nscc->was_trimmed || is_severe) &&
+            nscc->delivered < sender->parameters[QUICK_ADAPT_BELOW] * largest_window(sender);
         if (is_handled) {
             set_window(sender, nscc->delivered);
             nscc->stale_bytes = in_flight;
@@ -111,11 +126,15 @@ static void increase_proportionally(RocesimSender *sender, double bytes, double 
 {
     Nscc *nscc = sender->state;
     nscc->unqueued_bytes = delay < NO_QUEUE ? nscc->unqueued_bytes + bytes : 0;
-    nscc->is_increasing_fast = delay < NO_QUEUE && (nscc->is_increasing_fast || nscc->unqueued_bytes > sender->window);
+    nscc->is_increasing_fast =
+        delay < NO_QUEUE && (nscc->is_increasing_fast || nscc->unqueued_bytes > sender->window);
     if (nscc->is_increasing_fast)
-        set_window(sender, sender->window + sender->parameters[FAST_INCREASE] * scale_of(sender) * bytes);
+        set_window(sender,
+                   sender->window + sender->parameters[FAST_INCREASE] * scale_of(sender) * bytes);
     else
-        nscc->saved_increase += sender->parameters[PROPORTIONAL_INCREASE] * sender->mtu * scale_of(sender) * bytes * (target_delay(sender) - delay) / REFERENCE_RTT;
+        nscc->saved_increase += sender->parameters[PROPORTIONAL_INCREASE] * sender->mtu *
+                                scale_of(sender) * bytes * (target_delay(sender) - delay) /
+                                REFERENCE_RTT;
 }
 
 static void decrease(RocesimSender *sender)
@@ -126,7 +145,8 @@ static void decrease(RocesimSender *sender)
     nscc->unqueued_bytes = 0;
     if (excess <= 0 || (double)(sender->now - nscc->cut_at) <= nscc->base_rtt)
         return;
-    set_window(sender, sender->window * fmax(1 - sender->parameters[GAMMA] * excess / nscc->average_delay, 0.5));
+    set_window(sender, sender->window *
+                           fmax(1 - sender->parameters[GAMMA] * excess / nscc->average_delay, 0.5));
     nscc->cut_at = sender->now;
 }
 
@@ -136,8 +156,10 @@ static void adjust_window(RocesimSender *sender)
     bool ends_round = sender->now - nscc->adjusted_at > sender->fabric_rtt;
     if (!ends_round && nscc->bytes_since_adjustment <= PACKETS_PER_ADJUSTMENT * sender->mtu)
         return;
-    set_window(sender, sender->window + nscc->saved_increase / sender->window +
-                           (ends_round ? sender->parameters[ROUND_INCREASE] * sender->mtu * scale_of(sender) : 0));
+    set_window(
+        sender,
+        sender->window + nscc->saved_increase / sender->window +
+            (ends_round ? sender->parameters[ROUND_INCREASE] * sender->mtu * scale_of(sender) : 0));
     nscc->adjusted_at = ends_round ? sender->now : nscc->adjusted_at;
     nscc->saved_increase = nscc->bytes_since_adjustment = 0;
 }
@@ -155,7 +177,8 @@ static void on_ack(RocesimSender *sender, const RocesimAck *ack)
     if (quick_adapt(sender, is_marked, delay > QUICK_ADAPT_TARGETS * target, ack->in_flight))
         return;
     if (!is_marked && delay >= target)
-        nscc->saved_increase += sender->parameters[FAIR_INCREASE] * sender->mtu * scale_of(sender) * ack->bytes;
+        nscc->saved_increase +=
+            sender->parameters[FAIR_INCREASE] * sender->mtu * scale_of(sender) * ack->bytes;
     else if (!is_marked)
         increase_proportionally(sender, ack->bytes, delay);
     else if (delay >= target)
@@ -178,5 +201,11 @@ static void on_loss(RocesimSender *sender, const RocesimLoss *loss)
         set_window(sender, sender->window - loss->bytes);
 }
 
-const RocesimCongestionControl nscc_ops = {{"nscc", parameters, sizeof(Nscc)}, "NSCC",
-    "Raise the ECN thresholds, cc.target_delay or cc.max_window_bdp.", .uses_marks = true, .start = start, .on_ack = on_ack, .on_loss = on_loss};
+const RocesimCongestionControl nscc_ops = {
+    {"nscc", parameters, sizeof(Nscc)},
+    "NSCC",
+    "Raise the ECN thresholds, cc.target_delay or cc.max_window_bdp.",
+    .uses_marks = true,
+    .start = start,
+    .on_ack = on_ack,
+    .on_loss = on_loss};

@@ -5,7 +5,19 @@
 
 #include <math.h>
 
-enum { BASE_TARGET, HOP_TARGET, SCALING_RANGE, SCALING_LOW, SCALING_HIGH, INCREASE, BETA, LARGEST_CUT, MIN_WINDOW, MAX_WINDOW, INITIAL_WINDOW };
+enum {
+    BASE_TARGET,
+    HOP_TARGET,
+    SCALING_RANGE,
+    SCALING_LOW,
+    SCALING_HIGH,
+    INCREASE,
+    BETA,
+    LARGEST_CUT,
+    MIN_WINDOW,
+    MAX_WINDOW,
+    INITIAL_WINDOW
+};
 enum { TIMEOUTS_BEFORE_RESET = 5 };
 
 /* The paper gives the rules, and few of the values. Those that it lacks are estimates. */
@@ -39,15 +51,19 @@ static double packets_in(const RocesimSender *sender, double time)
 
 static double base_target(const RocesimSender *sender)
 {
-    return sender->parameters[BASE_TARGET] == ROCESIM_UNSET ? (double)sender->base_rtt + 10e-6 * ROCESIM_SECOND : sender->parameters[BASE_TARGET];
+    return sender->parameters[BASE_TARGET] == ROCESIM_UNSET
+               ? (double)sender->base_rtt + 10e-6 * ROCESIM_SECOND
+               : sender->parameters[BASE_TARGET];
 }
 
 static double target(const RocesimSender *sender, int64_t switches)
 {
     const double *settings = sender->parameters;
     double none = 1 / sqrt(settings[SCALING_HIGH]),
-           share = (1 / sqrt(((const Swift *)sender->state)->window) - none) / (1 / sqrt(settings[SCALING_LOW]) - none);
-    return base_target(sender) + (double)switches * settings[HOP_TARGET] + settings[SCALING_RANGE] * fmin(fmax(share, 0), 1);
+           share = (1 / sqrt(((const Swift *)sender->state)->window) - none) /
+                   (1 / sqrt(settings[SCALING_LOW]) - none);
+    return base_target(sender) + (double)switches * settings[HOP_TARGET] +
+           settings[SCALING_RANGE] * fmin(fmax(share, 0), 1);
 }
 
 static void set_window(RocesimSender *sender, double packets)
@@ -66,7 +82,9 @@ static void start(RocesimSender *sender)
 {
     ((Swift *)sender->state)->rtt = sender->base_rtt;
     double initial = sender->parameters[INITIAL_WINDOW];
-    set_window(sender, initial == ROCESIM_UNSET ? fmax(packets_in(sender, (double)sender->base_rtt), 1) : initial);
+    set_window(sender, initial == ROCESIM_UNSET
+                           ? fmax(packets_in(sender, (double)sender->base_rtt), 1)
+                           : initial);
 }
 
 /* There is at most one cut in a round trip. */
@@ -84,7 +102,8 @@ static void on_ack(RocesimSender *sender, const RocesimAck *ack)
     swift->rtt = ack->rtt;
     swift->timeouts = 0;
     if (excess < 0)
-        set_window(sender, swift->window + sender->parameters[INCREASE] * ack->bytes / sender->mtu / fmax(swift->window, 1));
+        set_window(sender, swift->window + sender->parameters[INCREASE] * ack->bytes / sender->mtu /
+                                               fmax(swift->window, 1));
     else
         cut(sender, sender->parameters[BETA] * excess / rtt);
 }
@@ -99,5 +118,10 @@ static void on_loss(RocesimSender *sender, const RocesimLoss *loss)
         cut(sender, 1);
 }
 
-const RocesimCongestionControl swift_ops = {{"swift", parameters, sizeof(Swift)}, "Swift",
-    "Raise cc.base_target, or speed the recovery with a larger cc.increase.", .start = start, .on_ack = on_ack, .on_loss = on_loss};
+const RocesimCongestionControl swift_ops = {
+    {"swift", parameters, sizeof(Swift)},
+    "Swift",
+    "Raise cc.base_target, or speed the recovery with a larger cc.increase.",
+    .start = start,
+    .on_ack = on_ack,
+    .on_loss = on_loss};

@@ -1,5 +1,6 @@
-/* TIMELY: Mittal et al., "TIMELY: RTT-based Congestion Control for the Datacenter", SIGCOMM 2015, as
- * HPCC's simulator runs it. Once a round trip, the rate follows the gradient of the round trip. */
+/* TIMELY: Mittal et al., "TIMELY: RTT-based Congestion Control for the Datacenter", SIGCOMM 2015,
+ * as HPCC's simulator runs it. Once a round trip, the rate follows the gradient of the round trip.
+ */
 #include "rocesim/plugin.h"
 
 #include <math.h>
@@ -33,7 +34,8 @@ static void update_rate(RocesimSender *sender, double rtt)
     const double *settings = sender->parameters;
     timely->change += settings[WEIGHT] * (rtt - (double)timely->last_rtt - timely->change);
     double gradient = timely->change / settings[MIN_RTT],
-           step = settings[ADDITIVE_STEP] == ROCESIM_UNSET ? 0.001 * sender->line_rate : settings[ADDITIVE_STEP],
+           step = settings[ADDITIVE_STEP] == ROCESIM_UNSET ? 0.001 * sender->line_rate
+                                                           : settings[ADDITIVE_STEP],
            hyper_step = settings[HYPER_STEP] == ROCESIM_UNSET ? 5 * step : settings[HYPER_STEP];
     bool is_high = rtt > settings[HIGH_RTT];
     if (rtt < settings[LOW_RTT] || (!is_high && gradient <= 0)) {
@@ -41,7 +43,9 @@ static void update_rate(RocesimSender *sender, double rtt)
         return;
     }
     timely->increases = 0;
-    sender->rate = fmax(sender->rate * (1 - settings[BETA] * (is_high ? 1 - settings[HIGH_RTT] / rtt : gradient)), settings[MIN_RATE]);
+    sender->rate = fmax(
+        sender->rate * (1 - settings[BETA] * (is_high ? 1 - settings[HIGH_RTT] / rtt : gradient)),
+        settings[MIN_RATE]);
 }
 
 static void on_ack(RocesimSender *sender, const RocesimAck *ack)
@@ -55,5 +59,9 @@ static void on_ack(RocesimSender *sender, const RocesimAck *ack)
     timely->last_rtt = ack->rtt;
 }
 
-const RocesimCongestionControl timely_ops = {{"timely", parameters, sizeof(Timely)}, "TIMELY",
-    "Raise cc.low_rtt, or speed the recovery with a larger cc.additive_step.", .data_bytes = 8, .on_ack = on_ack};
+const RocesimCongestionControl timely_ops = {
+    {"timely", parameters, sizeof(Timely)},
+    "TIMELY",
+    "Raise cc.low_rtt, or speed the recovery with a larger cc.additive_step.",
+    .data_bytes = 8,
+    .on_ack = on_ack};

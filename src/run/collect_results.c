@@ -102,8 +102,10 @@ static void read_port(PortRow *row, const Network *network, const ConfigEpochs *
     const Ingress *ingress = &sw->ingress[row->name.priority][port];
     row->counters.peak_queue_bytes = queue_gauge_of(network, row->name)->peak;
     row->counters.peak_ingress_bytes = ingress->peak;
-    const Fabric *at_peak = config_epochs_fabric_at(epochs, network->fabric, ports->tx_queues[row->name.priority][port].peak_at);
-    const EcnSettings *ecn = port_ecn(&at_peak->ports[row->name.port], (unsigned)row->name.priority);
+    const Fabric *at_peak = config_epochs_fabric_at(
+        epochs, network->fabric, ports->tx_queues[row->name.priority][port].peak_at);
+    const EcnSettings *ecn =
+        port_ecn(&at_peak->ports[row->name.port], (unsigned)row->name.priority);
     if (ecn->priorities >> row->name.priority & 1) {
         row->kmin = ecn->kmin;
         row->kmax = ecn->kmax;
@@ -121,7 +123,8 @@ static uint64_t compute_digest(const Results *results)
     for (size_t i = 0; i < results->ports.count; i++) {
         uint64_t words[sizeof(Counters) / sizeof(uint64_t)];
         memcpy(words, &results->ports.items[i].counters, sizeof words);
-        for (size_t word = 0; word < COUNT_OF(words) - !results->ports.items[i].counters.trims; word++)
+        for (size_t word = 0; word < COUNT_OF(words) - !results->ports.items[i].counters.trims;
+             word++)
             digest = hash_add(digest, words[word]);
     }
     for (const FlowRecord *flow = results->flows.items;

@@ -63,7 +63,8 @@ bool network_build(Network *network, const Scenario *scenario, const Topology *t
     *network = (Network){.fabric = fabric, .routes = &topology->routes};
     const uint32_t *engine_node = partition_order_nodes(&network->arena, fabric);
     link_config_init(&network->rules, fabric, engine_node, &scenario->settings,
-                     workload->transport.priorities, workload->transport.extended_senders ? &workload->transport.extensions : NULL);
+                     workload->transport.priorities,
+                     workload->transport.extended_senders ? &workload->transport.extensions : NULL);
     network->hosts = arena_array(&network->hot, Host, fabric->hosts);
     network->switches = arena_array(&network->hot, Switch, fabric->switches);
     if (!engine_node || network->hot.failed ||

@@ -27,15 +27,20 @@ static bool is_captured(const Capture *capture, uint32_t port)
 
 static void record_event(Tap *tap, const Event *event)
 {
-    if (tap->capture->is_closed || !is_captured(tap->capture, tap->ports->first + event_port(event)))
+    if (tap->capture->is_closed ||
+        !is_captured(tap->capture, tap->ports->first + event_port(event)))
         return;
     const Packet *packet = event_packet(event);
-    const Extension *extension = event_is_pfc(event) ? NULL : extension_of(tap->ports->extensions, packet);
+    const Extension *extension =
+        event_is_pfc(event) ? NULL : extension_of(tap->ports->extensions, packet);
     bool is_data = !event_is_pfc(event) && packet->type == PACKET_DATA;
-    Arrival arrival = {*event, packet->psn, is_data ? (uint16_t)packet_payload(&tap->capture->network->fabric->framing, packet) : 0};
+    Arrival arrival = {
+        *event, packet->psn,
+        is_data ? (uint16_t)packet_payload(&tap->capture->network->fabric->framing, packet) : 0};
     if (extension)
         arrival = (Arrival){*event, is_data ? extension->psn : extension->expected_psn,
-                            is_data && !extension->is_trimmed ? extension->payload : 0, is_data && extension->is_trimmed};
+                            is_data && !extension->is_trimmed ? extension->payload : 0,
+                            is_data && extension->is_trimmed};
     tap->is_out_of_memory |= !array_push(&tap->events, arrival);
 }
 
@@ -136,7 +141,9 @@ static void describe_packet(FrameRow *row, const Arrival *arrival, const Transpo
     bool is_data = packet->type == PACKET_DATA;
     int64_t requester = transport->receivers[packet->queue_pair].from,
             responder = transport->senders[packet->queue_pair].to;
-    row->kind = arrival->is_trimmed ? "trimmed" : (packet->flags & PACKET_TCP ? tcp_kinds : kinds)[packet->type];
+    row->kind = arrival->is_trimmed
+                    ? "trimmed"
+                    : (packet->flags & PACKET_TCP ? tcp_kinds : kinds)[packet->type];
     row->from = is_data ? requester : responder;
     row->to = is_data ? responder : requester;
     row->queue_pair = packet->queue_pair;

@@ -67,7 +67,7 @@ static bool finish_flow(Results *results, const Workload *workload, uint32_t ind
         .to_node = devices[flow->to].name,
         .state = is_finished                      ? "finished"
                  : sender->state == SENDER_FAILED ? "failed"
-                 : start >= results->end    ? "not-started"
+                 : start >= results->end          ? "not-started"
                                                   : "unfinished",
         .entry = flow->entry,
         .from = flow->from,

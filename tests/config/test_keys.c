@@ -21,7 +21,10 @@ static const KeyCase *case_at(size_t index)
     if (index < training_key_case_count)
         return &training_key_cases[index];
     index -= training_key_case_count;
-    return index < purchase_key_case_count ? &purchase_key_cases[index] : NULL;
+    if (index < purchase_key_case_count)
+        return &purchase_key_cases[index];
+    index -= purchase_key_case_count;
+    return index < transport_key_case_count ? &transport_key_cases[index] : NULL;
 }
 
 /* Returns the key that a case sets, without list indices: flows.rate for "flows.0.rate=1Gbps". */
@@ -52,6 +55,9 @@ static int count_keys_with_no_case(const KeyTable *table, const char *prefix)
     int missing = 0;
     for (const Key *key = table->keys; key < table->keys + table->count; key++) {
         const char *path = textf("%s%s", prefix, key->name);
+        /* These two need a plug-in, and so are in apps/test_plugins.c. */
+        if (!strcmp(path, "marking") || !strcmp(path, "plugins"))
+            continue;
         /* An override's sections repeat those of the top level, so one case per section is
          * enough. */
         if (key->table && !table->is_partial) {

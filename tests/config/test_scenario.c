@@ -1,4 +1,5 @@
 /* Tests of reading a scenario: error messages, layers, profiles and the resolved form. */
+#include "config/scenario/algorithm_settings.h"
 #include "config/scenario/bundled.h"
 #include "config/scenario/yaml_text.h"
 #include "support/scenarios.h"
@@ -125,9 +126,12 @@ TEST(profiles_give_defaults_and_keys_beside_them_win)
     assert_int_equal(nic->mtu, 1500);
     assert_int_equal(nic->ack_every, 3);
     assert_int_equal(nic->retries, 7);
-    assert_int_equal(settings_of(INCAST)->cc.increase_period, 300 * MICROSECOND);
-    assert_int_equal(settings_of(INCAST, "cc.algorithm=dcqcn-paper")->cc.increase_period,
-                     55 * MICROSECOND);
+    assert_int_equal(algorithm_settings_get(settings_of(INCAST)->ccs.items, "increase_period"),
+                     300 * MICROSECOND);
+    assert_int_equal(
+        algorithm_settings_get(settings_of(INCAST, "cc.algorithm=dcqcn-paper")->ccs.items,
+                               "increase_period"),
+        55 * MICROSECOND);
     write_file("mine.yaml", "mut: 1500\n");
     assert_contains(refusal(INCAST, "nic.model=mine.yaml"),
                     "mine.yaml:1:1: mut: unknown key; did you mean 'mtu'?");

@@ -165,8 +165,8 @@ TEST(files_are_found_from_the_folder_above_the_config)
 
 TEST(another_algorithm_is_refused_unless_it_is_overridden)
 {
-    assert_contains(import_error("CC_MODE 7\n", TOPOLOGY, FLOWS),
-                    "config.txt:9:1: CC_MODE 7 is TIMELY");
+    assert_contains(import_error("CC_MODE 10\n", TOPOLOGY, FLOWS),
+                    "config.txt:9:1: CC_MODE 10 is HPCC-PINT");
     assert_int_equal(rocesim("run", "config.txt"), 2);
     assert_int_equal(rocesim("import", "config.txt", "--set", "cc.algorithm=dcqcn-paper", "--set",
                              "pfc.headroom=auto", "-o", "new.yaml"),

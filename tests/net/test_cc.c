@@ -1,5 +1,7 @@
 /* Tests of congestion control: DCQCN as in the paper, and as ConnectX NICs implement it. The
  * expected rate curves are derived from each algorithm's rules, not from the simulator's output. */
+#include "algorithms/dcqcn_rate.h"
+#include "net/cc/cc.h"
 #include "support/scenarios.h"
 #include "support/trial.h"
 
@@ -9,8 +11,7 @@
     "flows: [{from: 1, to: 0, size: 3MB}]\n"
 
 typedef struct ReactionPoint {
-    const CcOps *ops;
-    const CcSettings *settings;
+    CcProfile *profile;
     CcState cc;
 } ReactionPoint;
 
@@ -18,25 +19,34 @@ typedef struct ReactionPoint {
 
 static ReactionPoint make_reaction_point(Rate gbps, const Trial *trial)
 {
-    const CcSettings *settings = &trial->scenario.settings.cc;
-    return (ReactionPoint){cc_ops(settings->algorithm), settings, cc_start(gbps * GBPS)};
+    ReactionPoint rp = {arena_array(scratch_arena(), CcProfile, 1)};
+    cc_profile_init(rp.profile, trial->scenario.settings.ccs.items, 0);
+    require(cc_start(rp.profile, &rp.cc, scratch_arena(), gbps * GBPS, 0, 0));
+    return rp;
+}
+
+static Dcqcn state_of(const ReactionPoint *rp)
+{
+    Dcqcn state;
+    memcpy(&state, rp->cc.state, sizeof state);
+    return state;
 }
 
 static double gbps_at(ReactionPoint *rp, double microseconds)
 {
-    rp->ops->advance(&rp->cc, rp->settings, llround(microseconds * 1e6));
+    cc_advance(rp->profile, &rp->cc, llround(microseconds * 1e6));
     return (double)rp->cc.rate / 1e9;
 }
 
 static void cnp_at(ReactionPoint *rp, double microseconds)
 {
     gbps_at(rp, microseconds);
-    rp->ops->on_cnp(&rp->cc, rp->settings, llround(microseconds * 1e6));
+    cc_on_cnp(rp->profile, &rp->cc, llround(microseconds * 1e6));
 }
 
 static double gbps_after(ReactionPoint *rp, Bytes bytes)
 {
-    rp->ops->on_sent(&rp->cc, rp->settings, bytes);
+    cc_on_sent(rp->profile, &rp->cc, bytes, 0);
     return (double)rp->cc.rate / 1e9;
 }
 
@@ -56,10 +66,10 @@ TEST(the_paper_cuts_at_once_and_recovers_in_stages)
     for (int step = 0; step < 6; step++)
         assert_gbps(gbps_at(&rp, 1105 + 55 * step), curve[step]);
     double alpha = pow(255.0 / 256, 6);
-    assert_near(rp.ops->alpha(&rp.cc, rp.settings, 1380 * MICROSECOND), alpha, 1e-15);
+    assert_near(cc_read(rp.profile, &rp.cc, 1380 * MICROSECOND).alpha, alpha, 1e-15);
     cnp_at(&rp, 1380);
     assert_gbps(gbps_at(&rp, 1380), 19.89375 * (1 - alpha / 2));
-    assert_near(rp.cc.alpha, alpha * 255 / 256 + 1.0 / 256, 1e-15);
+    assert_near(state_of(&rp).alpha, alpha * 255 / 256 + 1.0 / 256, 1e-15);
 }
 
 TEST(the_paper_starts_hyper_increase_when_both_counters_pass_f)
@@ -200,11 +210,11 @@ TEST(a_long_idle_time_gives_the_rate_of_one_increase_at_a_time)
         for (Time end = 10 * MILLISECOND; end < 20 * SECOND; end = end * 3 + 1) {
             ReactionPoint skipped = cut;
             while (stepped.cc.next_change <= end)
-                stepped.ops->advance(&stepped.cc, stepped.settings, stepped.cc.next_change);
-            skipped.ops->advance(&skipped.cc, skipped.settings, end);
+                cc_advance(stepped.profile, &stepped.cc, stepped.cc.next_change);
+            cc_advance(skipped.profile, &skipped.cc, end);
             assert_int_equal(skipped.cc.rate, stepped.cc.rate);
-            assert_int_equal(skipped.cc.target, stepped.cc.target);
-            assert_int_equal(skipped.cc.timer_stage, stepped.cc.timer_stage);
+            assert_int_equal(state_of(&skipped).target, state_of(&stepped).target);
+            assert_int_equal(state_of(&skipped).timer_stage, state_of(&stepped).timer_stage);
             assert_int_equal(skipped.cc.next_change, stepped.cc.next_change);
         }
     }

@@ -1,17 +1,27 @@
 /* Tests of the switch: ECN marking, shared-buffer thresholds, PFC headroom and drops. */
+#include "algorithms/built_in.h"
 #include "core/base/random.h"
-#include "net/switch/ecn_marking.h"
 #include "support/scenarios.h"
 #include "support/trial.h"
 
 #define FRAME 4158
+
+static double draw(RocesimQueue *queue)
+{
+    return gsl_rng_uniform(queue->random);
+}
 
 static double fraction_marked(const EcnSettings *ecn, Bytes depth)
 {
     gsl_rng *rng = random_stream(1, RANDOM_MARKS, 0);
     int marked = 0;
     for (int i = 0; i < 100000; i++)
-        marked += ecn_should_mark(ecn, depth, rng);
+        marked += red_ops.should_mark(&(RocesimQueue){.depth = (double)depth,
+                                                      .kmin = (double)ecn->kmin,
+                                                      .kmax = (double)ecn->kmax,
+                                                      .pmax = ecn->pmax,
+                                                      .uniform = draw,
+                                                      .random = rng});
     gsl_rng_free(rng);
     return marked / 1e5;
 }

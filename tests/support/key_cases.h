@@ -36,8 +36,9 @@ typedef struct KeyCase {
     bool keeps_digest;
 } KeyCase;
 
-extern const KeyCase key_cases[], training_key_cases[], purchase_key_cases[];
-extern const size_t key_case_count, training_key_case_count, purchase_key_case_count;
+extern const KeyCase key_cases[], training_key_cases[], purchase_key_cases[], transport_key_cases[];
+extern const size_t key_case_count, training_key_case_count, purchase_key_case_count,
+    transport_key_case_count;
 
 /* Writes the files that the cases refer to into the test's scratch folder. */
 void key_cases_write_files(void);

@@ -32,6 +32,12 @@ TEST(runs_agree_with_ns3)
     assert_between(check_and_count_rows(against_ns3), 20, INFINITY);
 }
 
+TEST(other_algorithms_agree_with_their_simulators)
+{
+    assert_between(check_and_count_rows(against_ns3_algorithms), 9, INFINITY);
+    assert_between(check_and_count_rows(against_htsim), 10, INFINITY);
+}
+
 TEST(two_flows_converge_as_in_the_paper)
 {
     assert_int_equal(check_and_count_rows(against_paper), 2);
@@ -129,6 +135,7 @@ static void planted_causes_are_named(void **state)
 }
 
 RUN_TESTS(cmocka_unit_test(runs_agree_with_arithmetic), cmocka_unit_test(runs_agree_with_ns3),
+          cmocka_unit_test(other_algorithms_agree_with_their_simulators),
           cmocka_unit_test(two_flows_converge_as_in_the_paper),
           cmocka_unit_test(the_steady_state_matches_the_fluid_model),
           cmocka_unit_test(loops_deadlock_as_published),

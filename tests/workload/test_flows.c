@@ -1,4 +1,5 @@
 /* Tests flows: their patterns, their slowdown, and the measurement interval. */
+#include "config/scenario/size_distribution.h"
 #include "support/scenarios.h"
 #include "support/trial.h"
 
@@ -103,10 +104,32 @@ TEST(too_many_flows_are_refused_before_they_are_made)
     assert_contains(refusal(INCAST, "flows.0={to: 0-8, count: 1000000}"), "over the limit");
 }
 
+TEST(bundled_distributions_have_their_means_and_bins_do_not_move_with_the_seed)
+{
+    static const struct {
+        const char *name;
+        double mean;
+    } bundled[] = {{"websearch", 1.7e6}, {"hadoop", 120e3}, {"storage", 41e3}, {"rpc", 3e3}};
+    const char *yaml = "topology: {kind: star, servers: 2}\nflows: [{pattern: poisson, load: 10%, "
+                       "duration: 100us, sizes: websearch}]\n";
+    for (size_t i = 0; i < COUNT_OF(bundled); i++)
+        assert_near(size_distribution_mean(&build(yaml, textf("flows.0.sizes=%s", bundled[i].name))
+                                                ->scenario.settings.flows.items->sizes),
+                    bundled[i].mean, 0.03 * bundled[i].mean);
+    for (int seed = 1; seed <= 3; seed++) {
+        const Trial *trial = simulate(yaml, textf("seed=%d", seed));
+        assert_int_equal(json_array_size(summary_find(trial->summary, "flows.0.slowdown_by_size")),
+                         6);
+        assert_int_equal(trial_metric(trial, "flows.0.slowdown_by_size.10KB.up_to_bytes"), 10000);
+    }
+    assert_contains(refusal(yaml, "flows.0.size_bins=[1MB, 1KB]"), "above the one before");
+}
+
 RUN_TESTS(CASE(a_lone_flow_has_a_slowdown_of_exactly_one),
           CASE(a_sprayed_flow_is_measured_against_all_its_links),
           CASE(listed_sets_give_every_pair_but_self),
           CASE(a_permutation_pairs_each_gpu_with_another), CASE(poisson_traffic_offers_its_load),
           CASE(timed_flows_give_goodput_and_fairness_while_measured),
           CASE(the_measurement_interval_excludes_earlier_traffic),
-          CASE(too_many_flows_are_refused_before_they_are_made))
+          CASE(too_many_flows_are_refused_before_they_are_made),
+          CASE(bundled_distributions_have_their_means_and_bins_do_not_move_with_the_seed))

@@ -55,11 +55,13 @@ static bool add_source(Router *router, uint32_t queue_pair, uint32_t first, doub
     return true;
 }
 
-/* Spraying gives each next hop an equal share. Routing by queue depth or by feedback gives a slow link less. */
+/* Spraying gives each next hop an equal share. Routing by queue depth or by feedback gives a slow
+ * link less. */
 static double weight_of(const Router *router, uint32_t port)
 {
     const NetworkView *view = router->view;
-    if (view->sim->scenario->settings.routing == ROUTING_SPRAY || (view->transport->balancer && !view->transport->balancer->on_news))
+    if (view->sim->scenario->settings.routing == ROUTING_SPRAY ||
+        (view->transport->balancer && !view->transport->balancer->on_news))
         return 1;
     Rate slow = router->changes & PATHS_NO_SLOW_LINK ? 0 : view->faults[port].link_rate;
     return (double)(slow ? slow : network_view_healthy_rate(view, port));

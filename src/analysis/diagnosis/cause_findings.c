@@ -197,8 +197,7 @@ static void report_throttling(const Delay *delay)
             findings,
             "%s held senders back while links stood idle: %s took %s, but its busiest link needed "
             "only %s.%s%s%s %s",
-            view.cc_title,
-            diagnosis_step_name(diagnosis, traffic, step->step), SECONDS(step->busy),
+            view.cc_title, diagnosis_step_name(diagnosis, traffic, step->step), SECONDS(step->busy),
             SECONDS(step->needed),
             !view.records_throttling
                 ? ""
@@ -207,8 +206,7 @@ static void report_throttling(const Delay *delay)
                       from->name, diagnosis->fabric->devices[sender->to].name,
                       RATE(bits / (record->seconds + bits / (double)sender->cc.max_rate)),
                       RATE(sender->cc.max_rate)),
-            marks_text(delay, step), division_text(delay, CAUSES, total.cost),
-            view.cc_advice));
+            marks_text(delay, step), division_text(delay, CAUSES, total.cost), view.cc_advice));
     findings_add_device(findings, json, transport->receivers[queue_pair].from);
     if (step->congested.marks)
         findings_add_link(findings, json, step->congested.port);

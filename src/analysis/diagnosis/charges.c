@@ -51,7 +51,8 @@ static double charge_bottlenecks(Delay *delay, double most)
 static bool marks_show_throttling(const Delay *delay, const StepDelay *step)
 {
     return !delay->traffic->job && step->congested.marks &&
-           !queue_pair_view(delay->diagnosis->transport, delay->traffic->first_queue_pair).records_throttling;
+           !queue_pair_view(delay->diagnosis->transport, delay->traffic->first_queue_pair)
+                .records_throttling;
 }
 
 static double overload_of(const StepDelay *step, Cause cause)

@@ -35,8 +35,7 @@ static const char *collision_advice(const CauseWriter *writer)
         return "Use routing: adaptive, or a shorter switch.flowlet_gap.";
     return findings_format(writer->findings,
                            "Use routing: %s%s. Another seed only moves the collisions.",
-                           view.routings_that_spread,
-                           traffic->job ? ", or more queue_pairs" : "");
+                           view.routings_that_spread, traffic->job ? ", or more queue_pairs" : "");
 }
 
 void describe_collision(CauseWriter *writer)

@@ -68,7 +68,9 @@ void diagnose_deadlock(const Diagnosis *diagnosis)
             "Remove the cycle from the routes, or keep queues short with %s%s.",
             cycle->queues.count, TIME(cycle->closed_at), cycle->priority,
             cycle_text(findings, cycle), outcome_text(diagnosis, has_ended_run),
-            cc_reacts_to_marks(diagnosis->transport->ccs->ops) ? "ECN" : "congestion control (cc.algorithm)",
+            cc_reacts_to_marks(diagnosis->transport->ccs->ops)
+                ? "ECN"
+                : "congestion control (cc.algorithm)",
             diagnosis->fabric->credit_based ? "" : "; a pfc.watchdog breaks it by dropping"));
     for (const CycleQueue *queue = cycle->queues.items;
          queue < cycle->queues.items + cycle->queues.count; queue++) {

@@ -185,7 +185,8 @@ json_t *diagnosis_add_finding(const Diagnosis *diagnosis, const TrafficEntry *tr
 
 bool diagnosis_marks_at(const Diagnosis *diagnosis, uint32_t port, unsigned priority, Time time)
 {
-    const Fabric *fabric = config_epochs_fabric_at(&diagnosis->sim->topology.epochs, diagnosis->fabric, time);
+    const Fabric *fabric =
+        config_epochs_fabric_at(&diagnosis->sim->topology.epochs, diagnosis->fabric, time);
     return port_ecn(&fabric->ports[port], priority)->priorities >> priority & 1;
 }
 
@@ -198,8 +199,10 @@ const char *diagnosis_queue_advice(const Diagnosis *diagnosis, bool is_marked)
         heeds_marks = view.reacts_to_marks;
     }
     return !has_cc ? "Give the senders congestion control (cc.algorithm)"
-           : !heeds_marks ? "Have the senders' congestion control aim for a shorter queue (the keys of cc)"
-           : is_marked ? "Mark sooner (ecn.kmin, ecn.kmax)" : "Slow the senders with ECN (ecn.enabled, ecn.priorities)";
+           : !heeds_marks
+               ? "Have the senders' congestion control aim for a shorter queue (the keys of cc)"
+           : is_marked ? "Mark sooner (ecn.kmin, ecn.kmax)"
+                       : "Slow the senders with ECN (ecn.enabled, ecn.priorities)";
 }
 
 PortLocation diagnosis_locate_port(const Diagnosis *diagnosis, uint32_t port)

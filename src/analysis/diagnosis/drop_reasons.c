@@ -49,7 +49,8 @@ static DropReason full_queue_reason(const Diagnosis *diagnosis, const PortActivi
 {
     Findings *findings = diagnosis->findings;
     bool is_odd = is_lossless(diagnosis, row, diagnosis->fabric->ports[row->port].peer);
-    const char *marking = diagnosis_queue_advice(diagnosis, diagnosis_marks_at(diagnosis, row->port, row->priority, row->first_drop));
+    const char *marking = diagnosis_queue_advice(
+        diagnosis, diagnosis_marks_at(diagnosis, row->port, row->priority, row->first_drop));
     return (DropReason){
         is_odd
             ? findings_format(findings,

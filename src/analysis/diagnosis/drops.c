@@ -84,12 +84,12 @@ static const char *recovery_text(const Delay *delay)
         findings, " %s sent %s again%s.%s",
         findings_capitalize(findings, diagnosis_traffic_name(diagnosis, traffic)),
         findings_format_count(findings, (double)sum.resent, "packet"),
-        sum.timeouts ? findings_format(
-                           findings, ", and had %s of %s (%s)",
-                           findings_format_count(findings, (double)sum.timeouts, "timeout"),
-                           TIME(sum.waited / sum.timeouts),
-                           queue_pair_view(transport, traffic->first_queue_pair).timeout_key)
-                     : "",
+        sum.timeouts
+            ? findings_format(findings, ", and had %s of %s (%s)",
+                              findings_format_count(findings, (double)sum.timeouts, "timeout"),
+                              TIME(sum.waited / sum.timeouts),
+                              queue_pair_view(transport, traffic->first_queue_pair).timeout_key)
+            : "",
         failed == NO_INDEX
             ? ""
             : findings_format(findings,
@@ -162,14 +162,20 @@ static void report_late_acks(const Delay *delay, Finding finding)
         worst = transport->losses[i].resent > transport->losses[worst].resent ? i : worst;
     bool has_timeouts = transport->losses[worst].timeouts > 0;
     finding.at = has_timeouts ? transport->losses[worst].stuck_since : traffic->span.from;
-    json_t *json = diagnosis_add_finding(
-        delay->diagnosis, traffic, finding,
-        findings_format(findings,
-                        "Nothing was dropped on its paths, but %s that senders took their packets "
-                        "for lost.%s %s",
-                        has_timeouts ? "ACKs came so late" : "packets came so far out of order",
-                        recovery_text(delay),
-                        has_timeouts ? "Lengthen that timeout." : "Lengthen nic.reorder_timeout."));
+    const char *text =
+        transport->losses[worst].trimmed && !has_timeouts
+            ? findings_format(findings,
+                              "Full queues trimmed packets, and with %s each cost many more.%s Use "
+                              "nic.recovery: selective.",
+                              queue_pair_view(transport, worst).recovery, recovery_text(delay))
+            : findings_format(
+                  findings,
+                  "Nothing was dropped on its paths, but %s that senders took their packets for "
+                  "lost.%s %s",
+                  has_timeouts ? "ACKs came so late" : "packets came so far out of order",
+                  recovery_text(delay),
+                  has_timeouts ? "Lengthen that timeout." : "Lengthen nic.reorder_timeout.");
+    json_t *json = diagnosis_add_finding(delay->diagnosis, traffic, finding, text);
     findings_add_device(findings, json, transport->receivers[worst].from);
 }
 

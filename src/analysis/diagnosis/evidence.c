@@ -124,12 +124,14 @@ static double seconds_lost(const Transport *transport, uint32_t queue_pair)
     if (!sender->has_resent && sender->state != SENDER_FAILED && !sender->timeouts)
         return 0;
     const LossRecord *losses = &transport->losses[queue_pair];
-    double bytes = (double)losses->resent * sender->mtu;
+    /* Sending a trimmed packet again is the cost of congestion, as a pause is. */
+    double bytes = (double)max_i64(losses->resent - losses->trimmed, 0) * sender->mtu;
     /* TCP resends little, but halves its window. */
-    return !queue_pair_view(transport, queue_pair).records_throttling ? INFINITY
-                          : seconds_of(losses->waited) + seconds_at(bytes, sender->cc.max_rate) +
-                                transport->throttles[queue_pair].seconds * bytes /
-                                    (double)max_i64(sender->acked_bytes, 1);
+    return !queue_pair_view(transport, queue_pair).records_throttling
+               ? INFINITY
+               : seconds_of(losses->waited) + seconds_at(bytes, sender->cc.max_rate) +
+                     transport->throttles[queue_pair].seconds * bytes /
+                         (double)max_i64(sender->acked_bytes, 1);
 }
 
 void delay_add_evidence(Delay *delay)

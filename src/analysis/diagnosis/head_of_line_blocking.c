@@ -96,7 +96,8 @@ static int64_t list_culprits_and_victims(const Diagnosis *diagnosis, uint32_t ro
 
 static const char *advice(const Diagnosis *diagnosis, uint32_t root, Blocking blocking)
 {
-    return diagnosis_queue_advice(diagnosis, diagnosis_marks_at(diagnosis, root, blocking.priority, blocking.at));
+    return diagnosis_queue_advice(
+        diagnosis, diagnosis_marks_at(diagnosis, root, blocking.priority, blocking.at));
 }
 
 static void report_blocking(Diagnosis *diagnosis, uint32_t root, Blocking blocking)

@@ -58,11 +58,11 @@ static const char *step_text(const Delay *delay)
 
 static const char *flow_text(const Delay *delay)
 {
-    const char *omits = queue_pair_view(delay->diagnosis->transport, delay->traffic->first_queue_pair).ideal_omits;
-    return findings_format(
-        delay->diagnosis->findings, "%s%s%s",
-        delay->steps.count ? queue_text(delay, delay->steps.items) : "",
-        omits ? " " : "", omits ? omits : "");
+    const char *omits =
+        queue_pair_view(delay->diagnosis->transport, delay->traffic->first_queue_pair).ideal_omits;
+    return findings_format(delay->diagnosis->findings, "%s%s%s",
+                           delay->steps.count ? queue_text(delay, delay->steps.items) : "",
+                           omits ? " " : "", omits ? omits : "");
 }
 
 void delay_report_unexplained(const Delay *delay)

@@ -9,9 +9,9 @@
 /* The figures that cover only the packets, where bytes were skipped. Drops and resends are not
  * here, because nothing is skipped while they happen. */
 static const char *const sampled[] = {
-    "totals.packet_hops",     "totals.ecn_marks", "totals.cnps", "totals.trims",          "totals.pauses",
-    "totals.pause_frames",    "totals.paused_s",  "totals.credit_wait_s", "totals.peak_queue_bytes",
-    "totals.queue_p99_bytes", "peak_queue",       "peak_ingress",
+    "totals.packet_hops",      "totals.ecn_marks",       "totals.cnps",     "totals.trims",
+    "totals.pauses",           "totals.pause_frames",    "totals.paused_s", "totals.credit_wait_s",
+    "totals.peak_queue_bytes", "totals.queue_p99_bytes", "peak_queue",      "peak_ingress",
 };
 
 json_t *fidelity_json(const Simulator *sim)

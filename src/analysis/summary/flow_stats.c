@@ -65,25 +65,25 @@ bool flow_stats(const FlowRecord *flows, size_t count, Span span, FlowStats *sta
     return true;
 }
 
-bool flow_stats_by_size(const FlowRecord *flows, size_t count, Span span, SizeClass *classes)
+bool flow_stats_of_sizes(const FlowRecord *flows, size_t count, Span span, Bytes above, Bytes up_to,
+                         SizeClass *bin)
 {
     double *slowdowns = calloc(count + 1, sizeof *slowdowns);
     if (!slowdowns)
         return false;
-    Bytes above = 0, up_to = 1000;
-    for (SizeClass *group = classes; group < classes + SIZE_CLASSES;
-         group++, above = up_to, up_to *= 10) {
-        size_t found = 0;
-        for (const FlowRecord *flow = flows; flow < flows + count; flow++)
-            if (flow->size > above && flow->size <= up_to && has_fct_in_span(flow, span))
-                slowdowns[found++] = flow->slowdown;
-        gsl_sort(slowdowns, 1, found);
-        *group = (SizeClass){up_to,
-                             found,
-                             gsl_stats_mean(slowdowns, 1, found),
-                             gsl_stats_median_from_sorted_data(slowdowns, 1, found),
-                             gsl_stats_quantile_from_sorted_data(slowdowns, 1, found, 0.95),
-                             gsl_stats_quantile_from_sorted_data(slowdowns, 1, found, 0.99)};
+    *bin = (SizeClass){0, NAN, NAN, NAN, NAN};
+    for (const FlowRecord *flow = flows; flow < flows + count; flow++) {
+        bool is_in_bin = flow->size > above && flow->size <= up_to;
+        bin->has_flows |= is_in_bin;
+        if (is_in_bin && has_fct_in_span(flow, span))
+            slowdowns[bin->count++] = flow->slowdown;
+    }
+    if (bin->count) {
+        gsl_sort(slowdowns, 1, bin->count);
+        bin->mean = gsl_stats_mean(slowdowns, 1, bin->count);
+        bin->p50 = gsl_stats_median_from_sorted_data(slowdowns, 1, bin->count);
+        bin->p95 = gsl_stats_quantile_from_sorted_data(slowdowns, 1, bin->count, 0.95);
+        bin->p99 = gsl_stats_quantile_from_sorted_data(slowdowns, 1, bin->count, 0.99);
     }
     free(slowdowns);
     return true;

@@ -17,17 +17,15 @@ typedef struct FlowStats {
  * memory ran out. */
 bool flow_stats(const FlowRecord *flows, size_t count, Span span, FlowStats *stats);
 
-/* Flows are grouped by size. The first class goes up to 1 KB, each later class has ten times the
- * limit of the one before, and the last includes the largest possible flow. */
-enum { SIZE_CLASSES = 13 };
-
-/* The slowdown statistics of one size class. They are meaningless if `count` is 0. */
+/* The slowdown statistics of the finished flows in one bin of sizes. They are NAN if there are
+ * none. */
 typedef struct SizeClass {
-    Bytes up_to;
     size_t count;
     double mean, p50, p95, p99;
+    bool has_flows; /* finished or not */
 } SizeClass;
 
-/* Fills SIZE_CLASSES classes from the finished flows that ran during `span`. Returns false if
- * memory ran out. */
-bool flow_stats_by_size(const FlowRecord *flows, size_t count, Span span, SizeClass *classes);
+/* Of the flows that ran during `span`, and are of over `above` bytes and up to `up_to`. Returns
+ * false if memory ran out. */
+bool flow_stats_of_sizes(const FlowRecord *flows, size_t count, Span span, Bytes above, Bytes up_to,
+                         SizeClass *bin);

@@ -22,7 +22,8 @@ static json_t *plugins_json(const Scenario *scenario)
     const Value *plugins = value_child(scenario->tree, "plugins");
     json_t *list = json_array();
     for (const Value *each = plugins ? plugins->first : NULL; each; each = each->next)
-        json_array_append_new(list, json_pack("{ss ss}", "name", value_child(each, "name")->text, "hash", value_child(each, "hash")->text));
+        json_array_append_new(list, json_pack("{ss ss}", "name", value_child(each, "name")->text,
+                                              "hash", value_child(each, "hash")->text));
     return list;
 }
 

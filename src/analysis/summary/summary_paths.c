@@ -1,12 +1,25 @@
 #include "analysis/summary/summary_paths.h"
 
+#include "core/base/quantity.h"
+
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 static bool matches_segment(const char *name, const char *segment, size_t length)
 {
     return name && strlen(name) == length && !strncmp(name, segment, length);
+}
+
+static bool is_bin_up_to(const json_t *item, const char *segment, size_t length)
+{
+    const json_t *edge = json_object_get(item, "up_to_bytes");
+    char text[64];
+    double bytes;
+    return edge && snprintf(text, sizeof text, "%.*s", (int)length, segment) == (int)length &&
+           quantity_parse(text, DIMENSION_BYTES, &bytes, &(Error){0}) &&
+           bytes == json_number_value(edge);
 }
 
 static const json_t *find_child(const json_t *parent, const char *segment, size_t length)
@@ -21,7 +34,8 @@ static const json_t *find_child(const json_t *parent, const char *segment, size_
         return json_array_get(parent, strtoul(segment, NULL, 10));
     for (size_t i = 0; i < json_array_size(parent); i++)
         if (matches_segment(json_string_value(json_object_get(json_array_get(parent, i), "name")),
-                            segment, length))
+                            segment, length) ||
+            is_bin_up_to(json_array_get(parent, i), segment, length))
             return json_array_get(parent, i);
     return NULL;
 }

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 /* Returns the value at a dotted path, or NULL if there is none. An item of a list is selected by
- * its index or by its "name" field. */
+ * its index, by its "name" field, or as in "10KB" by its "up_to_bytes". */
 const json_t *summary_find(const json_t *summary, const char *path);
 
 /* For a path that may lead nowhere, such as one that a user typed. These return NAN and "" if there

@@ -1,6 +1,7 @@
 #include "analysis/summary/traffic_summary.h"
 
 #include "analysis/summary/flow_stats.h"
+#include "config/scenario/size_distribution.h"
 #include "run/results/json.h"
 
 #include <string.h>
@@ -17,27 +18,41 @@ static size_t count_in_entry(const Results *results, size_t first, size_t entry)
     return end - first;
 }
 
-static json_t *by_size_json(const FlowRecord *flows, size_t count, Span span)
+/* Which bins are listed depends on the scenario and not on the seed, so that seeds can be averaged:
+ * all of the user's, and then each tenfold one that the entry can have flows in. */
+static json_t *by_size_json(const FlowSettings *entry, const FlowRecord *flows, size_t count,
+                            Span span)
 {
-    SizeClass classes[SIZE_CLASSES];
-    json_t *list = flow_stats_by_size(flows, count, span, classes) ? json_array() : NULL;
-    for (const SizeClass *group = classes; list && group < classes + SIZE_CLASSES; group++)
-        if (group->count)
+    json_t *list = json_array();
+    Bytes above = 0, decade = 1000;
+    for (size_t i = 0; list && above < (Bytes)1e15; i++) {
+        while (decade <= above)
+            decade *= 10;
+        Bytes up_to = i < entry->size_bins.count ? entry->size_bins.items[i] : decade;
+        SizeClass bin;
+        if (!flow_stats_of_sizes(flows, count, span, above, up_to, &bin))
+            return append_or_fail(list, NULL);
+        if (i < entry->size_bins.count || bin.has_flows ||
+            size_distribution_reaches(&entry->sizes, above, up_to))
             list = append_or_fail(
-                list, json_pack("{sI sI sf sf sf sf}", "up_to_bytes", (json_int_t)group->up_to,
-                                "count", (json_int_t)group->count, "mean", group->mean, "p50",
-                                group->p50, "p95", group->p95, "p99", group->p99));
+                list, json_pack("{sI sI so so so so}", "up_to_bytes", (json_int_t)up_to, "count",
+                                (json_int_t)bin.count, "mean", real_or_null(bin.mean), "p50",
+                                real_or_null(bin.p50), "p95", real_or_null(bin.p95), "p99",
+                                real_or_null(bin.p99)));
+        above = up_to;
+    }
     return list;
 }
 
-static json_t *entry_json(const char *name, const FlowRecord *flows, size_t count, Span span)
+static json_t *entry_json(const FlowSettings *entry, const FlowRecord *flows, size_t count,
+                          Span span)
 {
     FlowStats stats;
     if (!flow_stats(flows, count, span, &stats))
         return NULL;
     // clang-format off
     return json_pack("{ss sI sI so so so so so so so so so}",
-                     "name", name,
+                     "name", entry->name,
                      "count", (json_int_t)count,
                      "finished", (json_int_t)stats.finished,
                      "fct_min_s", real_or_null(stats.fct_min),
@@ -46,7 +61,7 @@ static json_t *entry_json(const char *name, const FlowRecord *flows, size_t coun
                      "fct_p99_s", real_or_null(stats.fct_p99),
                      "fct_max_s", real_or_null(stats.fct_max),
                      "slowdown_p99", real_or_null(stats.slowdown_p99),
-                     "slowdown_by_size", by_size_json(flows, count, span),
+                     "slowdown_by_size", by_size_json(entry, flows, count, span),
                      "goodput_Gbps", real_or_null(stats.goodput_gbps),
                      "fairness", real_or_null(stats.fairness));
     // clang-format on
@@ -60,7 +75,7 @@ json_t *traffic_summary_flows(const Settings *settings, const Results *results)
     json_t *list = json_array();
     for (size_t entry = 0, first = 0; list && entry < settings->flows.count; entry++) {
         size_t count = count_in_entry(results, first, entry);
-        list = append_or_fail(list, entry_json(settings->flows.items[entry].name,
+        list = append_or_fail(list, entry_json(&settings->flows.items[entry],
                                                &results->flows.items[first], count, span));
         first += count;
     }

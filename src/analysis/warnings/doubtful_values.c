@@ -1,7 +1,7 @@
 #include "analysis/warnings/doubtful_values.h"
 
-#include "config/scenario/keys.h"
 #include "config/scenario/algorithm_settings.h"
+#include "config/scenario/keys.h"
 
 #include <math.h>
 #include <string.h>
@@ -100,7 +100,8 @@ static void check_sender_rates(Warnings *warnings)
     for (uint32_t port = 0; port < fabric_first_port_of_node(fabric, fabric->hosts); port++)
         fastest = max_i64(fastest, fabric->ports[port].rate * fabric->planes);
     const Value *min_rate = scenario_key(warnings->scenario, "cc.min_rate");
-    if (fastest && cc_is_active(cc_of(settings->ccs.items)) && algorithm_settings_get(settings->ccs.items, "min_rate") >= (double)fastest)
+    if (fastest && cc_is_active(cc_of(settings->ccs.items)) &&
+        algorithm_settings_get(settings->ccs.items, "min_rate") >= (double)fastest)
         warn_at(warnings, min_rate, "no NIC is faster than %s, so no rate can be cut; lower it",
                 format_rate((double)fastest).text);
     const Value *list = value_child(warnings->scenario->tree, "flows");
@@ -120,5 +121,7 @@ void warn_of_doubtful_values(Warnings *warnings)
     check_credit_buffer(warnings);
     check_sender_rates(warnings);
     if (warnings->scenario->other_build)
-        warn_at(warnings, scenario_key(warnings->scenario, "plugins"), "it was stored with another build of %s, so the results may differ", warnings->scenario->other_build);
+        warn_at(warnings, scenario_key(warnings->scenario, "plugins"),
+                "it was stored with another build of %s, so the results may differ",
+                warnings->scenario->other_build);
 }

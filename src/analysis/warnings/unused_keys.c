@@ -1,17 +1,17 @@
 #include "analysis/warnings/unused_keys.h"
 
+#include "config/scenario/algorithm_keys.h"
 #include "config/scenario/bundled.h"
 #include "config/scenario/keys.h"
 #include "config/scenario/yaml_text.h"
-#include "config/scenario/algorithm_keys.h"
 
 #include <math.h>
 #include <string.h>
 
 /* The features that a run uses on any port at any time. */
 typedef struct Features {
-    bool ecn, pfc, pfc_or_credits, watchdog, credits, tcp, flowlets, spraying, window,
-        remote_nics, static_routes, capture, uplinks, heeded_marks, entropy, lossy;
+    bool ecn, pfc, pfc_or_credits, watchdog, credits, tcp, flowlets, spraying, window, remote_nics,
+        static_routes, capture, uplinks, heeded_marks, entropy, lossy;
 } Features;
 
 static const struct Rule {
@@ -23,7 +23,8 @@ static const struct Rule {
     {"ecn", NULL, NEEDS(ecn), "ecn.enabled", "no switch marks the priorities that carry traffic"},
     {"ecn", NULL, NEEDS(heeded_marks), "cc.algorithm", "no congestion control in use heeds marks"},
     {"nic", "load_balancer", NEEDS(entropy), "routing", "routing is not entropy"},
-    {"switch", "trim", NEEDS(lossy), "pfc.enabled", "only a lossy queue trims, and the priorities that carry traffic are lossless"},
+    {"switch", "trim", NEEDS(lossy), "pfc.priorities",
+     "only a lossy queue trims, and the priorities that carry traffic are lossless"},
     {"pfc", "alpha xoff xon resume_offset expires", NEEDS(pfc), "pfc.enabled",
      "PFC is off in the priorities that carry traffic"},
     {"pfc", "response_time", NEEDS(pfc_or_credits), "pfc.enabled",
@@ -64,17 +65,19 @@ static Features find_features(const Warnings *warnings)
 {
     const Settings *settings = warnings->settings;
     const Topology *topology = &warnings->sim->topology;
-    Features features = {.credits = settings->credits.enabled,
-                         .heeded_marks = !any_cc(settings, cc_is_active) || any_cc(settings, cc_reacts_to_marks) || topology->fabric.carries_tcp || settings->routing == ROUTING_ENTROPY,
-.entropy = settings->routing == ROUTING_ENTROPY,
-                         .tcp = topology->fabric.carries_tcp,
-                         .flowlets = settings->routing == ROUTING_FLOWLET,
-                         .spraying = settings->routing != ROUTING_ECMP,
-                         .remote_nics = settings->server.nic_locality == NIC_REMOTE,
-                         .static_routes = faults_include(&topology->faults, FAULT_ROUTE),
-                         .capture = settings->trace.capture.count > 0,
-                         .uplinks = settings->topology.kind != TOPOLOGY_RAIL_ONLY ||
-                                    !isnan(topology->fabric.oversubscription)};
+    Features features = {
+        .credits = settings->credits.enabled,
+        .heeded_marks = !any_cc(settings, cc_is_active) || any_cc(settings, cc_reacts_to_marks) ||
+                        topology->fabric.carries_tcp || settings->routing == ROUTING_ENTROPY,
+        .entropy = settings->routing == ROUTING_ENTROPY,
+        .tcp = topology->fabric.carries_tcp,
+        .flowlets = settings->routing == ROUTING_FLOWLET,
+        .spraying = settings->routing != ROUTING_ECMP,
+        .remote_nics = settings->server.nic_locality == NIC_REMOTE,
+        .static_routes = faults_include(&topology->faults, FAULT_ROUTE),
+        .capture = settings->trace.capture.count > 0,
+        .uplinks = settings->topology.kind != TOPOLOGY_RAIL_ONLY ||
+                   !isnan(topology->fabric.oversubscription)};
     /* A run that never leaves NVLink would otherwise warn of every setting of the network. */
     PriorityMask traffic = warnings->sim->network.rules.traffic;
     traffic = traffic ? traffic : UINT8_MAX;
@@ -120,9 +123,9 @@ static uint32_t first_warned_layer(const Warnings *warnings, const struct Rule *
 {
     const Value *value = scenario_key(warnings->scenario, "%s", rule->switched_by);
     const Key *key = key_at_path(rule->switched_by);
-    bool is_disabled =
-        key && key->type == KEY_FLAG && !*(const bool *)((const char *)warnings->settings +
-                                                  key_at_path(rule->section)->offset + key->offset);
+    bool is_disabled = key && key->type == KEY_FLAG &&
+                       !*(const bool *)((const char *)warnings->settings +
+                                        key_at_path(rule->section)->offset + key->offset);
     return value->kind == VALUE_MAP ? 0 : value->origin.layer + is_disabled;
 }
 
@@ -139,13 +142,18 @@ static void apply_rule(Warnings *warnings, const struct Rule *rule)
             warn_at(warnings, value, "it has no effect, because %s", rule->reason);
 }
 
-static void warn_of_parameters(Warnings *warnings, AlgorithmKind kind, const AlgorithmSettings *chosen, const char *switched_by, const char *reason)
+static void warn_of_parameters(Warnings *warnings, AlgorithmKind kind,
+                               const AlgorithmSettings *chosen, const char *switched_by,
+                               const char *reason)
 {
     AlgorithmKeys keys;
     algorithm_keys_make(&keys, kind, chosen->algorithm);
     uint32_t layer = scenario_key(warnings->scenario, "%s", switched_by)->origin.layer;
-    for (const Value *value = value_child(warnings->scenario->tree, algorithm_sections[kind])->first; value; value = value->next)
-        if (strcmp(value->key, "algorithm") != 0 && value->origin.layer && value->origin.layer >= layer && !has_default_value(warnings, &keys.table, value))
+    for (const Value *value =
+             value_child(warnings->scenario->tree, algorithm_sections[kind])->first;
+         value; value = value->next)
+        if (strcmp(value->key, "algorithm") != 0 && value->origin.layer &&
+            value->origin.layer >= layer && !has_default_value(warnings, &keys.table, value))
             warn_at(warnings, value, "it has no effect, because %s", reason);
 }
 
@@ -180,8 +188,10 @@ void warn_of_unused_keys(Warnings *warnings)
         if (!*(const bool *)((const char *)&features + rule->feature))
             apply_rule(warnings, rule);
     if (!cc_is_active(cc_of(warnings->settings->ccs.items)))
-        warn_of_parameters(warnings, CONGESTION_CONTROL, warnings->settings->ccs.items, "cc.algorithm", "cc.algorithm is none");
+        warn_of_parameters(warnings, CONGESTION_CONTROL, warnings->settings->ccs.items,
+                           "cc.algorithm", "cc.algorithm is none");
     if (!features.entropy)
-        warn_of_parameters(warnings, LOAD_BALANCER, &warnings->settings->load_balancer, "routing", "routing is not entropy");
+        warn_of_parameters(warnings, LOAD_BALANCER, &warnings->settings->load_balancer, "routing",
+                           "routing is not entropy");
     check_overrides(warnings);
 }

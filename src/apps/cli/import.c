@@ -98,8 +98,10 @@ const Command import_command = {
         "Their contents tell their formats, and several make one scenario. It reads a cable list "
         "in\n"
         "CSV; the config of HPCC's ns-3 simulator, ConWeave, SimAI, ASTRA-sim, ns3-datacenter or\n"
-        "ns3-rdma; SimAI's topology; htsim's .topo and .cm; and beside any of those, an AICB, GOAL or\n"
-        "Chakra workload. The scenario goes to standard output by default. `rocesim run CONFIG` runs an\n"
+        "ns3-rdma; SimAI's topology; htsim's .topo and .cm; and beside any of those, an AICB, GOAL "
+        "or\n"
+        "Chakra workload. The scenario goes to standard output by default. `rocesim run CONFIG` "
+        "runs an\n"
         "ns-3 config in one step.",
     .operand = "FILE",
     .rule = OPERAND_MANY,

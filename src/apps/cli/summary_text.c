@@ -219,6 +219,8 @@ static void print_flows(const json_t *flows)
     const json_t *classes = summary_find(flows, "slowdown_by_size");
     for (size_t i = 0; json_array_size(classes) > 1 && i < json_array_size(classes); i++) {
         const json_t *sizes = json_array_get(classes, i);
+        if (number_at(sizes, "count") == 0)
+            continue;
         print_heading("");
         printf("  up to %6s: median slowdown %.2f, p99 %.2f", BYTES_AT(sizes, "up_to_bytes"),
                number_at(sizes, "p50"), number_at(sizes, "p99"));

@@ -20,7 +20,8 @@ static void on_message(void *context, const MpiMessage *message)
     if (message->kind == TAG_STOP) {
         mpi_worker->is_stopped = true;
     } else if (!process_pool_start(&mpi_worker->pool, message->index,
-                                   (Task){message->text, message->seed, mpi_worker->plugins}, &error)) {
+                                   (Task){message->text, message->seed, mpi_worker->plugins},
+                                   &error)) {
         char *result = task_failure_result("error", error.message);
         on_done(mpi_worker, message->index, result);
         free(result);

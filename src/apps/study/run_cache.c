@@ -102,7 +102,8 @@ static bool reuse_or_enqueue(PendingRuns *pending, Replications owner, Error *er
     json_t *stored = json_load_file(cache_path(study, owner, true).text, 0, NULL);
     bool is_cached =
         *optional_string_at(stored, "digest") && *optional_string_at(stored, "outcome");
-    Task task = {owner.design->yaml, study->first_seed + (int64_t)owner.seeds.first, study->request->plugins};
+    Task task = {owner.design->yaml, study->first_seed + (int64_t)owner.seeds.first,
+                 study->request->plugins};
     bool is_done =
         is_cached ? record_result(study, owner, stored, error)
                   : (array_push(&pending->tasks, task) && array_push(&pending->owners, owner)) ||

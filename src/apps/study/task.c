@@ -41,7 +41,10 @@ static bool build(Simulation *simulation, Task task, Error *error)
     simulation->raw.may_lack_plugins = false;
     return raw_config_set(&simulation->raw, seed, error) && simulation_build(simulation, error) &&
            (!simulation->scenario.other_build ||
-            fail_input(error, "this worker has another build of the plug-in %s; give every rank the same file", simulation->scenario.other_build));
+            fail_input(
+                error,
+                "this worker has another build of the plug-in %s; give every rank the same file",
+                simulation->scenario.other_build));
 }
 
 char *task_run(Task task, volatile double *done)

@@ -26,7 +26,8 @@ typedef struct AlgorithmKeys {
 extern const char *const algorithm_sections[ALGORITHM_KINDS];
 
 Key algorithm_parameter_key(const RocesimParameter *parameter);
-void algorithm_keys_make(AlgorithmKeys *keys, AlgorithmKind kind, const RocesimAlgorithm *algorithm);
+void algorithm_keys_make(AlgorithmKeys *keys, AlgorithmKind kind,
+                         const RocesimAlgorithm *algorithm);
 
 /* Copies into `key` the first key of this name that any algorithm of the kind has. */
 bool algorithm_keys_find(const Plugins *plugins, AlgorithmKind kind, const char *name, Key *key);

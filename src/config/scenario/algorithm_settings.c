@@ -23,28 +23,34 @@ static bool fail_unknown(const Resolver *resolver, AlgorithmKind kind, const Val
         word_list_add(choices, sizeof choices, algorithm_at(resolver->plugins, kind, i)->name);
     }
     bool is_near = suggestion.distance <= 2;
-    return fail_at(chosen, resolver->error, "'%.60s' is unknown; %s%s%s from: %s. A plug-in's needs --plugin PATH", chosen->text,
-                   is_near ? "did you mean '" : "", is_near ? suggestion.nearest : "", is_near ? "'? Choose" : "choose", choices);
+    return fail_at(chosen, resolver->error,
+                   "'%.60s' is unknown; %s%s%s from: %s. A plug-in's needs --plugin PATH",
+                   chosen->text, is_near ? "did you mean '" : "", is_near ? suggestion.nearest : "",
+                   is_near ? "'? Choose" : "choose", choices);
 }
 
-/* A key of another algorithm is a leftover if the algorithm was chosen in a later layer, and is then
- * dropped. */
-static bool drop_leftovers(const Resolver *resolver, AlgorithmKind kind, const KeyTable *table, Value *map, const Value *chosen)
+/* A key of another algorithm is a leftover if the algorithm was chosen in a later layer, and is
+ * then dropped. */
+static bool drop_leftovers(const Resolver *resolver, AlgorithmKind kind, const KeyTable *table,
+                           Value *map, const Value *chosen)
 {
     for (Value *value = map->first, *next; value; value = next) {
         next = value->next;
         Key other;
-        if (!chosen || key_find(table, value->key) || !algorithm_keys_find(resolver->plugins, kind, value->key, &other))
+        if (!chosen || key_find(table, value->key) ||
+            !algorithm_keys_find(resolver->plugins, kind, value->key, &other))
             continue;
         if (chosen->origin.layer <= value->origin.layer && value->kind != VALUE_NULL)
-            return fail_at(value, resolver->error, "it does not apply where %s is %s; remove it", chosen->key, chosen->text);
+            return fail_at(value, resolver->error, "it does not apply where %s is %s; remove it",
+                           chosen->key, chosen->text);
         value_remove(value);
     }
     return true;
 }
 
 /* Binds `map`, and adds the defaults to it. `chosen` is NULL for the default algorithm. */
-static bool bind_algorithm(const Resolver *resolver, AlgorithmKind kind, Value *map, const Value *chosen, AlgorithmSettings *settings)
+static bool bind_algorithm(const Resolver *resolver, AlgorithmKind kind, Value *map,
+                           const Value *chosen, AlgorithmSettings *settings)
 {
     if (chosen && chosen->kind == VALUE_UNSUPPORTED) {
         error_set(resolver->error, ERROR_INPUT, "%s", chosen->text);
@@ -54,7 +60,8 @@ static bool bind_algorithm(const Resolver *resolver, AlgorithmKind kind, Value *
     if (chosen && chosen->kind > VALUE_TEXT)
         return fail_at(chosen, resolver->error, "give one value here, not a list or a map");
     chosen = chosen && chosen->text ? chosen : NULL;
-    *settings = (AlgorithmSettings){chosen ? algorithm_find(resolver->plugins, kind, chosen->text) : algorithm_at(NULL, kind, 0)};
+    *settings = (AlgorithmSettings){chosen ? algorithm_find(resolver->plugins, kind, chosen->text)
+                                           : algorithm_at(NULL, kind, 0)};
     if (!settings->algorithm)
         return resolver->may_lack_plugins || !chosen || fail_unknown(resolver, kind, chosen);
     AlgorithmKeys keys;
@@ -63,16 +70,18 @@ static bool bind_algorithm(const Resolver *resolver, AlgorithmKind kind, Value *
     if (!drop_leftovers(resolver, kind, &keys.table, map, chosen))
         return false;
     if (!keys.table.count)
-        return !map->count || fail_at(map->first, resolver->error, "%s has no parameters; remove it", settings->algorithm->name);
+        return !map->count || fail_at(map->first, resolver->error,
+                                      "%s has no parameters; remove it", settings->algorithm->name);
     if (!bind_map(&resolver->scenario->arena, &keys.table, map, &fields, resolver->error))
         return false;
     settings->feedback = fields.feedback;
     settings->cnp_interval = fields.cnp_interval;
     for (size_t i = 0; i < algorithm_parameter_count(settings->algorithm); i++) {
         RocesimUnit unit = settings->algorithm->parameters[i].unit;
-        settings->parameters[i] = unit == ROCESIM_FLAG                              ? fields.parameters[i].flag
-                                  : unit == ROCESIM_NUMBER || unit == ROCESIM_SHARE ? fields.parameters[i].real
-                                                                                    : (double)fields.parameters[i].whole;
+        settings->parameters[i] = unit == ROCESIM_FLAG ? fields.parameters[i].flag
+                                  : unit == ROCESIM_NUMBER || unit == ROCESIM_SHARE
+                                      ? fields.parameters[i].real
+                                      : (double)fields.parameters[i].whole;
     }
     return true;
 }
@@ -86,7 +95,8 @@ static Value *section_of(const Resolver *resolver, AlgorithmKind kind)
 static bool bind_entry(const Resolver *resolver, const Value *entry, AlgorithmSettings *settings)
 {
     Arena *arena = &resolver->scenario->arena;
-    const Value *general = section_of(resolver, CONGESTION_CONTROL), *own = value_child(entry, "algorithm");
+    const Value *general = section_of(resolver, CONGESTION_CONTROL),
+                *own = value_child(entry, "algorithm");
     Value *map = value_add_copy(arena, NULL, entry->key, entry);
     if (!map)
         return fail_memory(resolver->error);
@@ -95,19 +105,22 @@ static bool bind_entry(const Resolver *resolver, const Value *entry, AlgorithmSe
         for (const Value *value = general->first; value; value = value->next)
             if (!value_child(map, value->key) && !value_add_copy(arena, map, value->key, value))
                 return fail_memory(resolver->error);
-    return bind_algorithm(resolver, CONGESTION_CONTROL, map, value_child(map, "algorithm"), settings);
+    return bind_algorithm(resolver, CONGESTION_CONTROL, map, value_child(map, "algorithm"),
+                          settings);
 }
 
 static bool bind_ccs(const Resolver *resolver, const Scenario *start)
 {
     Scenario *scenario = resolver->scenario;
     size_t count = start->cc_entries.count + 1;
-    AlgorithmSettings *ccs = scenario->settings.ccs.items = arena_array(&scenario->arena, AlgorithmSettings, count);
+    AlgorithmSettings *ccs = scenario->settings.ccs.items =
+        arena_array(&scenario->arena, AlgorithmSettings, count);
     if (!ccs)
         return fail_memory(resolver->error);
     scenario->settings.ccs.count = count;
     Value *general = section_of(resolver, CONGESTION_CONTROL);
-    bool is_bound = bind_algorithm(resolver, CONGESTION_CONTROL, general, value_child(general, "algorithm"), ccs);
+    bool is_bound = bind_algorithm(resolver, CONGESTION_CONTROL, general,
+                                   value_child(general, "algorithm"), ccs);
     for (size_t i = 1; is_bound && i < count; i++)
         is_bound = bind_entry(resolver, start->cc_entries.items[i - 1], &ccs[i]);
     return is_bound;
@@ -124,7 +137,8 @@ static bool list_entry(const Resolver *resolver, const Value *entry, int64_t *in
     while (at < scenario->cc_entries.count && !value_equals(scenario->cc_entries.items[at], cc))
         at++;
     if (at + 1 == MAX_CCS)
-        return fail_at(cc, resolver->error, "a scenario may have %d different cc sections; use fewer", MAX_CCS);
+        return fail_at(cc, resolver->error,
+                       "a scenario may have %d different cc sections; use fewer", MAX_CCS);
     scenario->cc_entries.items[at] = cc;
     scenario->cc_entries.count += at == scenario->cc_entries.count;
     *index = (int64_t)at + 1;
@@ -140,27 +154,35 @@ static const Value *first_of(const Resolver *resolver, const char *list)
 static bool list_entries(const Resolver *resolver)
 {
     Settings *settings = &resolver->scenario->settings;
-    resolver->scenario->cc_entries.items = arena_array(&resolver->scenario->arena, const Value *, MAX_CCS);
+    resolver->scenario->cc_entries.items =
+        arena_array(&resolver->scenario->arena, const Value *, MAX_CCS);
     bool is_listed = resolver->scenario->cc_entries.items || fail_memory(resolver->error);
     size_t i = 0;
-    for (const Value *entry = first_of(resolver, "overrides"); is_listed && entry; entry = entry->next, i++) {
-        const Value *nic = value_child(entry, "nic"), *balancer = nic ? value_child(nic, "load_balancer") : NULL;
+    for (const Value *entry = first_of(resolver, "overrides"); is_listed && entry;
+         entry = entry->next, i++) {
+        const Value *nic = value_child(entry, "nic"),
+                    *balancer = nic ? value_child(nic, "load_balancer") : NULL;
         if (balancer && balancer->origin.layer)
-            return fail_at(balancer, resolver->error, "all NICs have the same one; set nic.load_balancer instead");
+            return fail_at(balancer, resolver->error,
+                           "all NICs have the same one; set nic.load_balancer instead");
         is_listed = list_entry(resolver, entry, &settings->overrides.items[i].device.nic.cc);
     }
     i = 0;
     for (const Value *entry = first_of(resolver, "jobs"); is_listed && entry; entry = entry->next)
         is_listed = list_entry(resolver, entry, &settings->jobs.items[i++].cc);
     i = 0;
-    for (const Value *entry = first_of(resolver, "flows"); is_listed && entry; entry = entry->next, i++)
-        is_listed = (settings->flows.items[i].transport != TRANSPORT_TCP || !value_child(entry, "cc") ||
-                     fail_at(value_child(entry, "cc"), resolver->error, "TCP has its own congestion control; set the keys of tcp instead")) &&
-                    list_entry(resolver, entry, &settings->flows.items[i].cc);
+    for (const Value *entry = first_of(resolver, "flows"); is_listed && entry;
+         entry = entry->next, i++)
+        is_listed =
+            (settings->flows.items[i].transport != TRANSPORT_TCP || !value_child(entry, "cc") ||
+             fail_at(value_child(entry, "cc"), resolver->error,
+                     "TCP has its own congestion control; set the keys of tcp instead")) &&
+            list_entry(resolver, entry, &settings->flows.items[i].cc);
     return is_listed;
 }
 
-static void list_plugin(const Resolver *resolver, const Value *before, Value *list, const RocesimAlgorithm *algorithm)
+static void list_plugin(const Resolver *resolver, const Value *before, Value *list,
+                        const RocesimAlgorithm *algorithm)
 {
     Scenario *scenario = resolver->scenario;
     const Plugin *plugin = plugin_of(resolver->plugins, algorithm);
@@ -171,7 +193,8 @@ static void list_plugin(const Resolver *resolver, const Value *before, Value *li
         scenario->other_build = algorithm->name;
     Value *entry = value_add(&scenario->arena, list, NULL, VALUE_MAP, (Origin){0});
     value_add_text(&scenario->arena, entry, "name", algorithm->name, (Origin){0});
-    value_add_text(&scenario->arena, entry, "hash", arena_printf(&scenario->arena, "%s", plugin->hash), (Origin){0});
+    value_add_text(&scenario->arena, entry, "hash",
+                   arena_printf(&scenario->arena, "%s", plugin->hash), (Origin){0});
 }
 
 static bool list_plugins(const Resolver *resolver)
@@ -201,8 +224,12 @@ bool algorithm_settings_resolve(Scenario *scenario, const RawConfig *raw, Error 
     scenario->may_lack_plugins = raw->may_lack_plugins;
     Value *marking = section_of(&resolver, MARKING);
     return list_entries(&resolver) && bind_ccs(&resolver, scenario) &&
-           bind_algorithm(&resolver, LOAD_BALANCER, section_of(&resolver, LOAD_BALANCER), scenario_key(scenario, "nic.load_balancer"), &scenario->settings.load_balancer) &&
-           bind_algorithm(&resolver, MARKING, marking, value_child(marking, "algorithm"), &scenario->settings.marking) && list_plugins(&resolver);
+           bind_algorithm(&resolver, LOAD_BALANCER, section_of(&resolver, LOAD_BALANCER),
+                          scenario_key(scenario, "nic.load_balancer"),
+                          &scenario->settings.load_balancer) &&
+           bind_algorithm(&resolver, MARKING, marking, value_child(marking, "algorithm"),
+                          &scenario->settings.marking) &&
+           list_plugins(&resolver);
 }
 
 bool algorithm_settings_change(Scenario *after, const Scenario *start, Error *error)
@@ -212,7 +239,8 @@ bool algorithm_settings_change(Scenario *after, const Scenario *start, Error *er
 
 double algorithm_settings_get(const AlgorithmSettings *settings, const char *name)
 {
-    for (size_t i = 0; settings->algorithm && i < algorithm_parameter_count(settings->algorithm); i++)
+    for (size_t i = 0; settings->algorithm && i < algorithm_parameter_count(settings->algorithm);
+         i++)
         if (!strcmp(settings->algorithm->parameters[i].name, name))
             return settings->parameters[i];
     return UNSET;
@@ -234,7 +262,9 @@ bool scenario_find_key(const Scenario *scenario, const char *path, Key *key)
     for (AlgorithmKind kind = 0; parent && kind < ALGORITHM_KINDS; kind++) {
         if (strcmp(parent->name, algorithm_sections[kind]) != 0)
             continue;
-        const Value *chosen = kind == LOAD_BALANCER ? scenario_key(scenario, "nic.load_balancer") : scenario_key(scenario, "%s.algorithm", section);
+        const Value *chosen = kind == LOAD_BALANCER
+                                  ? scenario_key(scenario, "nic.load_balancer")
+                                  : scenario_key(scenario, "%s.algorithm", section);
         chosen = chosen->text ? chosen : scenario_key(scenario, "cc.algorithm");
         const RocesimAlgorithm *algorithm = algorithm_find(scenario->plugins, kind, chosen->text);
         AlgorithmKeys keys;

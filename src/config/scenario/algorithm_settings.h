@@ -1,5 +1,5 @@
-/* Resolves the sections whose keys depend on an algorithm: `cc`, wherever it stands, `load_balancer` and
- * `marking`. */
+/* Resolves the sections whose keys depend on an algorithm: `cc`, wherever it stands,
+ * `load_balancer` and `marking`. */
 #pragma once
 
 #include "config/scenario/keys.h"
@@ -8,8 +8,8 @@
 /* Call this once the other keys are bound. It also lists the plug-ins in use under `plugins`. */
 bool algorithm_settings_resolve(Scenario *scenario, const RawConfig *raw, Error *error);
 
-/* Fills `after->settings.ccs` as they are after a change to its `cc`. The entries keep the keys that
- * they gave in `start`. */
+/* Fills `after->settings.ccs` as they are after a change to its `cc`. The entries keep the keys
+ * that they gave in `start`. */
 bool algorithm_settings_change(Scenario *after, const Scenario *start, Error *error);
 
 /* Returns UNSET if the algorithm has no such parameter. */

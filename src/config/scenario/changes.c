@@ -56,10 +56,10 @@ static bool apply(Scenario *after, const Value *map, const char *prefix, uint32_
             continue;
         }
         if (!may_change(path))
-            return fail_at(
-                value, error,
-                "it cannot change during a run; those that can are the keys of ecn, the general cc's parameters, and pfc's "
-                "enabled, priorities, alpha, xoff, xon, resume_offset and watchdog");
+            return fail_at(value, error,
+                           "it cannot change during a run; those that can are the keys of ecn, the "
+                           "general cc's parameters, and pfc's "
+                           "enabled, priorities, alpha, xoff, xon, resume_offset and watchdog");
         set_layer(copy, layer);
         if (!value_set_path(&after->arena, after->tree, path, copy, error)) {
             value_locate(value, true, error);

@@ -186,8 +186,14 @@ bool field_parse(Arena *arena, const Key *key, Value *value, void *field, Error 
         return parse_prices(arena, value, field, error);
     case KEY_SIZES:
         return size_distribution_parse(arena, value, field, error);
+    case KEY_SIZE_BINS:
+        return size_bins_parse(arena, value, field, error);
     case KEY_ALGORITHM:
-        return value->kind == VALUE_MAP || fail_at(value, error, "this must be a map of keys%s", strcmp(key->name, "load_balancer") != 0 ? ", such as {algorithm: ...}" : "; choose the algorithm with nic.load_balancer");
+        return value->kind == VALUE_MAP ||
+               fail_at(value, error, "this must be a map of keys%s",
+                       strcmp(key->name, "load_balancer") != 0
+                           ? ", such as {algorithm: ...}"
+                           : "; choose the algorithm with nic.load_balancer");
     case KEY_SETTINGS:
         return (value->kind == VALUE_MAP && value->count) ||
                fail_at(value, error, "give keys and values, such as {ecn.enabled: false}");

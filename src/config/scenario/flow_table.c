@@ -12,7 +12,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FROM, TO, SIZE, START, DST_PORT, PRIORITY, AFTER_TRIGGER, TRIGGER_COUNT, SEND_DONE, RECV_DONE, COLUMN_KINDS, MAX_COLUMNS = 64 };
+enum {
+    FROM,
+    TO,
+    SIZE,
+    START,
+    DST_PORT,
+    PRIORITY,
+    AFTER_TRIGGER,
+    TRIGGER_COUNT,
+    SEND_DONE,
+    RECV_DONE,
+    COLUMN_KINDS,
+    MAX_COLUMNS = 64
+};
 enum { STANDARD_COLUMNS = 1 << FROM | 1 << TO | 1 << SIZE | 1 << START };
 
 static const struct {
@@ -119,7 +132,8 @@ static bool check_unknown_heading(Reader *reader, const char *heading)
     if (STANDARD_COLUMNS & ~reader->in_row)
         return fail_input(reader->error, "'%s' is not a known column; " HEADER_ADVICE, heading);
     for (int kind = DST_PORT; kind < COLUMN_KINDS; kind++)
-        if (!(reader->in_row >> kind & 1) && (kind <= PRIORITY || strcasestr(heading, "trigger")) && resembles(heading, columns[kind].name))
+        if (!(reader->in_row >> kind & 1) && (kind <= PRIORITY || strcasestr(heading, "trigger")) &&
+            resembles(heading, columns[kind].name))
             error_set(&warning, ERROR_INPUT, "the column '%s' is ignored; did you mean '%s'?",
                       heading, columns[kind].name);
     for (size_t i = 0; i < COUNT_OF(entry_keys); i++)
@@ -243,7 +257,10 @@ static bool finish_row(Reader *reader)
         .dst_port = reader->in_row >> DST_PORT & 1 ? (int32_t)reader->cells[DST_PORT] : UNSET,
         .size = (Bytes)reader->cells[SIZE],
         .start = llround(reader->cells[START] * (double)SECOND),
-.after_trigger = cell_or(reader, AFTER_TRIGGER, 0), .trigger_count = cell_or(reader, TRIGGER_COUNT, 1), .send_done_trigger = cell_or(reader, SEND_DONE, 0), .recv_done_trigger = cell_or(reader, RECV_DONE, 0)};
+        .after_trigger = cell_or(reader, AFTER_TRIGGER, 0),
+        .trigger_count = cell_or(reader, TRIGGER_COUNT, 1),
+        .send_done_trigger = cell_or(reader, SEND_DONE, 0),
+        .recv_done_trigger = cell_or(reader, RECV_DONE, 0)};
     return array_push(&reader->rows, row) || fail_memory(reader->error);
 }
 

@@ -27,12 +27,13 @@ typedef enum KeyType {
     KEY_WEIGHTS,
     KEY_PRICES,
     KEY_SIZES,
+    KEY_SIZE_BINS,
     KEY_FLOW_FILE,
     KEY_FLOW_CSV,
     KEY_WORKLOAD_FILE,
     KEY_WORKLOAD_DATA,
-    KEY_FILE,     /* names a file of other keys; has no field */
-    KEY_SETTINGS, /* a map of other keys to values; has no field */
+    KEY_FILE,      /* names a file of other keys; has no field */
+    KEY_SETTINGS,  /* a map of other keys to values; has no field */
     KEY_ALGORITHM, /* a map whose keys its algorithm declares; see algorithm_settings.h */
     KEY_SECTION,
     KEY_LIST,

@@ -30,7 +30,8 @@ static void mark_given(const Value *map, const KeyTable *table, bool *is_set)
 
 static bool prepare(const Value *entry, Override *override, Error *error)
 {
-    if (!override->nodes.count && override->tier == UNSET && override->link_rate == UNSET && !override->peer && !override->port && !override->priorities)
+    if (!override->nodes.count && override->tier == UNSET && override->link_rate == UNSET &&
+        !override->peer && !override->port && !override->priorities)
         return fail_at(entry, error, "say which ports this is for, with node, tier or link_rate");
     for (size_t i = 0; i < COUNT_OF(device_sections); i++) {
         const Value *map = value_child(entry, device_sections[i]);
@@ -40,12 +41,16 @@ static bool prepare(const Value *entry, Override *override, Error *error)
                        override->given.is_set + (section->offset - offsetof(Settings, device)));
     }
     if (value_child(entry, "cc"))
-        memset(override->given.is_set + offsetof(DeviceSettings, nic.cc), true, sizeof override->device.nic.cc);
+        memset(override->given.is_set + offsetof(DeviceSettings, nic.cc), true,
+               sizeof override->device.nic.cc);
     if (override->priorities && memchr(override->given.is_set, true, offsetof(DeviceSettings, ecn)))
-        return fail_at(value_child(entry, "priority"), error, "only the keys of ecn can differ by priority; give the others an entry of their own");
+        return fail_at(
+            value_child(entry, "priority"), error,
+            "only the keys of ecn can differ by priority; give the others an entry of their own");
     if (!memchr(override->given.is_set, true, sizeof override->given))
         return fail_at(entry, error, "it sets nothing; add keys under switch, nic, pfc, ecn or cc");
-    if ((override->link_rate != UNSET || override->peer || override->port) && override->given.is_set[offsetof(DeviceSettings, sw.buffer)])
+    if ((override->link_rate != UNSET || override->peer || override->port) &&
+        override->given.is_set[offsetof(DeviceSettings, sw.buffer)])
         return fail_at(
             entry, error,
             "switch.buffer belongs to a whole switch; choose by node or tier, not link_rate");

@@ -17,7 +17,8 @@ enum { MAX_HEADER_BYTES = 256, MAX_NAME_LENGTH = 40 };
 
 const RocesimAlgorithm *algorithm_at(const Plugins *plugins, AlgorithmKind kind, size_t index)
 {
-    static const RocesimAlgorithm *const *const lists[ALGORITHM_KINDS] = {built_in_congestion_controls, built_in_load_balancers, built_in_markings};
+    static const RocesimAlgorithm *const *const lists[ALGORITHM_KINDS] = {
+        built_in_congestion_controls, built_in_load_balancers, built_in_markings};
     for (const RocesimAlgorithm *const *each = lists[kind]; *each; each++)
         if (!index--)
             return *each;
@@ -30,7 +31,8 @@ const RocesimAlgorithm *algorithm_at(const Plugins *plugins, AlgorithmKind kind,
 const RocesimAlgorithm *algorithm_find(const Plugins *plugins, AlgorithmKind kind, const char *name)
 {
     const RocesimAlgorithm *algorithm;
-    for (size_t i = 0; (algorithm = algorithm_at(plugins, kind, i)) && strcasecmp(algorithm->name, name) != 0;)
+    for (size_t i = 0;
+         (algorithm = algorithm_at(plugins, kind, i)) && strcasecmp(algorithm->name, name) != 0;)
         i++;
     return algorithm;
 }
@@ -47,38 +49,55 @@ const Plugin *plugin_of(const Plugins *plugins, const RocesimAlgorithm *algorith
 size_t algorithm_parameter_count(const RocesimAlgorithm *algorithm)
 {
     size_t count = 0;
-    while (algorithm->parameters && count <= ROCESIM_MAX_PARAMETERS && algorithm->parameters[count].name)
+    while (algorithm->parameters && count <= ROCESIM_MAX_PARAMETERS &&
+           algorithm->parameters[count].name)
         count++;
     return count;
 }
 
 static bool is_name(const char *text)
 {
-    return text && *text && strlen(text) <= MAX_NAME_LENGTH && !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_-")];
+    return text && *text && strlen(text) <= MAX_NAME_LENGTH &&
+           !text[strspn(text, "abcdefghijklmnopqrstuvwxyz0123456789_-")];
 }
 
 static bool check_parameter(const RocesimAlgorithm *algorithm, size_t index, Error *error)
 {
     const RocesimParameter *parameter = &algorithm->parameters[index];
-    bool is_taken = !strcmp(parameter->name, "algorithm") || !strcmp(parameter->name, "feedback") || !strcmp(parameter->name, "cnp_interval");
+    bool is_taken = !strcmp(parameter->name, "algorithm") || !strcmp(parameter->name, "feedback") ||
+                    !strcmp(parameter->name, "cnp_interval");
     for (size_t i = 0; i < index; i++)
         is_taken |= !strcmp(algorithm->parameters[i].name, parameter->name);
-    if (!is_name(parameter->name) || is_taken || parameter->unit > ROCESIM_FLAG || !parameter->default_value)
-        return fail_input(error, "its parameter '%.60s' needs a name of its own in lower case, a unit and a default", parameter->name);
+    if (!is_name(parameter->name) || is_taken || parameter->unit > ROCESIM_FLAG ||
+        !parameter->default_value)
+        return fail_input(
+            error,
+            "its parameter '%.60s' needs a name of its own in lower case, a unit and a default",
+            parameter->name);
     Key key = algorithm_parameter_key(parameter);
-    Value value = {VALUE_TEXT, parameter->name, parameter->default_value, .origin.source = "the default"};
+    Value value = {VALUE_TEXT, parameter->name, parameter->default_value,
+                   .origin.source = "the default"};
     double field;
     return field_parse(NULL, &key, &value, &field, error);
 }
 
-static bool check_algorithm(const Plugins *plugins, AlgorithmKind kind, const RocesimAlgorithm *algorithm, Error *error)
+static bool check_algorithm(const Plugins *plugins, AlgorithmKind kind,
+                            const RocesimAlgorithm *algorithm, Error *error)
 {
     if (!is_name(algorithm->name))
-        return fail_input(error, "its algorithm needs a name of up to %d lower-case letters, digits and hyphens", MAX_NAME_LENGTH);
+        return fail_input(
+            error, "its algorithm needs a name of up to %d lower-case letters, digits and hyphens",
+            MAX_NAME_LENGTH);
     if (algorithm_find(plugins, kind, algorithm->name))
-        return fail_input(error, "there is an algorithm named %s already; rename it, or load only one of them", algorithm->name);
-    if (algorithm_parameter_count(algorithm) > ROCESIM_MAX_PARAMETERS || algorithm->state_size > MAX_ALGORITHM_STATE)
-        return fail_input(error, "an algorithm may have %d parameters, with a NULL name after the last, and %d bytes of state", ROCESIM_MAX_PARAMETERS, MAX_ALGORITHM_STATE);
+        return fail_input(
+            error, "there is an algorithm named %s already; rename it, or load only one of them",
+            algorithm->name);
+    if (algorithm_parameter_count(algorithm) > ROCESIM_MAX_PARAMETERS ||
+        algorithm->state_size > MAX_ALGORITHM_STATE)
+        return fail_input(error,
+                          "an algorithm may have %d parameters, with a NULL name after the last, "
+                          "and %d bytes of state",
+                          ROCESIM_MAX_PARAMETERS, MAX_ALGORITHM_STATE);
     for (size_t i = 0; i < algorithm_parameter_count(algorithm); i++)
         if (!check_parameter(algorithm, i, error))
             return false;
@@ -89,30 +108,43 @@ static bool check_operations(const RocesimPlugin *contents, Error *error)
 {
     const RocesimCongestionControl *cc = contents->congestion_control;
     if (!cc && !contents->load_balancer && !contents->marking)
-        return fail_input(error, "its rocesim_plugin has no table; set congestion_control, load_balancer or marking");
-    if (cc && !cc->on_ack && (cc->on_loss || cc->needs_telemetry || cc->data_bytes || cc->ack_bytes))
-        return fail_input(error, "on_loss, telemetry and headers need on_ack; add one, even if it does nothing");
+        return fail_input(
+            error,
+            "its rocesim_plugin has no table; set congestion_control, load_balancer or marking");
+    if (cc && !cc->on_ack &&
+        (cc->on_loss || cc->needs_telemetry || cc->data_bytes || cc->ack_bytes))
+        return fail_input(
+            error, "on_loss, telemetry and headers need on_ack; add one, even if it does nothing");
     if (cc && (cc->data_bytes > MAX_HEADER_BYTES || cc->ack_bytes > MAX_HEADER_BYTES))
-        return fail_input(error, "its headers are over the limit of %d bytes; shorten them", MAX_HEADER_BYTES);
+        return fail_input(error, "its headers are over the limit of %d bytes; shorten them",
+                          MAX_HEADER_BYTES);
     const RocesimDrift *drift = cc ? cc->drift : NULL;
-    if (drift && !(drift->last_signal && drift->target && drift->byte_counter && drift->scale && drift->postpone))
+    if (drift && !(drift->last_signal && drift->target && drift->byte_counter && drift->scale &&
+                   drift->postpone))
         return fail_input(error, "its drift lacks an operation; give all of them, or no drift");
-    return ((!contents->load_balancer || contents->load_balancer->next_entropy) && (!contents->marking || contents->marking->should_mark)) ||
-           fail_input(error, "a load balancer needs next_entropy, and a marking rule should_mark; add it");
+    return ((!contents->load_balancer || contents->load_balancer->next_entropy) &&
+            (!contents->marking || contents->marking->should_mark)) ||
+           fail_input(error,
+                      "a load balancer needs next_entropy, and a marking rule should_mark; add it");
 }
 
 static bool read_contents(const Plugins *plugins, Plugin *plugin, Error *error)
 {
     const RocesimPlugin *contents = dlsym(plugin->library, "rocesim_plugin");
     if (!contents)
-        return fail_input(error, "it does not define the symbol rocesim_plugin; add `const RocesimPlugin rocesim_plugin = {ROCESIM_PLUGIN_ABI, ...};`");
+        return fail_input(error, "it does not define the symbol rocesim_plugin; add `const "
+                                 "RocesimPlugin rocesim_plugin = {ROCESIM_PLUGIN_ABI, ...};`");
     if (contents->abi != ROCESIM_PLUGIN_ABI)
-        return fail_input(error, "it was built for ABI version %d, and this rocesim has version %d; build it again with this rocesim/plugin.h", contents->abi, ROCESIM_PLUGIN_ABI);
+        return fail_input(error,
+                          "it was built for ABI version %d, and this rocesim has version %d; build "
+                          "it again with this rocesim/plugin.h",
+                          contents->abi, ROCESIM_PLUGIN_ABI);
     plugin->algorithms[CONGESTION_CONTROL] = (const RocesimAlgorithm *)contents->congestion_control;
     plugin->algorithms[LOAD_BALANCER] = (const RocesimAlgorithm *)contents->load_balancer;
     plugin->algorithms[MARKING] = (const RocesimAlgorithm *)contents->marking;
     for (AlgorithmKind kind = 0; kind < ALGORITHM_KINDS; kind++)
-        if (plugin->algorithms[kind] && !check_algorithm(plugins, kind, plugin->algorithms[kind], error))
+        if (plugin->algorithms[kind] &&
+            !check_algorithm(plugins, kind, plugin->algorithms[kind], error))
             return false;
     return check_operations(contents, error);
 }
@@ -136,11 +168,16 @@ bool plugins_load(Plugins *plugins, const char *path, Error *error)
     char whole[PATH_MAX];
     Plugin plugin = {0};
     if (!realpath(path, whole) || !hash_file(&plugin, whole))
-        return fail_input(error, "cannot read the plug-in %.300s: %s; check the path", path, strerror(errno));
+        return fail_input(error, "cannot read the plug-in %.300s: %s; check the path", path,
+                          strerror(errno));
     plugin.library = dlopen(whole, RTLD_NOW | RTLD_LOCAL);
     if (!plugin.library)
-        return fail_input(error, "cannot load the plug-in %.400s; build it with `cc -shared -fPIC`, and link what it calls", dlerror());
-    if (read_contents(plugins, &plugin, error) && (array_push(plugins, plugin) || fail_memory(error)))
+        return fail_input(error,
+                          "cannot load the plug-in %.400s; build it with `cc -shared -fPIC`, and "
+                          "link what it calls",
+                          dlerror());
+    if (read_contents(plugins, &plugin, error) &&
+        (array_push(plugins, plugin) || fail_memory(error)))
         return true;
     dlclose(plugin.library);
     return fail_with_prefix(error, "the plug-in %.300s: ", path);

@@ -6,7 +6,12 @@
 #include "core/base/error.h"
 #include "rocesim/plugin.h"
 
-typedef enum AlgorithmKind { CONGESTION_CONTROL, LOAD_BALANCER, MARKING, ALGORITHM_KINDS } AlgorithmKind;
+typedef enum AlgorithmKind {
+    CONGESTION_CONTROL,
+    LOAD_BALANCER,
+    MARKING,
+    ALGORITHM_KINDS
+} AlgorithmKind;
 
 enum { MAX_ALGORITHM_STATE = 1 << 16 };
 
@@ -25,7 +30,8 @@ void plugins_free(Plugins *plugins);
 /* Numbers the algorithms of a kind, the built-in ones first, and returns NULL after the last.
  * `plugins` may be NULL. An algorithm is the first member of its kind's table of operations. */
 const RocesimAlgorithm *algorithm_at(const Plugins *plugins, AlgorithmKind kind, size_t index);
-const RocesimAlgorithm *algorithm_find(const Plugins *plugins, AlgorithmKind kind, const char *name);
+const RocesimAlgorithm *algorithm_find(const Plugins *plugins, AlgorithmKind kind,
+                                       const char *name);
 
 /* Returns NULL for a built-in algorithm. */
 const Plugin *plugin_of(const Plugins *plugins, const RocesimAlgorithm *algorithm);

@@ -72,7 +72,9 @@ bool raw_config_parse(RawConfig *raw, const char *yaml, const char *source, Erro
 
 bool raw_config_copy(RawConfig *raw, const RawConfig *original, Error *error)
 {
-    *raw = (RawConfig){.top_layer = original->top_layer, .plugins = original->plugins, .may_lack_plugins = original->may_lack_plugins};
+    *raw = (RawConfig){.top_layer = original->top_layer,
+                       .plugins = original->plugins,
+                       .may_lack_plugins = original->may_lack_plugins};
     raw->root = value_add_copy(&raw->arena, NULL, NULL, original->root);
     return raw->root || fail_memory(error);
 }

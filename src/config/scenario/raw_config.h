@@ -11,9 +11,9 @@ typedef struct RawConfig {
     Value *root;
     uint32_t top_layer;
     const Plugins *plugins; /* those that its algorithms may come from, or NULL */
-    bool may_lack_plugins; /* it is a stored run's, to be read and not run */
-    bool may_lack_traffic; /* it is to be sized or written, and not run */
-    Value notes;           /* a list of texts that say what was skipped or assumed while reading */
+    bool may_lack_plugins;  /* it is a stored run's, to be read and not run */
+    bool may_lack_traffic;  /* it is to be sized or written, and not run */
+    Value notes;            /* a list of texts that say what was skipped or assumed while reading */
 } RawConfig;
 
 /* Reads a YAML file, or a bundled scenario by name. The caller frees `raw` even on failure. */

@@ -311,12 +311,16 @@ typedef struct SizePoint {
 } SizePoint;
 typedef LIST(SizePoint) SizeDistribution;
 
+enum { MAX_SIZE_BINS = 64 };
+typedef LIST(Bytes) SizeBins; /* their upper edges, rising */
+
 typedef struct FlowRow {
     uint32_t from, to, line;
     int32_t priority, dst_port; /* UNSET to use the value of the `flows` entry */
     Bytes size;
     Time start;
-    uint32_t after_trigger, trigger_count, send_done_trigger, recv_done_trigger; /* a trigger of 0 is none */
+    uint32_t after_trigger, trigger_count, send_done_trigger,
+        recv_done_trigger; /* a trigger of 0 is none */
 } FlowRow;
 
 typedef struct FlowTable {
@@ -336,6 +340,7 @@ typedef struct FlowSettings {
     Rate rate;
     double load;
     SizeDistribution sizes;
+    SizeBins size_bins;
     FlowTable table;
 } FlowSettings;
 

@@ -6,7 +6,9 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
+#define BUNDLED_SIZES "models/sizes"
 #define MAX_FLOW_SIZE 1e15
 
 static bool add_line(Arena *arena, Value *list, char *line, Origin origin, Error *error)
@@ -52,7 +54,8 @@ static bool inline_file(Arena *arena, Value *value, Error *error)
         return fail_memory(error);
     char *text = file_read_text(arena, path, error);
     if (!text) {
-        error_prefix(error, "this is not a size with a unit, so it must be a file; ");
+        error_prefix(error, "this is not a size with a unit, nor a distribution that `rocesim "
+                            "list` names, so it must be a file; ");
         value_locate(value, true, error);
         return false;
     }
@@ -68,6 +71,22 @@ static bool inline_file(Arena *arena, Value *value, Error *error)
             text++;
     }
     return add_percent_signs(arena, value, error);
+}
+
+/* A file of the user's comes before a bundled distribution of the same name. */
+static bool inline_named(Arena *arena, Value *value, Error *error)
+{
+    const char *path = origin_resolve_path(arena, value->text, value->origin);
+    if (!bundled_has(BUNDLED_SIZES, value->text) || (path && access(path, F_OK) == 0))
+        return inline_file(arena, value, error);
+    const Value *bundled =
+        bundled_read(arena, BUNDLED_SIZES, value->text, value->origin.layer, error);
+    value->kind = VALUE_LIST;
+    value->text = NULL;
+    for (const Value *point = bundled ? value_child(bundled, "sizes")->first : NULL; point;
+         point = point->next)
+        value_add_copy(arena, value, NULL, point);
+    return bundled && (!arena->failed || fail_memory(error));
 }
 
 static bool add_point(const Value *item, SizeDistribution *sizes, Error *error)
@@ -99,7 +118,7 @@ bool size_distribution_parse(Arena *arena, Value *value, SizeDistribution *sizes
     double single_size = 0;
     bool is_single =
         value->text && quantity_parse(value->text, DIMENSION_BYTES, &single_size, error);
-    if (value->text && !is_single && !inline_file(arena, value, error))
+    if (value->text && !is_single && !inline_named(arena, value, error))
         return false;
     sizes->items = arena_array(arena, SizePoint, value->count + 2);
     if (!sizes->items)
@@ -139,4 +158,37 @@ Bytes size_distribution_at(const SizeDistribution *sizes, double share)
     SizePoint low = sizes->items[i - 1], high = sizes->items[i];
     double fraction = high.share > low.share ? (share - low.share) / (high.share - low.share) : 0;
     return max_i64(1, llround(low.bytes + fraction * (high.bytes - low.bytes)));
+}
+
+bool size_distribution_reaches(const SizeDistribution *sizes, Bytes above, Bytes up_to)
+{
+    for (size_t i = 1; i < sizes->count; i++) {
+        SizePoint low = sizes->items[i - 1], high = sizes->items[i];
+        if (high.share > low.share && high.bytes > (double)above &&
+            (low.bytes < (double)up_to || high.bytes <= (double)up_to))
+            return true;
+    }
+    return false;
+}
+
+bool size_bins_parse(Arena *arena, const Value *value, SizeBins *bins, Error *error)
+{
+    if (value->kind != VALUE_LIST || !value->count || value->count > MAX_SIZE_BINS)
+        return fail_at(value, error, "give a list of 1 to %d sizes, such as [10KB, 1MB]",
+                       MAX_SIZE_BINS);
+    if (!(bins->items = arena_array(arena, Bytes, value->count)))
+        return fail_memory(error);
+    for (const Value *item = value->first; item; item = item->next) {
+        double bytes;
+        if (!quantity_parse(item->text ? item->text : "", DIMENSION_BYTES, &bytes, error)) {
+            value_locate(item, true, error);
+            return false;
+        }
+        if (bytes > MAX_FLOW_SIZE ||
+            llround(bytes) <= (bins->count ? bins->items[bins->count - 1] : 0))
+            return fail_at(item, error, "each size must be above the one before, from 1 B to %s",
+                           format_bytes(MAX_FLOW_SIZE).text);
+        bins->items[bins->count++] = llround(bytes);
+    }
+    return true;
 }

@@ -13,3 +13,8 @@ double size_distribution_mean(const SizeDistribution *sizes);
 
 /* The quantile function: the size below which `share` of the flows lie. It is at least one byte. */
 Bytes size_distribution_at(const SizeDistribution *sizes, double share);
+
+/* Whether it gives any flows of over `above` bytes and up to `up_to`. */
+bool size_distribution_reaches(const SizeDistribution *sizes, Bytes above, Bytes up_to);
+
+bool size_bins_parse(Arena *arena, const Value *value, SizeBins *bins, Error *error);

@@ -46,8 +46,10 @@ static bool build_epoch(ConfigEpoch *epoch, Fabric *fabric, const Change *change
     *epoch = (ConfigEpoch){change->at, *fabric};
     Fabric *copy = &epoch->fabric;
     copy->ports = arena_copy(&copy->arena, fabric->ports, fabric->port_count, sizeof *copy->ports);
-    epoch->ccs = arena_copy(&copy->arena, change->after.settings.ccs.items, change->after.settings.ccs.count, sizeof *epoch->ccs);
-    bool ok = copy->ports && epoch->ccs ? port_settings_assign(copy, &change->after, error) : fail_memory(error);
+    epoch->ccs = arena_copy(&copy->arena, change->after.settings.ccs.items,
+                            change->after.settings.ccs.count, sizeof *epoch->ccs);
+    bool ok = copy->ports && epoch->ccs ? port_settings_assign(copy, &change->after, error)
+                                        : fail_memory(error);
     fabric->arena = copy->arena;
     copy->arena = (Arena){0};
     if (ok)

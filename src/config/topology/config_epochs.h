@@ -7,7 +7,7 @@
 
 typedef struct ConfigEpoch {
     Time from;
-    Fabric fabric; /* shares everything but its ports with the original fabric */
+    Fabric fabric;                /* shares everything but its ports with the original fabric */
     const AlgorithmSettings *ccs; /* as Settings.ccs */
 } ConfigEpoch;
 

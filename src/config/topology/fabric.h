@@ -30,7 +30,7 @@ typedef struct FabricPort {
     /* The priorities that are lossless at the start or after any change, and so need headroom. */
     PriorityMask ever_lossless;
     const EcnSettings *ecn_by_priority; /* NULL unless an override chooses priorities */
-    const char *name; /* the user's, or NULL */
+    const char *name;                   /* the user's, or NULL */
 } FabricPort;
 
 typedef struct Fabric {
@@ -51,8 +51,8 @@ typedef struct Fabric {
     bool carries_tcp;
     Bytes cc_header_bytes; /* the most that a congestion control adds to a data frame */
     Time longest_rtt;      /* of a full frame and its ACK, when idle */
-    double memory_limit; /* the bytes of memory that a run may use */
-    double table_bytes;  /* what its routes and configuration epochs take, once they are built */
+    double memory_limit;   /* the bytes of memory that a run may use */
+    double table_bytes;    /* what its routes and configuration epochs take, once they are built */
     Arena arena;
 } Fabric;
 

@@ -24,7 +24,7 @@ typedef struct Assignment {
     const Scenario *scenario;
     OverrideMatch *matches; /* one for each override */
     Time auto_ack_timeout;
-    Bytes frame;      /* a full one */
+    Bytes frame;       /* a full one */
     double bdp_frames; /* whole frames that a NIC sends in the longest round trip */
     bool chooses_ports, chooses_priorities; /* some override does */
     DeviceMask on_every_switch_port, on_every_nic_port;
@@ -67,8 +67,10 @@ static bool find_named_nodes(Assignment *assignment)
         const Override *override = &settings->overrides.items[i];
         assignment->chooses_ports |= override->peer || override->port;
         assignment->chooses_priorities |= override->priorities != 0;
-        if (override->peer && !fabric_resolve_name(assignment->fabric, override->peer, scenario_key(assignment->scenario, "overrides.%zu.peer", i),
-                                                   &assignment->matches[i].peer, assignment->error))
+        if (override->peer &&
+            !fabric_resolve_name(assignment->fabric, override->peer,
+                                 scenario_key(assignment->scenario, "overrides.%zu.peer", i),
+                                 &assignment->matches[i].peer, assignment->error))
             return false;
         const NameList *names = &override->nodes;
         uint32_t *devices = assignment->matches[i].devices =
@@ -109,7 +111,8 @@ static bool check_used(const Assignment *assignment, size_t index)
 static bool is_port_called(const Fabric *fabric, const FabricPort *port, const char *name)
 {
     char number[16];
-    snprintf(number, sizeof number, "%td", port - fabric->ports - fabric->devices[port->device].first_port);
+    snprintf(number, sizeof number, "%td",
+             port - fabric->ports - fabric->devices[port->device].first_port);
     return !strcmp(name, number) || (port->name && !strcasecmp(name, port->name));
 }
 
@@ -120,7 +123,8 @@ static bool override_matches(const Override *override, const OverrideMatch *matc
     for (size_t i = 0; i < override->nodes.count; i++)
         is_named |= match->devices[i] == port->device;
     return is_named && (!override->peer || match->peer == fabric->ports[port->peer].device) &&
-(!override->port || is_port_called(fabric, port, override->port)) && (override->link_rate == UNSET || override->link_rate == port->rate) &&
+           (!override->port || is_port_called(fabric, port, override->port)) &&
+           (override->link_rate == UNSET || override->link_rate == port->rate) &&
            (override->tier == UNSET ||
             override->tier == device_tier(&fabric->devices[port->device]));
 }
@@ -162,7 +166,8 @@ static bool check_thresholds(const Assignment *assignment, const FabricPort *por
 {
     const PfcSettings *pfc = &port->settings->pfc;
     FOR_EACH_BIT(priority, port->ecn_by_priority ? UINT8_MAX : 1)
-        if (!check_order(assignment, port, "ecn.kmin", port_ecn(port, priority)->kmin, "ecn.kmax", port_ecn(port, priority)->kmax))
+        if (!check_order(assignment, port, "ecn.kmin", port_ecn(port, priority)->kmin, "ecn.kmax",
+                         port_ecn(port, priority)->kmax))
             return false;
     if (pfc->xon != UNSET && pfc->xoff == UNSET)
         return fail_at(source_of(assignment, port, "pfc.xon"), assignment->error,
@@ -185,9 +190,9 @@ static bool check_credits(const Assignment *assignment, const FabricPort *port)
     const DeviceSettings *settings = port->settings;
     const char *key = settings->pfc.priorities != assignment->fabric->credit_based
                           ? "pfc.priorities"
-                      : settings->pfc.watchdog.detect != UNSET   ? "pfc.watchdog.detect"
+                      : settings->pfc.watchdog.detect != UNSET    ? "pfc.watchdog.detect"
                       : settings->nic.ack_queue != ACK_QUEUE_DATA ? "nic.ack_queue"
-                                                                 : NULL;
+                                                                  : NULL;
     return !assignment->fabric->credit_based || !key ||
            fail_at(source_of(assignment, port, key), assignment->error,
                    "credits meter the same priorities everywhere and always, with no watchdog and "
@@ -196,18 +201,21 @@ static bool check_credits(const Assignment *assignment, const FabricPort *port)
 
 static Bytes bytes_of_bdp(const Assignment *assignment, double multiple)
 {
-    return (Bytes)fmin(ceil(multiple * assignment->bdp_frames - 1e-9) * (double)assignment->frame, 4e9);
+    return (Bytes)fmin(ceil(multiple * assignment->bdp_frames - 1e-9) * (double)assignment->frame,
+                       4e9);
 }
 
 /* `priority` is a mask of one, or 0 to leave out the overrides that choose priorities. */
-static void compute_settings(Assignment *assignment, const FabricPort *port, PriorityMask priority, DeviceSettings *device)
+static void compute_settings(Assignment *assignment, const FabricPort *port, PriorityMask priority,
+                             DeviceSettings *device)
 {
     const Settings *settings = &assignment->scenario->settings;
     bool is_nic = port->device < assignment->fabric->endpoints;
     DeviceMask applied = {0};
     memcpy(device, &settings->device, sizeof *device);
     for (size_t i = 0; i < settings->overrides.count; i++)
-        if ((!settings->overrides.items[i].priorities || settings->overrides.items[i].priorities & priority) &&
+        if ((!settings->overrides.items[i].priorities ||
+             settings->overrides.items[i].priorities & priority) &&
             override_matches(&settings->overrides.items[i], &assignment->matches[i],
                              assignment->fabric, port)) {
             override_apply(&settings->overrides.items[i], device, &applied);
@@ -264,7 +272,8 @@ static bool assign_ports(Assignment *assignment)
     const DeviceSettings *previous = NULL;
     for (uint32_t i = 0; i < fabric->port_count; i++) {
         FabricPort *port = &fabric->ports[i];
-        if (i && port[-1].device == port->device && port[-1].rate == port->rate && !assignment->chooses_ports) {
+        if (i && port[-1].device == port->device && port[-1].rate == port->rate &&
+            !assignment->chooses_ports) {
             port->settings = previous;
             port->ecn_by_priority = port[-1].ecn_by_priority;
             continue;
@@ -313,10 +322,14 @@ bool port_settings_assign(Fabric *fabric, const Scenario *scenario, Error *error
                              .error = error};
     const NicSettings *nic = &scenario->settings.device.nic;
     Bytes payload = nic->payload == UNSET ? roce_mtu(nic->mtu) : nic->payload;
-    if (!fabric->longest_rtt && (fabric->longest_rtt = longest_rtt_find(fabric, &scenario->settings.device, payload)) == UNSET)
+    if (!fabric->longest_rtt && (fabric->longest_rtt = longest_rtt_find(
+                                     fabric, &scenario->settings.device, payload)) == UNSET)
         return fail_memory(error);
     assignment.frame = payload + fabric->framing.header;
-    assignment.bdp_frames = fabric->port_count ? ceil((double)bytes_in(fabric->longest_rtt, fabric->ports->rate) / (double)assignment.frame) : 0;
+    assignment.bdp_frames = fabric->port_count
+                                ? ceil((double)bytes_in(fabric->longest_rtt, fabric->ports->rate) /
+                                       (double)assignment.frame)
+                                : 0;
     memset(&assignment.on_every_switch_port, fabric->switches > 0, sizeof(DeviceMask));
     memset(&assignment.on_every_nic_port, true, sizeof(DeviceMask));
     if (!find_named_nodes(&assignment) || !assign_ports(&assignment))

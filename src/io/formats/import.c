@@ -4,8 +4,8 @@
 #include "core/base/quantity.h"
 #include "io/formats/cables/cable_list.h"
 #include "io/formats/cables/import.h"
-#include "io/formats/ns3/import.h"
 #include "io/formats/htsim/import.h"
+#include "io/formats/ns3/import.h"
 
 #include <errno.h>
 #include <string.h>
@@ -15,7 +15,8 @@
     "`import` reads a cable list, with headings such as Source Device, Source Port, Destination "  \
     "Device and Destination Port; the config of an experiment for HPCC's ns-3 simulator or its "   \
     "relatives (ConWeave, SimAI, ASTRA-sim, ns3-datacenter and ns3-rdma), whose `KEY value` "      \
-    "lines name the topology and flow files; SimAI's topology; htsim's .topo and .cm; and beside any of those, an AICB, " \
+    "lines name the topology and flow files; SimAI's topology; htsim's .topo and .cm; and beside " \
+    "any of those, an AICB, "                                                                      \
     "GOAL or Chakra workload. A YAML scenario needs no import, and a CSV table of flows or a "     \
     "size distribution is named in a scenario's `flows`"
 
@@ -50,7 +51,10 @@ static bool read_ns3(Import *import)
 
 static bool check_no_fabric(const Import *import, const char *path)
 {
-    return !import->raw->root || fail_input(import->error, "%.300s gives a fabric, and so does another of the files; give only one", path);
+    return !import->raw->root ||
+           fail_input(import->error,
+                      "%.300s gives a fabric, and so does another of the files; give only one",
+                      path);
 }
 
 static bool read_htsim(Import *import)
@@ -58,8 +62,11 @@ static bool read_htsim(Import *import)
     const char *topology = import->paths[HTSIM_TOPOLOGY], *traffic = import->paths[HTSIM_TRAFFIC];
     import->paths[HTSIM_TRAFFIC] = NULL;
     if (!topology)
-        return fail_input(import->error, "%.300s is htsim's traffic, and needs its fabric; give the .topo file too", traffic);
-    return check_no_fabric(import, topology) && htsim_import(import->raw, topology, traffic, import->error);
+        return fail_input(
+            import->error,
+            "%.300s is htsim's traffic, and needs its fabric; give the .topo file too", traffic);
+    return check_no_fabric(import, topology) &&
+           htsim_import(import->raw, topology, traffic, import->error);
 }
 
 static bool read_cables(Import *import)
@@ -113,8 +120,9 @@ static const Format formats[FORMAT_COUNT] = {
          "gpu_names.\n"
          "# Put jobs, hardware models and prices in another file that `extends` this one.\n"},
     [HTSIM_TOPOLOGY] = {"htsim's topology", htsim_is_topology, read_htsim,
-        "# An htsim experiment. The settings under framing, switch, nic, ecn and cc are the defaults of\n"
-        "# `htsim_uec -sender_cc_only`. Its node N is gpuN here.\n"},
+                        "# An htsim experiment. The settings under framing, switch, nic, ecn and "
+                        "cc are the defaults of\n"
+                        "# `htsim_uec -sender_cc_only`. Its node N is gpuN here.\n"},
     [HTSIM_TRAFFIC] = {"htsim's traffic", htsim_is_traffic, read_htsim, ""},
     [WORKLOAD] = {"a workload", is_workload, read_workload, NULL, workload_paths_share_set},
 };

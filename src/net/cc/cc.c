@@ -12,12 +12,19 @@
 void cc_profile_init(CcProfile *profile, const AlgorithmSettings *settings, Time fabric_rtt)
 {
     const RocesimCongestionControl *ops = cc_of(settings);
-    *profile = (CcProfile){ops, settings, fabric_rtt, ops->on_ack || ops->about.state_size > sizeof((CcState){0}.state)};
+    *profile = (CcProfile){ops, settings, fabric_rtt,
+                           ops->on_ack || ops->about.state_size > sizeof((CcState){0}.state)};
 }
 
 static ALWAYS_INLINE RocesimSender load(const CcProfile *profile, CcState *cc, Time now)
 {
-    RocesimSender sender = {profile->settings->parameters, cc->state, now, (double)cc->max_rate, .rate = (double)cc->rate, .window = INFINITY, .next_change = cc->next_change};
+    RocesimSender sender = {profile->settings->parameters,
+                            cc->state,
+                            now,
+                            (double)cc->max_rate,
+                            .rate = (double)cc->rate,
+                            .window = INFINITY,
+                            .next_change = cc->next_change};
     if (profile->has_large_state) {
         sender.state = cc->large->state;
         sender.mtu = cc->large->mtu;
@@ -45,7 +52,8 @@ static const char *fault_of(const RocesimSender *sender)
 
 static ALWAYS_INLINE void store(CcProfile *profile, CcState *cc, const RocesimSender *sender)
 {
-    if (unlikely(!(sender->rate >= LEAST_RATE && (profile->ops->on_ack ? sender->window > 0 : sender->window == INFINITY)))) {
+    if (unlikely(!(sender->rate >= LEAST_RATE &&
+                   (profile->ops->on_ack ? sender->window > 0 : sender->window == INFINITY)))) {
         profile->fault = fault_of(sender);
         cc->next_change = NEVER;
         return;
@@ -61,14 +69,16 @@ static ALWAYS_INLINE void store(CcProfile *profile, CcState *cc, const RocesimSe
     }
 }
 
-bool cc_start(CcProfile *profile, CcState *cc, Arena *arena, Rate max_rate, Bytes mtu, Time base_rtt)
+bool cc_start(CcProfile *profile, CcState *cc, Arena *arena, Rate max_rate, Bytes mtu,
+              Time base_rtt)
 {
     *cc = (CcState){max_rate, NEVER, max_rate};
     if (profile->has_large_state) {
         cc->large = arena_alloc(arena, 1, sizeof *cc->large + profile->ops->about.state_size);
         if (!cc->large)
             return false;
-        *cc->large = (CcLargeState){(double)max_rate, INFINITY, profile->ops->on_ack ? (double)mtu : 0, base_rtt, base_rtt};
+        *cc->large = (CcLargeState){(double)max_rate, INFINITY,
+                                    profile->ops->on_ack ? (double)mtu : 0, base_rtt, base_rtt};
     }
     if (profile->ops->start) {
         RocesimSender sender = load(profile, cc, 0);
@@ -131,7 +141,8 @@ void cc_on_sent(CcProfile *profile, CcState *cc, Bytes wire_bytes, Time now)
 
 Rate cc_allowed_rate(const CcProfile *profile, const CcState *cc)
 {
-    return profile->ops->on_ack ? rate_of_window(cc->large->window, cc->large->base_rtt, cc->rate) : cc->rate;
+    return profile->ops->on_ack ? rate_of_window(cc->large->window, cc->large->base_rtt, cc->rate)
+                                : cc->rate;
 }
 
 CcReading cc_read(CcProfile *profile, const CcState *cc, Time now)
@@ -142,7 +153,8 @@ CcReading cc_read(CcProfile *profile, const CcState *cc, Time now)
         copy.large = memcpy(room, cc->large, sizeof(CcLargeState) + profile->ops->about.state_size);
     cc_advance(profile, &copy, now);
     RocesimSender sender = load(profile, &copy, now);
-    return (CcReading){cc_allowed_rate(profile, &copy), profile->ops->alpha ? profile->ops->alpha(&sender) : NAN, sender.window};
+    return (CcReading){cc_allowed_rate(profile, &copy),
+                       profile->ops->alpha ? profile->ops->alpha(&sender) : NAN, sender.window};
 }
 
 Time cc_last_signal(const CcProfile *profile, CcState *cc)

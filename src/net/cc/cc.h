@@ -13,7 +13,8 @@ typedef struct CcProfile {
     const AlgorithmSettings *settings; /* those in force */
     Time fabric_rtt;
     bool has_large_state;
-    _Atomic(const char *) fault; /* NULL, or what the algorithm did that the run cannot go on from */
+    _Atomic(const char *)
+        fault; /* NULL, or what the algorithm did that the run cannot go on from */
 } CcProfile;
 
 /* For an algorithm that hears of ACKs, or whose state does not fit in the sender. */
@@ -36,7 +37,8 @@ typedef struct CcState {
 void cc_profile_init(CcProfile *profile, const AlgorithmSettings *settings, Time fabric_rtt);
 
 /* `base_rtt` matters only to an algorithm that hears of ACKs. False if memory ran out. */
-bool cc_start(CcProfile *profile, CcState *cc, Arena *arena, Rate max_rate, Bytes mtu, Time base_rtt);
+bool cc_start(CcProfile *profile, CcState *cc, Arena *arena, Rate max_rate, Bytes mtu,
+              Time base_rtt);
 
 /* Applies the timed steps that have fallen due by `now`. Call it before the others. */
 void cc_on_time(CcProfile *profile, CcState *cc, Time now);
@@ -56,7 +58,8 @@ void cc_on_sent(CcProfile *profile, CcState *cc, Bytes wire_bytes, Time now);
 /* Whether the window has room for a full packet. One packet may always be in flight. */
 static inline bool cc_window_has_room(const CcProfile *profile, const CcState *cc, Bytes in_flight)
 {
-    return !profile->ops->on_ack || !in_flight || (double)in_flight + cc->large->mtu <= cc->large->window;
+    return !profile->ops->on_ack || !in_flight ||
+           (double)in_flight + cc->large->mtu <= cc->large->window;
 }
 
 /* The most that the rate and the window allow on an idle path. */

@@ -5,10 +5,28 @@
  * wrapped. */
 #define MAX_LEAD ((uint64_t)1 << 54)
 
+/* Trimmed headers go first, so enough of them would keep all data off the link for ever. After this
+ * many full frames' worth of them, another priority sends one packet. */
+enum { HEADER_FRAMES = 10 };
+
+static bool headers_must_yield(const Ports *ports, uint32_t port)
+{
+    unsigned priority = ports->config->cnp_priority;
+    int64_t sent = ports->tx_queues[priority][port].tx_bytes;
+    TxQueueState *state = &ports->tx_state[priority][port];
+    bool must_yield = sent - state->bytes_at_yield > HEADER_FRAMES * ports->config->largest_frame;
+    state->bytes_at_yield = must_yield ? sent : state->bytes_at_yield;
+    return must_yield;
+}
+
 unsigned ets_choose_priority(Ports *ports, uint32_t port)
 {
     unsigned eligible = port_eligible(&ports->port[port]),
-             strict = eligible & ports->config->strict, chosen = 0;
+             headers = 1U << ports->config->cnp_priority;
+    if (eligible & headers && ports->extensions &&
+        ports_in_fabric(ports, port)->settings->sw.trim && headers_must_yield(ports, port))
+        eligible &= ~headers;
+    unsigned strict = eligible & ports->config->strict, chosen = 0;
     if (strict)
         return 31 - (unsigned)__builtin_clz(strict);
     uint64_t *clock = &ports->port[port].virtual_time, least = UINT64_MAX;

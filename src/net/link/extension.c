@@ -8,8 +8,10 @@ enum { CHUNK_EXTENSIONS = 1 << EXTENSION_CHUNK_BITS, MAX_CHUNKS = 1 << 18 };
 
 bool extension_pool_init(ExtensionPool *pool, size_t queue_pairs, bool has_telemetry)
 {
-    *pool = (ExtensionPool){calloc(queue_pairs + 1, sizeof(bool)), calloc(MAX_CHUNKS, sizeof(char *)),
-                            sizeof(Extension) + (has_telemetry ? ROCESIM_MAX_HOPS * sizeof(RocesimHop) : 0), has_telemetry, PTHREAD_MUTEX_INITIALIZER};
+    *pool = (ExtensionPool){
+        calloc(queue_pairs + 1, sizeof(bool)), calloc(MAX_CHUNKS, sizeof(char *)),
+        sizeof(Extension) + (has_telemetry ? ROCESIM_MAX_HOPS * sizeof(RocesimHop) : 0),
+        has_telemetry, PTHREAD_MUTEX_INITIALIZER};
     return pool->is_extended && pool->chunks;
 }
 
@@ -25,7 +27,8 @@ void extension_pool_free(ExtensionPool *pool)
 /* The free list gets room for every handle, so that giving one back cannot fail. */
 static bool add_chunk(ExtensionPool *pool)
 {
-    if (pool->chunk_count == MAX_CHUNKS || !array_reserve(&pool->free, (size_t)(pool->chunk_count + 1) * CHUNK_EXTENSIONS) ||
+    if (pool->chunk_count == MAX_CHUNKS ||
+        !array_reserve(&pool->free, (size_t)(pool->chunk_count + 1) * CHUNK_EXTENSIONS) ||
         !(pool->chunks[pool->chunk_count] = malloc(CHUNK_EXTENSIONS * pool->size)))
         return false;
     for (uint32_t i = 0; i < CHUNK_EXTENSIONS; i++)
@@ -42,7 +45,8 @@ bool extension_take(Extensions *extensions, uint32_t *handle)
         if (pool->free.count || add_chunk(pool)) {
             extensions->count = EXTENSION_BATCH;
             pool->free.count -= EXTENSION_BATCH;
-            memcpy(extensions->handles, pool->free.items + pool->free.count, EXTENSION_BATCH * sizeof *handle);
+            memcpy(extensions->handles, pool->free.items + pool->free.count,
+                   EXTENSION_BATCH * sizeof *handle);
         }
         pthread_mutex_unlock(&pool->lock);
     }
@@ -62,7 +66,8 @@ void extension_release(Extensions *extensions, const Packet *packet)
     ExtensionPool *pool = extensions->pool;
     extensions->count = EXTENSION_BATCH;
     pthread_mutex_lock(&pool->lock);
-    memcpy(pool->free.items + pool->free.count, extensions->handles + EXTENSION_BATCH, EXTENSION_BATCH * sizeof(uint32_t));
+    memcpy(pool->free.items + pool->free.count, extensions->handles + EXTENSION_BATCH,
+           EXTENSION_BATCH * sizeof(uint32_t));
     pool->free.count += EXTENSION_BATCH;
     pthread_mutex_unlock(&pool->lock);
 }

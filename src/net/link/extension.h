@@ -1,6 +1,7 @@
 /* The headers that do not fit in a packet: timestamps, telemetry and selective ACKs. Only the queue
  * pairs that need them are *extended*, so that the others pay nothing. Such a packet's `psn` is the
- * handle of its extension. Whoever holds the packet owns that, and frees it when the packet ends. */
+ * handle of its extension. Whoever holds the packet owns that, and frees it when the packet ends.
+ */
 #pragma once
 
 #include "core/base/array.h"
@@ -12,7 +13,7 @@ enum { SACK_ENTRIES = 16 };
 
 /* A reply takes over the extension of the data packet that caused it, which so echoes itself. */
 typedef struct Extension {
-    uint32_t psn; /* of the data packet */
+    uint32_t psn;          /* of the data packet */
     uint32_t expected_psn; /* in a reply */
     Time sent_at;
     uint16_t payload, entropy;
@@ -21,8 +22,9 @@ typedef struct Extension {
     uint8_t pass; /* how many times the sender had gone back */
     uint8_t arrival_count;
     bool is_marked, wants_telemetry, is_trimmed, was_trimmed_at_last_hop;
-    uint32_t arrivals[SACK_ENTRIES]; /* in a selective ACK: the latest PSNs that came out of order */
-    RocesimHop hops[];               /* only in a run with telemetry */
+    uint32_t
+        arrivals[SACK_ENTRIES]; /* in a selective ACK: the latest PSNs that came out of order */
+    RocesimHop hops[];          /* only in a run with telemetry */
 } Extension;
 
 enum { EXTENSION_CHUNK_BITS = 10, EXTENSION_BATCH = 32 };
@@ -51,17 +53,22 @@ void extension_pool_free(ExtensionPool *pool);
 static inline Extension *extension_at(const Extensions *extensions, uint32_t handle)
 {
     const ExtensionPool *pool = extensions->pool;
-    return (Extension *)(pool->chunks[handle >> EXTENSION_CHUNK_BITS] + (handle & ((1U << EXTENSION_CHUNK_BITS) - 1)) * pool->size);
+    return (Extension *)(pool->chunks[handle >> EXTENSION_CHUNK_BITS] +
+                         (handle & ((1U << EXTENSION_CHUNK_BITS) - 1)) * pool->size);
 }
 
 /* NULL if the packet has none. `extensions` may be NULL. */
 static inline Extension *extension_of(const Extensions *extensions, const Packet *packet)
 {
-    return extensions && packet->type != PACKET_CNP && extensions->pool->is_extended[packet->queue_pair] ? extension_at(extensions, packet->psn) : NULL;
+    return extensions && packet->type != PACKET_CNP &&
+                   extensions->pool->is_extended[packet->queue_pair]
+               ? extension_at(extensions, packet->psn)
+               : NULL;
 }
 
 /* False if memory ran out. */
 bool extension_take(Extensions *extensions, uint32_t *handle);
 
-/* Call this when a packet is consumed or dropped. It does nothing if the packet has no extension. */
+/* Call this when a packet is consumed or dropped. It does nothing if the packet has no extension.
+ */
 void extension_release(Extensions *extensions, const Packet *packet);

@@ -30,7 +30,8 @@ void link_config_init(LinkConfig *config, const Fabric *fabric, const uint32_t *
                            .strict = qos->strict | cnp,
                            .cnp_priority = (uint8_t)qos->cnp_priority,
                            .largest_frame = link_largest_frame(fabric),
-                           .extensions = extensions, .loss_salt = random_seed(settings->seed, RANDOM_LOSS, 0)};
+                           .extensions = extensions,
+                           .loss_salt = random_seed(settings->seed, RANDOM_LOSS, 0)};
     double heaviest = 1;
     for (int priority = 0; priority < PRIORITIES; priority++)
         heaviest = fmax(heaviest, qos->weights[priority]);
@@ -158,8 +159,7 @@ void ports_debit_credit(Ports *ports, uint32_t port, const Packet *packet, Time 
         ports_pause_queue(ports, port, packet->priority, now);
 }
 
-void ports_drop(const Ports *ports, uint32_t port, const Packet *packet, DropCause cause,
-                      Time now)
+void ports_drop(const Ports *ports, uint32_t port, const Packet *packet, DropCause cause, Time now)
 {
     Counters *counters = ports_counters(ports, port, packet->priority);
     extension_release(ports->extensions, packet);
@@ -178,8 +178,8 @@ bool ports_drop_on_link(const Ports *ports, const Event *event)
     LinkHealth health = ports->health[port];
     if (!health.is_down && (double)(draw >> 11) * 0x1p-53 >= health.loss)
         return false;
-    ports_drop(ports, port, event_packet(event),
-                     health.is_down ? DROP_LINK_DOWN : DROP_LINK_ERROR, event->time);
+    ports_drop(ports, port, event_packet(event), health.is_down ? DROP_LINK_DOWN : DROP_LINK_ERROR,
+               event->time);
     return true;
 }
 

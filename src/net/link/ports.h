@@ -50,6 +50,7 @@ typedef struct TxQueueState {
     PauseCause cause_received, cause_to_send;
     Bytes credit;                       /* known free space at the peer, less a full frame */
     uint32_t credit_owed, credit_batch; /* owed to the peer, and sent a batch at a time */
+    int64_t bytes_at_yield;             /* what it had sent when trimmed headers last gave way */
     bool has_expiry_timer, ignores_pauses;
     size_t log_entry; /* 1 + the index of the open pause in the log, or 0 */
 } TxQueueState;
@@ -144,8 +145,7 @@ static inline Counters *ports_counters(const Ports *ports, uint32_t port, unsign
 }
 
 /* Counts a packet as dropped at a port, and frees its extension. */
-void ports_drop(const Ports *ports, uint32_t port, const Packet *packet, DropCause cause,
-                      Time now);
+void ports_drop(const Ports *ports, uint32_t port, const Packet *packet, DropCause cause, Time now);
 
 /* True if the link loses an arriving packet, by being down or by a bit error. The drop is counted.
  */

@@ -4,10 +4,12 @@ static RocesimPaths paths_of(const Host *host, const Sender *sender, Time now)
 {
     ExtendedSender *extended = &host->transport->extended_senders[sender_number(host, sender)];
     extended->random = hash_add(extended->random, 1);
-    return (RocesimPaths){host->transport->balancer_parameters, extended->paths, now, extended->random};
+    return (RocesimPaths){host->transport->balancer_parameters, extended->paths, now,
+                          extended->random};
 }
 
-static void tell_load_balancer(const Host *host, const Sender *sender, uint16_t entropy, RocesimPathNews news, Time now)
+static void tell_load_balancer(const Host *host, const Sender *sender, uint16_t entropy,
+                               RocesimPathNews news, Time now)
 {
     const RocesimLoadBalancer *balancer = host->transport->balancer;
     if (!balancer || !balancer->on_news)
@@ -28,13 +30,18 @@ Packet feedback_extend(Host *host, Sender *sender, Packet packet, Time now)
     }
     Extension *extension = extension_at(host->ports.extensions, handle);
     /* Reports are compared with the ones before, so they must all come from one plane. */
-    bool is_on_first_plane = !sender->planes || sender->port % host->planes == (unsigned)__builtin_ctz(sender->planes);
-    *extension = (Extension){.psn = packet.psn, .sent_at = now, .payload = (uint16_t)packet_payload(&transport->framing, &packet),
-                             .pass = transport->extended_senders[packet.queue_pair].pass, .wants_telemetry = cc->needs_telemetry && is_on_first_plane};
+    bool is_on_first_plane =
+        !sender->planes || sender->port % host->planes == (unsigned)__builtin_ctz(sender->planes);
+    *extension = (Extension){.psn = packet.psn,
+                             .sent_at = now,
+                             .payload = (uint16_t)packet_payload(&transport->framing, &packet),
+                             .pass = transport->extended_senders[packet.queue_pair].pass,
+                             .wants_telemetry = cc->needs_telemetry && is_on_first_plane};
     if (transport->balancer) {
         RocesimPaths paths = paths_of(host, sender, now);
         extension->entropy = transport->balancer->next_entropy(&paths);
-        packet.source_port = transport->receivers[packet.queue_pair].source_port ^ extension->entropy;
+        packet.source_port =
+            transport->receivers[packet.queue_pair].source_port ^ extension->entropy;
     }
     packet.psn = handle;
     packet.bytes += cc->data_bytes;
@@ -47,20 +54,26 @@ Rate feedback_allowed_rate(const Host *host, Sender *sender, Time now)
     return cc_allowed_rate(sender_cc(host, sender), &sender->cc);
 }
 
-void feedback_on_ack(const Host *host, Sender *sender, const Extension *echo, Bytes acked, Bytes in_flight, Time now)
+void feedback_on_ack(const Host *host, Sender *sender, const Extension *echo, Bytes acked,
+                     Bytes in_flight, Time now)
 {
-    RocesimAck ack = {(double)acked, (double)in_flight, now - echo->sent_at, echo->marks, sender->acked_psn, sender->next_psn, echo->switches, echo->hops, echo->hop_count};
+    RocesimAck ack = {(double)acked,  (double)in_flight, now - echo->sent_at,
+                      echo->marks,    sender->acked_psn, sender->next_psn,
+                      echo->switches, echo->hops,        echo->hop_count};
     Rate before = sender->cc.rate;
     cc_on_ack(sender_cc(host, sender), &sender->cc, &ack, now);
     /* An idle sender is woken after each ACK, and then works out afresh when it may send. */
     if (sender->state == SENDER_PACING && sender->cc.rate > before)
         sender->state = SENDER_IDLE;
-    tell_load_balancer(host, sender, echo->entropy, echo->is_marked ? ROCESIM_PATH_MARKED : ROCESIM_PATH_GOOD, now);
+    tell_load_balancer(host, sender, echo->entropy,
+                       echo->is_marked ? ROCESIM_PATH_MARKED : ROCESIM_PATH_GOOD, now);
 }
 
-void feedback_on_loss(const Host *host, Sender *sender, RocesimLoss loss, const Extension *echo, Time now)
+void feedback_on_loss(const Host *host, Sender *sender, RocesimLoss loss, const Extension *echo,
+                      Time now)
 {
     sender_advance_cc(host, sender, now);
+    host->transport->losses[sender_number(host, sender)].trimmed += loss.kind == ROCESIM_TRIM;
     loss.rtt = loss.kind == ROCESIM_TRIM ? now - echo->sent_at : 0;
     cc_on_loss(sender_cc(host, sender), &sender->cc, &loss, now);
     if (loss.kind != ROCESIM_TRIM)
@@ -68,7 +81,8 @@ void feedback_on_loss(const Host *host, Sender *sender, RocesimLoss loss, const 
     else if (!echo->was_trimmed_at_last_hop)
         tell_load_balancer(host, sender, echo->entropy, ROCESIM_PATH_TRIMMED, now);
     else
-        tell_load_balancer(host, sender, echo->entropy, echo->is_marked ? ROCESIM_PATH_MARKED : ROCESIM_PATH_GOOD, now);
+        tell_load_balancer(host, sender, echo->entropy,
+                           echo->is_marked ? ROCESIM_PATH_MARKED : ROCESIM_PATH_GOOD, now);
 }
 
 Packet feedback_receive(const Host *host, const Packet *packet)

@@ -1,5 +1,5 @@
-/* The receiver takes packets in order, and a gap makes the sender start again from there. The extended
- * form adds feedback, and hears of trimmed packets. */
+/* The receiver takes packets in order, and a gap makes the sender start again from there. The
+ * extended form adds feedback, and hears of trimmed packets. */
 #include "net/nic/go_back_n.h"
 
 #include "net/nic/feedback.h"
@@ -10,7 +10,8 @@ static inline Bytes in_flight(const Host *host, const Sender *sender)
     if (sender->oldest == NO_INDEX)
         return 0;
     uint32_t message = sender->sending == NO_INDEX ? sender->newest : sender->sending;
-    return message_bytes_before(sender, &host->messages.items[message], sender->next_psn) - sender->acked_bytes;
+    return message_bytes_before(sender, &host->messages.items[message], sender->next_psn) -
+           sender->acked_bytes;
 }
 
 static inline bool window_is_full(const Host *host, const Sender *sender)
@@ -18,13 +19,15 @@ static inline bool window_is_full(const Host *host, const Sender *sender)
     if (likely(!sender->window))
         return false;
     Bytes bytes = in_flight(host, sender);
-    return sender_fills_window(host, sender, bytes) || !cc_window_has_room(sender_cc(host, sender), &sender->cc, bytes);
+    return sender_fills_window(host, sender, bytes) ||
+           !cc_window_has_room(sender_cc(host, sender), &sender->cc, bytes);
 }
 
 /* When the window has shrunk, one more packet may go if it is needed to request an ACK. */
 static bool may_send(const Host *host, const Sender *sender)
 {
-    return sender->sending != NO_INDEX && !(window_is_full(host, sender) && sender->ack_request_psn > sender->acked_psn);
+    return sender->sending != NO_INDEX &&
+           !(window_is_full(host, sender) && sender->ack_request_psn > sender->acked_psn);
 }
 
 static void request_ack(Host *host, Sender *sender, Time now)
@@ -37,10 +40,12 @@ static void request_ack(Host *host, Sender *sender, Time now)
     }
 }
 
-static ALWAYS_INLINE Packet next_packet(Host *host, Sender *sender, uint32_t queue_pair, bool needs_ack, Time now)
+static ALWAYS_INLINE Packet next_packet(Host *host, Sender *sender, uint32_t queue_pair,
+                                        bool needs_ack, Time now)
 {
     Packet packet = messages_next_packet(host, sender, queue_pair);
-    if (++sender->since_ack_request >= sender_settings(host, sender)->ack_every || needs_ack || packet.flags & PACKET_LAST || window_is_full(host, sender)) {
+    if (++sender->since_ack_request >= sender_settings(host, sender)->ack_every || needs_ack ||
+        packet.flags & PACKET_LAST || window_is_full(host, sender)) {
         request_ack(host, sender, now);
         packet.flags |= PACKET_ACK_REQUEST;
     }
@@ -54,7 +59,8 @@ Packet go_back_n_next_packet(Host *host, Sender *sender, uint32_t queue_pair, Ti
 
 static Packet next_extended_packet(Host *host, Sender *sender, Time now)
 {
-    Packet packet = next_packet(host, sender, sender_number(host, sender), sender_cc(host, sender)->ops->acks_each_packet, now);
+    Packet packet = next_packet(host, sender, sender_number(host, sender),
+                                sender_cc(host, sender)->ops->acks_each_packet, now);
     return feedback_extend(host, sender, packet, now);
 }
 
@@ -70,12 +76,15 @@ static void go_back(const Host *host, Sender *sender)
     sender->deadline = NEVER;
 }
 
-static ALWAYS_INLINE uint32_t acknowledge(Host *host, Sender *sender, int64_t psn, Rate allowed, Time now)
+static ALWAYS_INLINE uint32_t acknowledge(Host *host, Sender *sender, int64_t psn, Rate allowed,
+                                          Time now)
 {
     uint32_t completed = 0;
     if (psn > sender->acked_psn) {
         completed = messages_acknowledge(host, sender, psn, allowed, now);
-        sender->deadline = psn < sender->ack_request_psn ? now + sender_settings(host, sender)->ack_timeout : NEVER;
+        sender->deadline = psn < sender->ack_request_psn
+                               ? now + sender_settings(host, sender)->ack_timeout
+                               : NEVER;
     }
     if (psn > sender->next_psn)
         go_back(host, sender);
@@ -97,10 +106,13 @@ uint32_t go_back_n_on_reply(Host *host, Sender *sender, const Packet *reply, Tim
     return completed;
 }
 
-static void go_back_after_loss(Host *host, Sender *sender, RocesimLossKind kind, const Extension *echo, Time now)
+static void go_back_after_loss(Host *host, Sender *sender, RocesimLossKind kind,
+                               const Extension *echo, Time now)
 {
     Bytes sent = in_flight(host, sender);
-    feedback_on_loss(host, sender, (RocesimLoss){kind, (double)min_i64(sent, sender->mtu), (double)sent}, echo, now);
+    feedback_on_loss(host, sender,
+                     (RocesimLoss){kind, (double)min_i64(sent, sender->mtu), (double)sent}, echo,
+                     now);
     host->transport->extended_senders[sender_number(host, sender)].pass++;
     go_back(host, sender);
 }
@@ -116,10 +128,12 @@ static uint32_t on_extended_reply(Host *host, Sender *sender, const Packet *repl
         bool is_current = psn >= sender->acked_psn;
         completed = acknowledge(host, sender, psn, feedback_allowed_rate(host, sender, now), now);
         if (reply->type == PACKET_ACK) {
-            feedback_on_ack(host, sender, echo, sender->acked_bytes - before, in_flight(host, sender), now);
+            feedback_on_ack(host, sender, echo, sender->acked_bytes - before,
+                            in_flight(host, sender), now);
         } else if (is_current) {
             sender_counters(host, sender)->packet_seq_err++;
-            go_back_after_loss(host, sender, echo->is_trimmed ? ROCESIM_TRIM : ROCESIM_GAP, echo, now);
+            go_back_after_loss(host, sender, echo->is_trimmed ? ROCESIM_TRIM : ROCESIM_GAP, echo,
+                               now);
         }
     }
     extension_release(host->ports.extensions, reply);
@@ -147,7 +161,8 @@ static inline Response nak_once(Receiver *receiver)
     return response;
 }
 
-static ALWAYS_INLINE Response receive(Host *host, Receiver *receiver, const Packet *packet, Time now)
+static ALWAYS_INLINE Response receive(Host *host, Receiver *receiver, const Packet *packet,
+                                      Time now)
 {
     if (packet->flags & PACKET_MARKED)
         receiver_on_mark(host, packet->queue_pair, now);
@@ -155,7 +170,8 @@ static ALWAYS_INLINE Response receive(Host *host, Receiver *receiver, const Pack
     if (psn == receiver->expected_psn) {
         unsigned flags = receiver_deliver(host, receiver, packet, now);
         receiver->nak_was_sent = false;
-        return (Response){flags & PACKET_ACK_REQUEST || receiver->echo_is_due, .ends_message = flags & PACKET_LAST};
+        return (Response){flags & PACKET_ACK_REQUEST || receiver->echo_is_due,
+                          .ends_message = flags & PACKET_LAST};
     }
     if (psn < receiver->expected_psn) {
         receiver_counters(host, receiver)->duplicate_request++;
@@ -163,7 +179,9 @@ static ALWAYS_INLINE Response receive(Host *host, Receiver *receiver, const Pack
     }
     if (!host->transport->reorders)
         receiver_counters(host, receiver)->out_of_sequence++;
-    else if (!receiver_buffer(host, receiver, packet, psn, now) || now - receiver->reorder->gap_since < reorder_timeout(host, receiver->port, receiver->priority))
+    else if (!receiver_buffer(host, receiver, packet, psn, now) ||
+             now - receiver->reorder->gap_since <
+                 reorder_timeout(host, receiver->port, receiver->priority))
         return (Response){0};
     return nak_once(receiver);
 }
@@ -173,7 +191,8 @@ void go_back_n_on_data(Host *host, Receiver *receiver, const Packet *packet, Tim
     uint32_t queue_pair = packet->queue_pair;
     Response response = receive(host, receiver, packet, now);
     if (response.sends_ack || response.sends_nak) {
-        Packet reply = receiver_make_reply(host, receiver, queue_pair, response.sends_nak ? PACKET_NAK : PACKET_ACK);
+        Packet reply = receiver_make_reply(host, receiver, queue_pair,
+                                           response.sends_nak ? PACKET_NAK : PACKET_ACK);
         receiver_send_reply(host, receiver, &reply, now);
     }
     if (response.ends_message)
@@ -182,12 +201,14 @@ void go_back_n_on_data(Host *host, Receiver *receiver, const Packet *packet, Tim
 
 /* A header overtakes the packets queued before it, so its NAK waits until they have come. One from
  * an earlier pass is of a packet that is being sent again anyway. */
-static bool reaches_trimmed_packet(const Receiver *receiver, ExtendedReceiver *extended, const Extension *extension)
+static bool reaches_trimmed_packet(const Receiver *receiver, ExtendedReceiver *extended,
+                                   const Extension *extension)
 {
     int64_t psn = psn_widen(extension->psn, receiver->expected_psn);
     int8_t passes_later = (int8_t)(extension->pass - extended->trimmed_pass);
     extended->has_trimmed &= passes_later <= 0 && extended->trimmed_psn >= receiver->expected_psn;
-    if (extension->is_trimmed && psn >= receiver->expected_psn && passes_later >= 0 && (!extended->has_trimmed || psn < extended->trimmed_psn)) {
+    if (extension->is_trimmed && psn >= receiver->expected_psn && passes_later >= 0 &&
+        (!extended->has_trimmed || psn < extended->trimmed_psn)) {
         extended->has_trimmed = true;
         extended->trimmed_psn = psn;
     }
@@ -205,9 +226,12 @@ static void on_extended_data(Host *host, Receiver *receiver, const Packet *packe
     if (!extension->is_trimmed) {
         Packet plain = feedback_receive(host, packet);
         response = receive(host, receiver, &plain, now);
-        response.sends_ack |= feedback_is_due(host, receiver, extension);
+        /* A load balancer needs news of the paths that are ahead, too. */
+        response.sends_ack |= feedback_is_due(host, receiver, extension) ||
+                              (host->transport->balancer && packet->flags & PACKET_ACK_REQUEST);
     }
-    if (reaches_trimmed_packet(receiver, &host->transport->extended_receivers[packet->queue_pair], extension))
+    if (reaches_trimmed_packet(receiver, &host->transport->extended_receivers[packet->queue_pair],
+                               extension))
         extension->is_trimmed = response.sends_nak = receiver->nak_was_sent = true;
     if (response.sends_ack || response.sends_nak)
         feedback_reply(host, receiver, packet, response.sends_nak ? PACKET_NAK : PACKET_ACK, now);
@@ -217,5 +241,7 @@ static void on_extended_data(Host *host, Receiver *receiver, const Packet *packe
         host->client.on_received(host->client.state, host, packet->queue_pair, now);
 }
 
-const TransportOps go_back_n_ops = {.may_send = may_send, .on_timeout = on_timeout, .retries = sender_retries};
-const TransportOps extended_go_back_n_ops = {may_send, next_extended_packet, on_extended_reply, on_timeout, sender_retries, on_extended_data};
+const TransportOps go_back_n_ops = {
+    .may_send = may_send, .on_timeout = on_timeout, .retries = sender_retries};
+const TransportOps extended_go_back_n_ops = {may_send,   next_extended_packet, on_extended_reply,
+                                             on_timeout, sender_retries,       on_extended_data};

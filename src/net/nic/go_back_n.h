@@ -1,4 +1,5 @@
-/* RoCE's go-back-N, as sender.c and host.c call it directly for a queue pair that is not extended. */
+/* RoCE's go-back-N, as sender.c and host.c call it directly for a queue pair that is not extended.
+ */
 #pragma once
 
 #include "net/nic/messages.h"

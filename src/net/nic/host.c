@@ -1,11 +1,11 @@
 #include "net/nic/host.h"
 
 #include "net/flow_control/credit.h"
-#include "net/nic/nic_tx.h"
 #include "net/nic/go_back_n.h"
-#include "net/nic/transport_ops.h"
+#include "net/nic/nic_tx.h"
 #include "net/nic/sender.h"
 #include "net/nic/slow_nic.h"
+#include "net/nic/transport_ops.h"
 
 #include <stdlib.h>
 

@@ -63,11 +63,13 @@ static void free_oldest_message(Host *host, Sender *sender)
     }
 }
 
-static void record_throttling(const Host *host, const Sender *sender, Bytes acked, Rate allowed, Time now)
+static void record_throttling(const Host *host, const Sender *sender, Bytes acked, Rate allowed,
+                              Time now)
 {
     ThrottleRecord *record = &host->transport->throttles[sender_number(host, sender)];
     record->since = record->since ? record->since : now;
-    record->seconds += seconds_at((double)acked, allowed) - seconds_at((double)acked, sender->cc.max_rate);
+    record->seconds +=
+        seconds_at((double)acked, allowed) - seconds_at((double)acked, sender->cc.max_rate);
 }
 
 uint32_t messages_acknowledge(Host *host, Sender *sender, int64_t psn, Rate allowed, Time now)

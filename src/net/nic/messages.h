@@ -39,7 +39,8 @@ static inline void sender_advance_cc(const Host *host, Sender *sender, Time now)
 static inline bool sender_fills_window(const Host *host, const Sender *sender, Bytes in_flight)
 {
     const Nic *nic = &host->nics[sender->port];
-    double share = nic->settings->window_follows_rate ? (double)sender->cc.rate / (double)nic->rate : 1;
+    double share =
+        nic->settings->window_follows_rate ? (double)sender->cc.rate / (double)nic->rate : 1;
     return sender->window != NO_WINDOW && (double)in_flight >= share * sender->window;
 }
 
@@ -60,11 +61,14 @@ static inline Bytes message_bytes_before(const Sender *sender, const Message *me
 
 static inline uint32_t message_payload_at(const Sender *sender, const Message *message, int64_t psn)
 {
-    return psn + 1 == message->end_psn ? (uint32_t)(message->bytes - (psn - message->first_psn) * sender->mtu) : sender->mtu;
+    return psn + 1 == message->end_psn
+               ? (uint32_t)(message->bytes - (psn - message->first_psn) * sender->mtu)
+               : sender->mtu;
 }
 
 /* Makes a data packet, and counts it if it is a resend. */
-static inline Packet messages_make_packet(const Host *host, Sender *sender, uint32_t queue_pair, int64_t psn, uint32_t payload, bool is_last)
+static inline Packet messages_make_packet(const Host *host, Sender *sender, uint32_t queue_pair,
+                                          int64_t psn, uint32_t payload, bool is_last)
 {
     if (psn < sender->first_unsent_psn) {
         sender_counters(host, sender)->retransmitted_packets++;
@@ -79,7 +83,9 @@ static inline Packet messages_make_packet(const Host *host, Sender *sender, uint
                     .to = sender->address,
                     .bytes = (uint16_t)bytes,
                     .type = PACKET_DATA,
-                    .flags = (is_last ? PACKET_LAST : 0) | (bytes > host->transport->framing.header + payload ? PACKET_PADDED : 0),
+                    .flags =
+                        (is_last ? PACKET_LAST : 0) |
+                        (bytes > host->transport->framing.header + payload ? PACKET_PADDED : 0),
                     .priority = sender->priority,
                     .source_port = sender->source_port};
 }
@@ -92,7 +98,8 @@ static inline Packet messages_next_packet(const Host *host, Sender *sender, uint
     bool is_last = psn + 1 == message->end_psn;
     if (is_last)
         sender->sending = message->next;
-    return messages_make_packet(host, sender, queue_pair, psn, message_payload_at(sender, message, psn), is_last);
+    return messages_make_packet(host, sender, queue_pair, psn,
+                                message_payload_at(sender, message, psn), is_last);
 }
 
 /* False if the queue pair has failed or memory ran out. */

@@ -57,7 +57,9 @@ void receiver_on_mark(Host *host, uint32_t queue_pair, Time now)
 Time reorder_timeout(const Host *host, uint32_t port, unsigned priority)
 {
     const DeviceSettings *settings = ports_in_fabric(&host->ports, port)->settings;
-    return settings->nic.reorder_timeout != UNSET ? settings->nic.reorder_timeout : settings->pfc.priorities >> priority & 1 ? NEVER : LOSSY_REORDER_TIMEOUT;
+    return settings->nic.reorder_timeout != UNSET     ? settings->nic.reorder_timeout
+           : settings->pfc.priorities >> priority & 1 ? NEVER
+                                                      : LOSSY_REORDER_TIMEOUT;
 }
 
 bool receiver_buffer(Host *host, Receiver *receiver, const Packet *packet, int64_t psn, Time now)
@@ -84,7 +86,8 @@ unsigned receiver_deliver_buffered(Host *host, Receiver *receiver, Time now)
     unsigned flags = 0;
     for (ReorderSlot *slot; *(slot = reorder_at(reorder, receiver->expected_psn));
          reorder->count--) {
-        flags |= receiver_deliver_one(receiver, reorder_slot_payload(*slot), reorder_slot_flags(*slot));
+        flags |=
+            receiver_deliver_one(receiver, reorder_slot_payload(*slot), reorder_slot_flags(*slot));
         *slot = 0;
     }
     reorder->gap_since = now;

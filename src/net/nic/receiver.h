@@ -10,31 +10,36 @@ static inline Counters *receiver_counters(const Host *host, const Receiver *rece
 }
 
 /* Makes an ACK, a NAK or a CNP. */
-static ALWAYS_INLINE Packet receiver_make_reply(const Host *host, Receiver *receiver, uint32_t queue_pair, PacketType type)
+static ALWAYS_INLINE Packet receiver_make_reply(const Host *host, Receiver *receiver,
+                                                uint32_t queue_pair, PacketType type)
 {
     Packet packet = {.queue_pair = queue_pair,
                      .psn = (uint32_t)receiver->expected_psn,
                      .to = receiver->address,
                      .source_port = receiver->source_port,
-                     .bytes = type == PACKET_CNP ? CNP_FRAME : (uint16_t)host->transport->framing.ack,
+                     .bytes =
+                         type == PACKET_CNP ? CNP_FRAME : (uint16_t)host->transport->framing.ack,
                      .type = type,
                      .flags = receiver->echo_is_due ? PACKET_MARKED : 0,
-                     .priority = type == PACKET_CNP ? host->ports.config->cnp_priority : receiver->reply_priority};
+                     .priority = type == PACKET_CNP ? host->ports.config->cnp_priority
+                                                    : receiver->reply_priority};
     receiver->echo_is_due = false;
     return packet;
 }
 
-static ALWAYS_INLINE void receiver_send_reply(Host *host, const Receiver *receiver, const Packet *reply, Time now)
+static ALWAYS_INLINE void receiver_send_reply(Host *host, const Receiver *receiver,
+                                              const Packet *reply, Time now)
 {
     bool uses_cnp_queue = host->nics[receiver->port].settings->ack_queue == ACK_QUEUE_CNP;
-    nic_send_reply(host, receiver->port, uses_cnp_queue ? host->ports.config->cnp_priority : reply->priority, reply, now);
+    nic_send_reply(host, receiver->port,
+                   uses_cnp_queue ? host->ports.config->cnp_priority : reply->priority, reply, now);
 }
 
 void receiver_on_mark(Host *host, uint32_t queue_pair, Time now);
 void receiver_on_cnp_timer(Host *host, uint32_t queue_pair, Time now);
 
-/* How long a packet may be overtaken for before it counts as lost, where packets take several paths.
- * In a lossless priority a gap only means delay, however old it is, so there it is NEVER. */
+/* How long a packet may be overtaken for before it counts as lost, where packets take several
+ * paths. In a lossless priority a gap only means delay, however old it is, so there it is NEVER. */
 Time reorder_timeout(const Host *host, uint32_t port, unsigned priority);
 
 /* Keeps a packet that is ahead of the expected one. False if memory ran out. */
@@ -52,8 +57,10 @@ static inline unsigned receiver_deliver_one(Receiver *receiver, uint32_t payload
 }
 
 /* Delivers the expected packet and the buffered ones after it. Returns the union of their flags. */
-static inline unsigned receiver_deliver(Host *host, Receiver *receiver, const Packet *packet, Time now)
+static inline unsigned receiver_deliver(Host *host, Receiver *receiver, const Packet *packet,
+                                        Time now)
 {
-    unsigned flags = receiver_deliver_one(receiver, packet_payload(&host->transport->framing, packet), packet->flags);
+    unsigned flags = receiver_deliver_one(
+        receiver, packet_payload(&host->transport->framing, packet), packet->flags);
     return receiver->reorder ? flags | receiver_deliver_buffered(host, receiver, now) : flags;
 }

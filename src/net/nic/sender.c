@@ -11,7 +11,8 @@ static inline Sender *sender_of(const Host *host, uint32_t queue_pair)
 /* Only plain go-back-N has a `window` of 0. */
 static inline bool has_sendable(const Host *host, const Sender *sender)
 {
-    return likely(!sender->window) ? sender->sending != NO_INDEX : transport_ops(sender->kind)->may_send(host, sender);
+    return likely(!sender->window) ? sender->sending != NO_INDEX
+                                   : transport_ops(sender->kind)->may_send(host, sender);
 }
 
 static inline void join_round_robin(Host *host, Sender *sender, uint32_t queue_pair)
@@ -108,10 +109,13 @@ bool sender_next_packet(Host *host, uint32_t queue_pair, Time now, Packet *packe
         wait_until(host, sender, queue_pair, due);
         return false;
     }
-    *packet = likely(sender->kind == KIND_GO_BACK_N) ? go_back_n_next_packet(host, sender, queue_pair, now) : transport_ops(sender->kind)->next_packet(host, sender, now);
+    *packet = likely(sender->kind == KIND_GO_BACK_N)
+                  ? go_back_n_next_packet(host, sender, queue_pair, now)
+                  : transport_ops(sender->kind)->next_packet(host, sender, now);
     record_send(host, sender, packet->bytes, due, now);
     if (sender->cc.rate < sender->cc.max_rate)
-        cc_on_sent(sender_cc(host, sender), &sender->cc, packet->bytes + host->transport->framing.gap, now);
+        cc_on_sent(sender_cc(host, sender), &sender->cc,
+                   packet->bytes + host->transport->framing.gap, now);
     return true;
 }
 
@@ -142,7 +146,9 @@ void sender_after_packet(Host *host, uint32_t queue_pair, Time port_free_at, Tim
 uint32_t sender_on_ack(Host *host, const Packet *packet, Time now)
 {
     Sender *sender = sender_of(host, packet->queue_pair);
-    return likely(sender->kind == KIND_GO_BACK_N) ? go_back_n_on_reply(host, sender, packet, now) : transport_ops(sender->kind)->on_reply(host, sender, packet, now);
+    return likely(sender->kind == KIND_GO_BACK_N)
+               ? go_back_n_on_reply(host, sender, packet, now)
+               : transport_ops(sender->kind)->on_reply(host, sender, packet, now);
 }
 
 void sender_on_cnp(Host *host, uint32_t queue_pair, Time now)

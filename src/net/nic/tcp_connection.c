@@ -11,12 +11,15 @@ static Tcp *tcp_of(const Host *host, const Sender *sender)
 
 static bool may_send(const Host *host, const Sender *sender)
 {
-    return sender->sending != NO_INDEX && tcp_may_send(tcp_of(host, sender), host->messages.items[sender->sending].end_psn);
+    return sender->sending != NO_INDEX &&
+           tcp_may_send(tcp_of(host, sender), host->messages.items[sender->sending].end_psn);
 }
 
 static void restart_timer(Host *host, Sender *sender, Time now)
 {
-    sender->deadline = sender->acked_psn < sender->first_unsent_psn ? now + tcp_timeout(tcp_of(host, sender)) : NEVER;
+    sender->deadline = sender->acked_psn < sender->first_unsent_psn
+                           ? now + tcp_timeout(tcp_of(host, sender))
+                           : NEVER;
     sender_arm_timeout(host, sender->deadline);
 }
 
@@ -26,7 +29,9 @@ static Packet next_segment(Host *host, Sender *sender, Time now)
     int64_t segment = tcp_send(tcp_of(host, sender), now);
     host->ports.thread->out_of_memory |= segment == UNSET;
     segment = max_i64(segment, 0);
-    Packet packet = messages_make_packet(host, sender, sender_number(host, sender), segment, message_payload_at(sender, message, segment), segment + 1 == message->end_psn);
+    Packet packet = messages_make_packet(host, sender, sender_number(host, sender), segment,
+                                         message_payload_at(sender, message, segment),
+                                         segment + 1 == message->end_psn);
     packet.flags |= PACKET_TCP;
     sender->next_psn = sender->first_unsent_psn;
     if (sender->deadline == NEVER)
@@ -78,7 +83,8 @@ static void on_segment(Host *host, Receiver *receiver, const Packet *segment, Ti
         receiver_counters(host, receiver)->duplicate_request++;
     else
         receiver_deliver(host, receiver, segment, now);
-    Packet ack = receiver_make_reply(host, receiver, segment->queue_pair, is_out_of_order ? PACKET_NAK : PACKET_ACK);
+    Packet ack = receiver_make_reply(host, receiver, segment->queue_pair,
+                                     is_out_of_order ? PACKET_NAK : PACKET_ACK);
     ack.psn = is_out_of_order ? segment->psn : ack.psn;
     ack.flags = segment->flags & (PACKET_TCP | PACKET_MARKED);
     nic_send_reply(host, receiver->port, ack.priority, &ack, now);

@@ -19,7 +19,10 @@ extern const TransportOps go_back_n_ops, extended_go_back_n_ops, selective_ops, 
 
 static inline const TransportOps *transport_ops(TransportKind kind)
 {
-    static const TransportOps *const by_kind[] = {[KIND_GO_BACK_N] = &go_back_n_ops, [KIND_EXTENDED_GO_BACK_N] = &extended_go_back_n_ops,
-                                                  [KIND_SELECTIVE] = &selective_ops, [KIND_TCP] = &tcp_ops};
+    static const TransportOps *const by_kind[] = {[KIND_GO_BACK_N] = &go_back_n_ops,
+                                                  [KIND_EXTENDED_GO_BACK_N] =
+                                                      &extended_go_back_n_ops,
+                                                  [KIND_SELECTIVE] = &selective_ops,
+                                                  [KIND_TCP] = &tcp_ops};
     return by_kind[kind];
 }

@@ -9,5 +9,6 @@ void ecn_mark(Switch *sw, uint32_t port, Packet *packet, uint32_t depth, Time no
 /* What a queue's state takes in Switch.marking_states. */
 static inline size_t ecn_state_stride(const AlgorithmSettings *marking)
 {
-    return (size_t)divide_up((int64_t)marking->algorithm->state_size, sizeof(max_align_t)) * sizeof(max_align_t);
+    return (size_t)divide_up((int64_t)marking->algorithm->state_size, sizeof(max_align_t)) *
+           sizeof(max_align_t);
 }

@@ -41,7 +41,8 @@ uint32_t load_balance_slow_path(Switch *sw, const Packet *packet, Time now)
     if (hops.count < 2 || (packet->flags & PACKET_TCP && !sw->flowlets))
         return packet->port;
     uint32_t hash_key = flow_hash_key(packet->to, packet->source_port);
-    uint32_t start = routes_spray_choice(hops.count, forwarding->salt, hash_key, extension ? extension->psn : packet->psn);
+    uint32_t start = routes_spray_choice(hops.count, forwarding->salt, hash_key,
+                                         extension ? extension->psn : packet->psn);
     if (forwarding->sprays)
         return hops.ports[start];
     if (!sw->flowlets)

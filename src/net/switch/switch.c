@@ -80,7 +80,8 @@ static ALWAYS_INLINE bool enqueue(Switch *sw, uint32_t in, TxQueueRef tx, const 
     return true;
 }
 
-static __attribute__((noinline, cold)) void trim_or_drop(Switch *sw, const Event *event, uint32_t out)
+static __attribute__((noinline, cold)) void trim_or_drop(Switch *sw, const Event *event,
+                                                         uint32_t out)
 {
     const Packet *packet = event_packet(event);
     uint32_t in = event_port(event);
@@ -96,7 +97,8 @@ static __attribute__((noinline, cold)) void trim_or_drop(Switch *sw, const Event
             return;
     }
     bool is_lossless = sw->ingress[packet->priority][in].is_lossless;
-    ports_drop(&sw->ports, is_lossless ? in : out, packet, is_lossless ? DROP_HEADROOM_FULL : DROP_QUEUE_FULL, event->time);
+    ports_drop(&sw->ports, is_lossless ? in : out, packet,
+               is_lossless ? DROP_HEADROOM_FULL : DROP_QUEUE_FULL, event->time);
 }
 
 static bool drop(const Switch *sw, uint32_t port, const Event *event, DropCause cause)
@@ -146,7 +148,8 @@ static ALWAYS_INLINE bool forward(Switch *sw, const Event *event, uint32_t out, 
 static __attribute__((noinline)) void forward_slow_path(Switch *sw, const Event *event)
 {
     const Packet *packet = event_packet(event);
-    uint32_t out = packet->type == PACKET_DATA ? load_balance_slow_path(sw, packet, event->time) : packet->port;
+    uint32_t out = packet->type == PACKET_DATA ? load_balance_slow_path(sw, packet, event->time)
+                                               : packet->port;
     if (must_drop(sw, event, out)) {
         credit_return(&sw->ports, event_port(event), packet, event->time);
     } else if (forward(sw, event, out, true)) {

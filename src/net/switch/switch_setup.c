@@ -54,8 +54,7 @@ void switch_load_settings(Switch *sw, uint32_t port)
     sw->ports.slow_path |= watchdog->detect != UNSET && watchdog->action == WATCHDOG_DROP;
     FOR_EACH_BIT(priority, sw->ports.config->in_use) {
         set_ingress(&sw->ingress[priority][port], sw, port, priority);
-        set_egress(&sw->egress[priority][port], ports_in_fabric(&sw->ports, port),
-                   priority);
+        set_egress(&sw->egress[priority][port], ports_in_fabric(&sw->ports, port), priority);
     }
 }
 
@@ -100,10 +99,13 @@ bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Topology *topology,
     sw->largest_frame = largest_frame;
     sw->forwarding.sprays = settings->routing == ROUTING_SPRAY;
     sw->is_adaptive = settings->routing == ROUTING_ADAPTIVE || settings->routing == ROUTING_FLOWLET;
-    ports->slow_path |= sw->is_adaptive || (ports->extensions && (sw->forwarding.sprays || ports->extensions->pool->has_telemetry));
+    ports->slow_path |=
+        sw->is_adaptive ||
+        (ports->extensions && (sw->forwarding.sprays || ports->extensions->pool->has_telemetry));
     sw->marking = &settings->marking;
     if (ecn_state_stride(sw->marking))
-        sw->marking_states = arena_alloc(cold, (size_t)ports->count * PRIORITIES, ecn_state_stride(sw->marking));
+        sw->marking_states =
+            arena_alloc(cold, (size_t)ports->count * PRIORITIES, ecn_state_stride(sw->marking));
     if (settings->routing == ROUTING_FLOWLET)
         sw->flowlets = arena_array(cold, Flowlet, FLOWLET_SLOTS);
     switch_load_routes(sw, &topology->routes);

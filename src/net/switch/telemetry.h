@@ -1,4 +1,5 @@
-/* In-band network telemetry, as HPCC has it: a switch reports its egress port's load in a packet. */
+/* In-band network telemetry, as HPCC has it: a switch reports its egress port's load in a packet.
+ */
 #pragma once
 
 #include "net/switch/switch.h"

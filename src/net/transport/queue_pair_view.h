@@ -5,16 +5,16 @@
 #include "net/transport/transport.h"
 
 typedef struct QueuePairView {
-    bool is_multipath;  /* its data may take several paths within a plane */
-    Bytes fixed_window; /* from `nic.window`; 0 for none */
-    Bytes most_in_flight; /* 0 for no limit */
-    const char *cc_title; /* NULL if it has no congestion control */
+    bool is_multipath;     /* its data may take several paths within a plane */
+    Bytes fixed_window;    /* from `nic.window`; 0 for none */
+    Bytes most_in_flight;  /* 0 for no limit */
+    const char *cc_title;  /* NULL if it has no congestion control */
     const char *cc_advice; /* for when that held it back while links were idle */
     bool reacts_to_marks;
-    bool records_throttling; /* in its ThrottleRecord; otherwise only marks show it */
-    const char *recovery;    /* such as "go-back-N" */
-    const char *timeout_key; /* the setting for how long it waits for an ACK */
-    const char *ideal_omits; /* a sentence on what its ideal time leaves out, or NULL */
+    bool records_throttling;          /* in its ThrottleRecord; otherwise only marks show it */
+    const char *recovery;             /* such as "go-back-N" */
+    const char *timeout_key;          /* the setting for how long it waits for an ACK */
+    const char *ideal_omits;          /* a sentence on what its ideal time leaves out, or NULL */
     const char *routings_that_spread; /* advice for when it collides under ECMP */
 } QueuePairView;
 

@@ -1,6 +1,6 @@
-/* A selective sender's record of the packets that are not yet acknowledged in order. Those in flight
- * are listed in the order of sending, so that losses are found by time, as in RACK (RFC 8985). That
- * finds a lost resend as it finds any other. */
+/* A selective sender's record of the packets that are not yet acknowledged in order. Those in
+ * flight are listed in the order of sending, so that losses are found by time, as in RACK (RFC
+ * 8985). That finds a lost resend as it finds any other. */
 #pragma once
 
 #include "core/base/units.h"
@@ -35,7 +35,8 @@ static inline SentPacket *scoreboard_at(const Scoreboard *scoreboard, int64_t ps
 /* Records a new packet as in flight. All before `acked` are done with. False if memory ran out. */
 bool scoreboard_add(Scoreboard *scoreboard, int64_t acked, int64_t psn, SentPacket packet);
 
-/* Puts a packet last among those of `state`. Returns its payload, or 0 if it had already arrived. */
+/* Puts a packet last among those of `state`. Returns its payload, or 0 if it had already arrived.
+ */
 Bytes scoreboard_move(Scoreboard *scoreboard, int64_t psn, PacketState state);
 
 /* Counts as lost the packets in flight that were sent before `time`, and returns their payload. */

@@ -15,7 +15,9 @@ static bool start_ccs(Transport *transport, const Settings *settings)
     transport->cc_count = (uint32_t)settings->ccs.count;
     transport->ccs = arena_array(transport->arena, CcProfile, transport->cc_count + 1);
     for (uint32_t i = 0; transport->ccs && i <= transport->cc_count; i++)
-        cc_profile_init(&transport->ccs[i], i < transport->cc_count ? &settings->ccs.items[i] : &none, transport->routes->fabric->longest_rtt);
+        cc_profile_init(&transport->ccs[i],
+                        i < transport->cc_count ? &settings->ccs.items[i] : &none,
+                        transport->routes->fabric->longest_rtt);
     return transport->ccs != NULL;
 }
 
@@ -27,7 +29,8 @@ static bool prepare_extensions(Transport *transport, size_t capacity)
         is_needed |= transport->ccs[i].ops->on_ack != NULL;
         has_telemetry |= transport->ccs[i].ops->needs_telemetry;
     }
-    for (const FabricPort *port = fabric->ports; port < fabric->ports + fabric->port_count; port++) {
+    for (const FabricPort *port = fabric->ports; port < fabric->ports + fabric->port_count;
+         port++) {
         is_needed |= port->settings->nic.recovery == RECOVERY_SELECTIVE;
         transport->trims |= port->device >= fabric->endpoints && port->settings->sw.trim;
     }
@@ -48,20 +51,26 @@ bool transport_init(Transport *transport, Arena *arena, const Routes *routes,
                     .losses = arena_array(arena, LossRecord, capacity),
                     .tcp = routes->fabric->carries_tcp ? arena_array(arena, Tcp, capacity) : NULL,
                     .routes = routes,
-.arena = arena, .cnp_priority = (uint8_t)settings->qos.cnp_priority,
-.balancer = settings->routing == ROUTING_ENTROPY ? (const RocesimLoadBalancer *)settings->load_balancer.algorithm : NULL,
-.balancer_parameters = settings->load_balancer.parameters,
+                    .arena = arena,
+                    .cnp_priority = (uint8_t)settings->qos.cnp_priority,
+                    .balancer = settings->routing == ROUTING_ENTROPY
+                                    ? (const RocesimLoadBalancer *)settings->load_balancer.algorithm
+                                    : NULL,
+                    .balancer_parameters = settings->load_balancer.parameters,
                     .tcp_settings = &settings->tcp,
                     .framing = settings->framing,
                     .sprays = settings->routing != ROUTING_ECMP,
                     .reorders = settings->routing != ROUTING_ECMP || routes->fabric->planes > 1,
                     .has_flowlets = settings->routing == ROUTING_FLOWLET};
-    return start_ccs(transport, settings) && prepare_extensions(transport, capacity) && !arena->failed;
+    return start_ccs(transport, settings) && prepare_extensions(transport, capacity) &&
+           !arena->failed;
 }
 
 void transport_free(Transport *transport)
 {
-    for (uint32_t i = 0; (transport->reorders || transport->tcp || transport->extended_senders) && i < transport->count; i++) {
+    for (uint32_t i = 0; (transport->reorders || transport->tcp || transport->extended_senders) &&
+                         i < transport->count;
+         i++) {
         free(transport->receivers[i].reorder);
         free(transport->tcp ? transport->tcp[i].scoreboard : NULL);
         if (transport->extended_senders)
@@ -80,7 +89,9 @@ bool transport_check_ccs(const Transport *transport, Error *error)
 {
     for (const CcProfile *cc = transport->ccs; cc < transport->ccs + transport->cc_count; cc++)
         if (cc->fault)
-            return fail_input(error, "the congestion control %s %s; mend it, or check its parameters", cc->ops->about.name, cc->fault);
+            return fail_input(error,
+                              "the congestion control %s %s; mend it, or check its parameters",
+                              cc->ops->about.name, cc->fault);
     return true;
 }
 
@@ -114,11 +125,13 @@ static bool fail_no_route(const Fabric *fabric, uint32_t from, uint32_t to, Erro
 }
 
 /* Selective recovery needs both ends to have it. */
-static TransportKind choose_kind(const Transport *transport, const CcProfile *cc, const NicSettings *near, const NicSettings *far)
+static TransportKind choose_kind(const Transport *transport, const CcProfile *cc,
+                                 const NicSettings *near, const NicSettings *far)
 {
     if (near->recovery == RECOVERY_SELECTIVE && far->recovery == RECOVERY_SELECTIVE)
         return KIND_SELECTIVE;
-    return cc->ops->on_ack || transport->balancer || transport->trims ? KIND_EXTENDED_GO_BACK_N : KIND_GO_BACK_N;
+    return cc->ops->on_ack || transport->balancer || transport->trims ? KIND_EXTENDED_GO_BACK_N
+                                                                      : KIND_GO_BACK_N;
 }
 
 /* Starts what belongs to the new queue pair's transport and algorithms. `out` is its port in the
@@ -130,20 +143,31 @@ static bool start_sender(Transport *transport, QueuePairAttributes attributes, u
     Sender *sender = &transport->senders[number];
     CcProfile *cc = &transport->ccs[sender->profile];
     Rate line_rate = fabric->ports[out].rate * fabric->planes;
-    Time base_rtt = sender->kind == KIND_TCP || cc->ops->on_ack ? path_measure(transport->routes, out, sender->to, hash_key, sender->mtu).base_rtt : 0;
+    Time base_rtt =
+        sender->kind == KIND_TCP || cc->ops->on_ack
+            ? path_measure(transport->routes, out, sender->to, hash_key, sender->mtu).base_rtt
+            : 0;
     if (sender->kind == KIND_TCP)
         transport->tcp[number] = tcp_start(transport->tcp_settings, sender->mtu, base_rtt);
     else
-        sender->window = (uint32_t)min_i64(choose_window(transport, out, sender->to, hash_key, sender->mtu), UINT32_MAX);
+        sender->window = (uint32_t)min_i64(
+            choose_window(transport, out, sender->to, hash_key, sender->mtu), UINT32_MAX);
     if (sender->kind != KIND_GO_BACK_N && !sender->window)
         sender->window = NO_WINDOW;
     if (sender->kind == KIND_EXTENDED_GO_BACK_N || sender->kind == KIND_SELECTIVE) {
         transport->extensions.is_extended[number] = true;
         transport->extended_senders[number] = (ExtendedSender){
-            transport->balancer ? arena_alloc(transport->arena, 1, transport->balancer->about.state_size) : NULL,
-            hash_add(transport->routes->salts[transport->receivers[number].from], attributes.identity), .requested_at = UNSET};
+            transport->balancer
+                ? arena_alloc(transport->arena, 1, transport->balancer->about.state_size)
+                : NULL,
+            hash_add(transport->routes->salts[transport->receivers[number].from],
+                     attributes.identity),
+            .requested_at = UNSET};
     }
-    return cc_start(cc, &sender->cc, transport->arena, attributes.rate_limit > 0 ? min_i64(attributes.rate_limit, line_rate) : line_rate, sender->mtu, base_rtt) &&
+    return cc_start(cc, &sender->cc, transport->arena,
+                    attributes.rate_limit > 0 ? min_i64(attributes.rate_limit, line_rate)
+                                              : line_rate,
+                    sender->mtu, base_rtt) &&
            !transport->arena->failed;
 }
 
@@ -170,9 +194,14 @@ bool transport_connect(Transport *transport, QueuePairAttributes attributes, Err
     const NicSettings *near = &fabric->ports[out].settings->nic,
                       *far = &fabric->ports[back].settings->nic;
     bool is_tcp = attributes.transport == TRANSPORT_TCP;
-    Bytes mtu = is_tcp ? min_i64(tcp_segment_bytes(&fabric->framing, near), tcp_segment_bytes(&fabric->framing, far)) : min_i64(near->payload, far->payload);
-    uint8_t profile = (uint8_t)(is_tcp ? transport->cc_count : attributes.cc ? attributes.cc : near->cc);
-    TransportKind kind = is_tcp ? KIND_TCP : choose_kind(transport, &transport->ccs[profile], near, far);
+    Bytes mtu = is_tcp ? min_i64(tcp_segment_bytes(&fabric->framing, near),
+                                 tcp_segment_bytes(&fabric->framing, far))
+                       : min_i64(near->payload, far->payload);
+    uint8_t profile = (uint8_t)(is_tcp          ? transport->cc_count
+                                : attributes.cc ? attributes.cc
+                                                : near->cc);
+    TransportKind kind =
+        is_tcp ? KIND_TCP : choose_kind(transport, &transport->ccs[profile], near, far);
     transport->senders[number] = (Sender){
         .deadline = NEVER,
         .oldest = NO_INDEX,
@@ -185,7 +214,8 @@ bool transport_connect(Transport *transport, QueuePairAttributes attributes, Err
         .mtu = (uint16_t)mtu,
         .priority = (uint8_t)attributes.priority,
         .is_control = attributes.is_control,
-        .kind = kind, .profile = profile,
+        .kind = kind,
+        .profile = profile,
         .planes = is_tcp ? 0 : routes_planes(routes, from, to),
     };
     transport->receivers[number] =
@@ -195,7 +225,11 @@ bool transport_connect(Transport *transport, QueuePairAttributes attributes, Err
                    .owner = attributes.owner,
                    .port = (uint16_t)(back - first_port_in_server(fabric, to)),
                    .priority = (uint8_t)attributes.priority,
-.reply_priority = far->ack_queue == ACK_QUEUE_CONTROL && !is_tcp ? transport->cnp_priority : (uint8_t)attributes.priority, .kind = kind, .profile = profile};
+                   .reply_priority = far->ack_queue == ACK_QUEUE_CONTROL && !is_tcp
+                                         ? transport->cnp_priority
+                                         : (uint8_t)attributes.priority,
+                   .kind = kind,
+                   .profile = profile};
     if (!start_sender(transport, attributes, out))
         return fail_memory(error);
     transport->priorities |= 1U << attributes.priority;

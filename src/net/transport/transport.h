@@ -19,7 +19,12 @@
 enum { MAX_QUEUE_PAIRS = 1 << 25 };
 
 /* Each has a table of operations; see nic/transport_ops.h. */
-typedef enum TransportKind { KIND_GO_BACK_N, KIND_EXTENDED_GO_BACK_N, KIND_SELECTIVE, KIND_TCP } TransportKind;
+typedef enum TransportKind {
+    KIND_GO_BACK_N,
+    KIND_EXTENDED_GO_BACK_N,
+    KIND_SELECTIVE,
+    KIND_TCP
+} TransportKind;
 
 typedef enum SenderState {
     SENDER_IDLE,   /* it has nothing to send, or its window is full */
@@ -47,7 +52,7 @@ typedef struct Sender {
     bool is_control : 1; /* it carries a collective's credits, and is left out of the statistics */
     bool has_resent : 1;
     uint8_t kind : 2;
-    uint8_t profile; /* of its congestion control */
+    uint8_t profile;  /* of its congestion control */
     PlaneMask planes; /* those that `port` moves over, a packet at a time; 0 if it stays */
     uint32_t window;  /* from `nic.window`; for none, 0 in plain go-back-N and else NO_WINDOW */
     Time last_send, wake_at;
@@ -108,6 +113,7 @@ typedef struct LossRecord {
     int64_t resent, timeouts;
     Time waited;      /* for all the timeouts */
     Time stuck_since; /* its last progress before the latest timeout */
+    int64_t trimmed;  /* the packets that it heard were */
 } LossRecord;
 
 typedef struct Transport {
@@ -193,7 +199,8 @@ static inline uint32_t transport_hash_key(const Transport *transport, uint32_t q
  * path. */
 static inline bool transport_is_multipath(const Transport *transport, uint32_t queue_pair)
 {
-    return transport->senders[queue_pair].kind == KIND_TCP ? transport->has_flowlets : transport->sprays;
+    return transport->senders[queue_pair].kind == KIND_TCP ? transport->has_flowlets
+                                                           : transport->sprays;
 }
 
 bool transport_crosses_spine(const Transport *transport, uint32_t queue_pair);

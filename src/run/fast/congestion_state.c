@@ -48,14 +48,18 @@ static void recover(CcProfile *profile, CcState *cc, Span span, double bytes)
     }
 }
 
-static void resume(CcProfile *profile, CcState *cc, const CommunicatorState *communicator, double bytes, Time now)
+static void resume(CcProfile *profile, CcState *cc, const CommunicatorState *communicator,
+                   double bytes, Time now)
 {
     const SkippedTraffic *skipped = &communicator->skipped;
-    Time signal = cc_last_signal(profile, cc), from = min_i64(max_i64(skipped->since, signal), now), length = now - from;
-    Time frozen = signal >= communicator->packets_since ? length : min_i64(skipped->prepaid, length);
+    Time signal = cc_last_signal(profile, cc), from = min_i64(max_i64(skipped->since, signal), now),
+         length = now - from;
+    Time frozen =
+        signal >= communicator->packets_since ? length : min_i64(skipped->prepaid, length);
     cc_postpone(profile, cc, frozen);
     if (frozen < length)
-        recover(profile, cc, (Span){from + frozen, now}, bytes * (double)(length - frozen) / (double)length);
+        recover(profile, cc, (Span){from + frozen, now},
+                bytes * (double)(length - frozen) / (double)length);
 }
 
 void congestion_state_resume(const CongestionState *state, const CallProfile *profile,
@@ -92,7 +96,9 @@ void congestion_state_skip(const CallProfile *profile, double share, Time now)
 
 static double target_change(const CongestionState *state, const TargetDrift *drift, Sender *sender)
 {
-    return is_drifting(state, sender) ? log(cc_target(profile_of(state, sender), &sender->cc) / drift->target) : 0;
+    return is_drifting(state, sender)
+               ? log(cc_target(profile_of(state, sender), &sender->cc) / drift->target)
+               : 0;
 }
 
 /* Also brings the rates up to `now`. */
@@ -154,7 +160,8 @@ void congestion_state_hasten(const CongestionState *state, CommunicatorState *co
                    more = (factor - 1) * change * (change < 0 ? changes.persistence : 1);
             if (more != 0 && cc->rate < cc->max_rate)
                 cc_scale(profile, cc, exp(fmax(more, -most_loss)));
-            *drift = (TargetDrift){profile->ops->drift ? (float)cc_target(profile, cc) : 0, (float)change};
+            *drift = (TargetDrift){profile->ops->drift ? (float)cc_target(profile, cc) : 0,
+                                   (float)change};
         }
     }
     communicator->drift_at = now;

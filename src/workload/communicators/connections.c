@@ -188,7 +188,8 @@ static bool open_set(Communicators *all, size_t index, QueuePairAttributes data,
                                    data.from,
                                    data.priority,
                                    .owner = data.owner,
-                                   .is_control = true, .cc = data.cc,
+                                   .is_control = true,
+                                   .cc = data.cc,
                                    .identity = set->identity};
     return transport_connect(all->transport, credits, error);
 }
@@ -196,7 +197,8 @@ static bool open_set(Communicators *all, size_t index, QueuePairAttributes data,
 bool connections_open(Communicators *all, const JobSettings *job, size_t first, size_t end,
                       Error *error)
 {
-    QueuePairAttributes data = {.priority = job->priority, .cc = job->cc,
+    QueuePairAttributes data = {.priority = job->priority,
+                                .cc = job->cc,
                                 .port_uses = calloc(all->fabric->port_count + 1, sizeof(uint32_t))};
     bool is_open = data.port_uses || fail_memory(error);
     for (size_t i = first; is_open && i < end; i++)

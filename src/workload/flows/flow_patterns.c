@@ -38,7 +38,8 @@ static bool add_flow(const Expansion *expansion, uint32_t from, uint32_t to, Byt
                  NO_INDEX,
                  (uint16_t)expansion->entry->priority,
                  (uint16_t)expansion->entry->dst_port,
-                 1, size,
+                 1,
+                 size,
                  expansion->entry->start + delay,
                  NEVER};
     return check_flow_limit(expansion, 1) &&
@@ -148,11 +149,15 @@ static bool expand_poisson(const Expansion *expansion)
 static bool add_triggers(const Expansion *expansion, Flow *flow, const FlowRow *row)
 {
     uint64_t table = (uint64_t)flow->entry << 32;
-    FlowTriggers triggers = {row->after_trigger ? table | row->after_trigger : 0, row->send_done_trigger ? table | row->send_done_trigger : 0,
-                             row->recv_done_trigger ? table | row->recv_done_trigger : 0, row->trigger_count,
-                             (uint32_t)(flow - expansion->flows->list.items), fabric_host_of(expansion->fabric, flow->from)};
+    FlowTriggers triggers = {row->after_trigger ? table | row->after_trigger : 0,
+                             row->send_done_trigger ? table | row->send_done_trigger : 0,
+                             row->recv_done_trigger ? table | row->recv_done_trigger : 0,
+                             row->trigger_count,
+                             (uint32_t)(flow - expansion->flows->list.items),
+                             fabric_host_of(expansion->fabric, flow->from)};
     flow->waits += triggers.after != 0;
-    return !(triggers.after | triggers.send_done | triggers.recv_done) || array_push(&expansion->flows->triggers.flows, triggers) || fail_memory(expansion->error);
+    return !(triggers.after | triggers.send_done | triggers.recv_done) ||
+           array_push(&expansion->flows->triggers.flows, triggers) || fail_memory(expansion->error);
 }
 
 static bool expand_table(const Expansion *expansion)

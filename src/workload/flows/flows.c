@@ -63,7 +63,9 @@ static bool prepare_triggers(Flows *flows, const Scenario *scenario, Error *erro
         return fail_memory(error);
     if (stuck == NO_INDEX)
         return true;
-    error_set(error, ERROR_INPUT, "the flow from gpu%u to gpu%u could never start, because its trigger cannot fire often enough; add a flow that fires it, or break the circle",
+    error_set(error, ERROR_INPUT,
+              "the flow from gpu%u to gpu%u could never start, because its trigger cannot fire "
+              "often enough; add a flow that fires it, or break the circle",
               flows->list.items[stuck].from, flows->list.items[stuck].to);
     return locate_flow_error(flows, scenario, stuck, error);
 }
@@ -83,7 +85,8 @@ bool flows_connect(Flows *flows, const Scenario *scenario, Transport *transport,
             flow->priority,
             .rate_limit = entry->rate,
             .owner = NO_INDEX,
-            .transport = entry->transport, .cc = entry->cc,
+            .transport = entry->transport,
+            .cc = entry->cc,
             .identity = hash_add(hash_add(hash_add(0, flow->from), flow->to), numbers[i])};
         is_connected = transport_connect(transport, attributes, error) ||
                        locate_flow_error(flows, scenario, i, error);

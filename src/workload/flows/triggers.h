@@ -1,5 +1,5 @@
-/* Triggers, by which the end of a flow starts others, as in htsim. A flow waits until its trigger has
- * fired some number of times. Each host counts the firings for its own flows. */
+/* Triggers, by which the end of a flow starts others, as in htsim. A flow waits until its trigger
+ * has fired some number of times. Each host counts the firings for its own flows. */
 #pragma once
 
 #include "core/base/index_map.h"
@@ -20,7 +20,7 @@ typedef struct TriggerListener {
 
 /* A zeroed one is for a workload with no triggers. */
 typedef struct Triggers {
-    ARRAY(FlowTriggers) flows; /* those that have any, in the order of the flows */
+    ARRAY(FlowTriggers) flows;   /* those that have any, in the order of the flows */
     ARRAY(FlowTriggers) waiting; /* by trigger, host and count */
     ARRAY(TriggerListener) listeners;
     IndexMap first_listener, of_flow;
@@ -38,8 +38,10 @@ typedef void TriggerRelease(void *context, Host *host, uint32_t flow, Time now);
 
 /* Fires the trigger, if any, that a flow has for its end at the sender or at the receiver. Flows of
  * this host are released at once, and other hosts get a timer. */
-void triggers_fire(Triggers *triggers, Host *host, uint32_t flow, bool at_receiver, TriggerRelease *release, void *context, Time now);
-void triggers_on_timer(Triggers *triggers, Host *host, uint32_t index, TriggerRelease *release, void *context, Time now);
+void triggers_fire(Triggers *triggers, Host *host, uint32_t flow, bool at_receiver,
+                   TriggerRelease *release, void *context, Time now);
+void triggers_on_timer(Triggers *triggers, Host *host, uint32_t index, TriggerRelease *release,
+                       void *context, Time now);
 
 /* The timer kinds are all taken, so a firing is a TIMER_FLOW_END of an index that no flow has. */
 static inline bool timer_is_trigger(uint32_t index)

@@ -28,7 +28,8 @@ static bool inspect_scenario(Search *search, size_t index, const Simulation *sim
     const char *label = study->sources.items[index].label;
     if (!fabric->switches)
         return fail_input(error, "%s has no switch, so nothing marks; add one", label);
-    if (!any_cc(settings, cc_reacts_to_marks) && !fabric->carries_tcp && !study->request->ranges.count)
+    if (!any_cc(settings, cc_reacts_to_marks) && !fabric->carries_tcp &&
+        !study->request->ranges.count)
         return fail_input(error,
                           "in %s no sender heeds marks, so no threshold could matter; add "
                           "--set cc.algorithm=dcqcn",

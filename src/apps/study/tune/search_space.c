@@ -1,7 +1,7 @@
 #include "apps/study/tune/search_space.h"
 
-#include "config/scenario/keys.h"
 #include "config/scenario/algorithm_settings.h"
+#include "config/scenario/keys.h"
 
 #include <math.h>
 #include <string.h>
@@ -67,7 +67,8 @@ static bool find_key(const Study *study, const char *path, Key *key)
         return true;
     }
     for (size_t i = 0; !is_found && i < study->sources.count; i++) {
-        is_found = scenario_resolve(&scenario, &study->sources.items[i].raw, &(Error){0}) && scenario_find_key(&scenario, path, key);
+        is_found = scenario_resolve(&scenario, &study->sources.items[i].raw, &(Error){0}) &&
+                   scenario_find_key(&scenario, path, key);
         scenario_free(&scenario);
     }
     return is_found;

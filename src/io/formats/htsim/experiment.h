@@ -29,10 +29,12 @@ typedef struct HtsimTraffic {
 
 /* Both add notes to `raw`, and use its arena. */
 bool htsim_read_fabric(HtsimFabric *fabric, RawConfig *raw, Tokenizer *tokenizer);
-bool htsim_read_traffic(HtsimTraffic *traffic, const HtsimFabric *fabric, RawConfig *raw, Tokenizer *tokenizer);
+bool htsim_read_traffic(HtsimTraffic *traffic, const HtsimFabric *fabric, RawConfig *raw,
+                        Tokenizer *tokenizer);
 
 /* Reads the value that follows `key` on its line, as a whole number within the limits. */
-static inline bool htsim_read_count(Tokenizer *tokenizer, const char *key, double least, double most, int64_t *count)
+static inline bool htsim_read_count(Tokenizer *tokenizer, const char *key, double least,
+                                    double most, int64_t *count)
 {
     double value;
     if (!tokenizer_line_has_more(tokenizer))
@@ -41,7 +43,8 @@ static inline bool htsim_read_count(Tokenizer *tokenizer, const char *key, doubl
     if (!tokenizer_parse(tokenizer, text, key, DIMENSION_COUNT, &value))
         return false;
     if (value < least || value > most)
-        return fail_on_line(tokenizer, "%.60s %.60s is out of range; give %.0f to %.0f", key, text, least, most);
+        return fail_on_line(tokenizer, "%.60s %.60s is out of range; give %.0f to %.0f", key, text,
+                            least, most);
     *count = (int64_t)value;
     return true;
 }

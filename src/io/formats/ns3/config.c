@@ -72,15 +72,24 @@ static bool read_threshold(ConfigReader *reader, const ConfigKey *key)
  * leftovers. They are still there for `--set cc.algorithm=dcqcn`. */
 static void choose_algorithm(Importer *importer, double mode, ConfigValue config_value)
 {
-    const char *name = mode == CC_MODE_HPCC ? "hpcc" : mode == CC_MODE_TIMELY ? "timely" : mode == CC_MODE_DCTCP ? "dctcp" : NULL;
+    const char *name = mode == CC_MODE_HPCC     ? "hpcc"
+                       : mode == CC_MODE_TIMELY ? "timely"
+                       : mode == CC_MODE_DCTCP  ? "dctcp"
+                                                : NULL;
     Origin above = config_value.origin;
     above.layer++;
     if (name)
         importer_put(importer, importer->raw->root, "cc.algorithm", name, above);
     else
         importer_put_error(importer, importer->raw->root, "cc.algorithm",
-            arena_printf(importer->arena, "CC_MODE %.20s is %s, which is not modelled; set CC_MODE 1, 3, 7 or 8, or add --set cc.algorithm=dcqcn (or none)",
-                         config_value.text, mode == CC_MODE_PINT ? "HPCC-PINT" : "either no congestion control or a fork's own"), config_value.origin);
+                           arena_printf(importer->arena,
+                                        "CC_MODE %.20s is %s, which is not modelled; set CC_MODE "
+                                        "1, 3, 7 or 8, or add --set cc.algorithm=dcqcn (or none)",
+                                        config_value.text,
+                                        mode == CC_MODE_PINT
+                                            ? "HPCC-PINT"
+                                            : "either no congestion control or a fork's own"),
+                           config_value.origin);
 }
 
 static void reject_lb_mode(Importer *importer, double mode, ConfigValue config_value)
@@ -230,7 +239,8 @@ static bool read_entry(ConfigReader *reader, const char *token, bool starts_line
     uint32_t *line = &reader->line_of[key - ns3_config_keys], earlier = *line;
     *line = tokenizer->line;
     bool is_of_other_fork = key->only_in != FORK_HPCC && key->only_in != reader->importer->fork;
-    bool is_ignored = key->handling == IGNORED || (key->cc_mode && key->cc_mode != reader->importer->cc_mode);
+    bool is_ignored =
+        key->handling == IGNORED || (key->cc_mode && key->cc_mode != reader->importer->cc_mode);
     bool is_skipped = is_of_other_fork || is_ignored || key->handling == NOT_MODELLED;
     reader->last_read = is_skipped ? NULL : key;
     if (!is_skipped)

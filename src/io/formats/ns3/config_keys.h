@@ -3,7 +3,13 @@
 
 #include "io/formats/ns3/importer.h"
 
-enum { CC_MODE_DCQCN = 1, CC_MODE_HPCC = 3, CC_MODE_TIMELY = 7, CC_MODE_DCTCP = 8, CC_MODE_PINT = 10 };
+enum {
+    CC_MODE_DCQCN = 1,
+    CC_MODE_HPCC = 3,
+    CC_MODE_TIMELY = 7,
+    CC_MODE_DCTCP = 8,
+    CC_MODE_PINT = 10
+};
 
 typedef enum KeyHandling {
     AS_NUMBER, /* stored at `path`, with `unit` appended */
@@ -23,7 +29,7 @@ typedef struct ConfigKey { // NOLINT(clang-analyzer-optin.performance.Padding): 
     KeyHandling handling;
     const char *path, *unit, *choices[2];
     Ns3Fork only_in; /* other configs ignore the key; FORK_HPCC if all of them read it */
-    int cc_mode; /* other modes ignore the key; 0 if all read it */
+    int cc_mode;     /* other modes ignore the key; 0 if all read it */
     bool has_no_default;
     bool is_after_ns3_rdma; /* shows that a config is not that ancestor's */
 } ConfigKey;

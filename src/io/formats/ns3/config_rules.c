@@ -31,8 +31,9 @@ static const struct {
     int cc_mode;
     const char *path, *text;
 } mode_defaults[] = {
-    {CC_MODE_HPCC, "cc.additive_rounds", "5"}, {CC_MODE_HPCC, "cc.rate_per_hop", "true"}, {CC_MODE_HPCC, "cc.sets_window", "false"},
-    {CC_MODE_DCTCP, "cc.additive_increase", "1000Mbps"}, {CC_MODE_DCTCP, "cc.sets_window", "false"},
+    {CC_MODE_HPCC, "cc.additive_rounds", "5"},  {CC_MODE_HPCC, "cc.rate_per_hop", "true"},
+    {CC_MODE_HPCC, "cc.sets_window", "false"},  {CC_MODE_DCTCP, "cc.additive_increase", "1000Mbps"},
+    {CC_MODE_DCTCP, "cc.sets_window", "false"},
 };
 
 static uint32_t line_of(const ConfigReader *reader, const char *name)
@@ -163,7 +164,8 @@ void ns3_config_set_defaults(ConfigReader *reader)
                          fork_defaults[i].text, importer->origin);
     for (size_t i = 0; i < COUNT_OF(mode_defaults); i++)
         if (mode_defaults[i].cc_mode == importer->cc_mode)
-            importer_put(importer, importer->raw->root, mode_defaults[i].path, mode_defaults[i].text, importer->origin);
+            importer_put(importer, importer->raw->root, mode_defaults[i].path,
+                         mode_defaults[i].text, importer->origin);
     /* These are 60 cells, 60 cells and 1. */
     static const char *const thresholds[MAP_COUNT] = {"61.8", "61.8", "1"};
     for (int map = 0; map < MAP_COUNT && importer->fork == FORK_NS3_RDMA; map++)

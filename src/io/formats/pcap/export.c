@@ -47,7 +47,8 @@ static Frame frame_of(const CaptureRow *row, const char *kind)
                    .asks_for_ack = row->ack_request > 0,
                    .is_tunnelled = row->tunnelled > 0};
     /* A trimmed packet is data with no payload. */
-    while (frame.kind < FRAME_KINDS && strcmp(kind, "trimmed") != 0 && strcmp(kind_names[frame.kind], kind) != 0)
+    while (frame.kind < FRAME_KINDS && strcmp(kind, "trimmed") != 0 &&
+           strcmp(kind_names[frame.kind], kind) != 0)
         frame.kind++;
     return frame;
 }
