@@ -74,8 +74,7 @@ static inline void dcqcn_start(RocesimSender *sender)
 static inline void dcqcn_cut_rate(RocesimSender *sender, double share, int64_t now)
 {
     Dcqcn *cc = sender->state;
-    sender->rate =
-        fmin(fmax(round(sender->rate * share), sender->parameters[MIN_RATE]), sender->line_rate);
+    sender->rate = (double)lesser(greater(llround(sender->rate * share), whole(sender, MIN_RATE)), (int64_t)sender->line_rate);
     cc->timer_stage = cc->byte_stage = 0;
     cc->sent = 0;
     cc->increase_at = now + whole(sender, INCREASE_PERIOD);
@@ -147,8 +146,8 @@ static inline bool dcqcn_is_in_fast_recovery(const RocesimSender *sender)
 /* Alpha after `periods` without a CNP. It multiplies, because pow differs between C libraries. */
 static inline double dcqcn_decay_alpha(double alpha, double g, int64_t periods)
 {
-    for (double factor = 1 - g; periods; periods /= 2) {
-        alpha *= periods % 2 ? factor : 1;
+    for (double factor = 1 - g; periods; periods >>= 1) {
+        alpha *= periods & 1 ? factor : 1;
         factor *= factor;
     }
     return alpha;

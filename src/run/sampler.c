@@ -165,8 +165,10 @@ static void sample_rates(const Sampler *sampler, const Host *host, Time now)
             continue;
         size_t column = sampler->column_of_gpu[ports_in_fabric(&host->ports, sender->port)->device];
         CcReading cc = cc_read(&transport->ccs[sender->profile], &sender->cc, now);
-        alphas[column] = fmax(alphas[column], cc.alpha);
-        rates[column] = fmin(rates[column], (double)cc.allowed_rate / (double)GBPS);
+        double gbps = (double)cc.allowed_rate / (double)GBPS;
+        /* fmax and fmin would do, but they are calls into the library. */
+        alphas[column] = cc.alpha > alphas[column] || isnan(alphas[column]) ? cc.alpha : alphas[column];
+        rates[column] = rates[column] < gbps ? rates[column] : gbps;
     }
 }
 

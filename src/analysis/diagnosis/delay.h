@@ -59,6 +59,7 @@ typedef struct Delay {
     double receiver_busy; /* for a flow, the time that its receiver's link carried flows */
     uint32_t pause_root;  /* where the longest of those pauses began */
     double unexplained;
+    double beside; /* a flow's NIC spent this on other flows of the same item of `flows` */
 } Delay;
 
 /* step_delays.c: lists the steps, and works out their bottlenecks. */

@@ -236,6 +236,7 @@ static void measure_in_state(Delay *delay, Stay stay)
 {
     diagnosis_view_state(delay->diagnosis, stay.state);
     double sender_seconds = delay_load_others(delay, stay.state);
+    delay->beside += sender_seconds;
     for (StepDelay *step = delay->steps.items; step < delay->steps.items + delay->steps.count;
          step++) {
         load_step(delay, step,

@@ -65,6 +65,20 @@ static const char *flow_text(const Delay *delay)
                            omits ? " " : "", omits ? omits : "");
 }
 
+static void report_shared_sender(const Delay *delay, double seconds)
+{
+    const Diagnosis *diagnosis = delay->diagnosis;
+    const TrafficEntry *traffic = delay->traffic;
+    Findings *findings = diagnosis->findings;
+    uint32_t nic = diagnosis->transport->receivers[traffic->first_queue_pair].from;
+    json_t *json = diagnosis_add_finding(delay->diagnosis, traffic, (Finding){FINDING_SHARED_NIC, nic, seconds, traffic->span.from},
+        findings_format(findings, "%s took %s, and would take %s alone. It took turns with the other flows of %s that left from %s. "
+                                  "No fabric can widen that link: send from more NICs, or one flow at a time.",
+                        findings_capitalize(findings, diagnosis_traffic_name(diagnosis, traffic)), SECONDS(traffic->elapsed), SECONDS(traffic->ideal),
+                        traffic->name, diagnosis->fabric->devices[nic].name));
+    findings_add_device(findings, json, nic);
+}
+
 void delay_report_unexplained(const Delay *delay)
 {
     const TrafficEntry *traffic = delay->traffic;
@@ -76,6 +90,10 @@ void delay_report_unexplained(const Delay *delay)
         (job && !traffic->is_finished && !job->settings->steps.count))
         return;
     double seconds = delay->unexplained;
+    if (delay->beside > seconds / 2) {
+        report_shared_sender(delay, fmin(delay->beside, seconds));
+        return;
+    }
     bool is_latency = job && delay->alone - traffic->ideal > seconds / 2;
     const char *cause =
         is_latency ? findings_format(findings,

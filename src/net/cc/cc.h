@@ -72,7 +72,7 @@ typedef struct CcReading {
 } CcReading;
 
 /* What the state would be at `now`. It changes nothing, so that tracing cannot change a result. */
-CcReading cc_read(CcProfile *profile, const CcState *cc, Time now);
+CcReading cc_read(const CcProfile *profile, const CcState *cc, Time now);
 
 /* The operations of RocesimDrift. The first is UNSET for an algorithm with no drift, and the others
  * may be called only if it is not. */
