@@ -74,7 +74,8 @@ static inline void dcqcn_start(RocesimSender *sender)
 static inline void dcqcn_cut_rate(RocesimSender *sender, double share, int64_t now)
 {
     Dcqcn *cc = sender->state;
-    sender->rate = (double)lesser(greater(llround(sender->rate * share), whole(sender, MIN_RATE)), (int64_t)sender->line_rate);
+    sender->rate = (double)lesser(greater(llround(sender->rate * share), whole(sender, MIN_RATE)),
+                                  (int64_t)sender->line_rate);
     cc->timer_stage = cc->byte_stage = 0;
     cc->sent = 0;
     cc->increase_at = now + whole(sender, INCREASE_PERIOD);

@@ -167,7 +167,8 @@ static void sample_rates(const Sampler *sampler, const Host *host, Time now)
         CcReading cc = cc_read(&transport->ccs[sender->profile], &sender->cc, now);
         double gbps = (double)cc.allowed_rate / (double)GBPS;
         /* fmax and fmin would do, but they are calls into the library. */
-        alphas[column] = cc.alpha > alphas[column] || isnan(alphas[column]) ? cc.alpha : alphas[column];
+        alphas[column] =
+            cc.alpha > alphas[column] || isnan(alphas[column]) ? cc.alpha : alphas[column];
         rates[column] = rates[column] < gbps ? rates[column] : gbps;
     }
 }

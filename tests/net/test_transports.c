@@ -147,7 +147,8 @@ TEST(headers_leave_data_a_share_of_the_link)
 TEST(flows_that_take_turns_on_their_sender_are_not_unexplained)
 {
     const Trial *trial = simulate(INCAST, "flows.0.from=0", "flows.0.to=1-8");
-    assert_contains(trial_string(trial, "findings.0.text"), "took turns with the other flows of incast that left from gpu0");
+    assert_contains(trial_string(trial, "findings.0.text"),
+                    "took turns with the other flows of incast that left from gpu0");
     assert_near(trial_metric(trial, "findings.0.cost_s"), 7 * wire_seconds(4e6, 100, 4096), 20e-6);
 }
 
@@ -158,4 +159,5 @@ RUN_TESTS(CASE(any_mix_delivers_everything_and_is_the_same_on_any_scheduler),
           CASE(with_trimming_each_lost_packet_is_sent_again_once_with_no_timeout),
           CASE(a_change_sets_a_parameter_during_the_run),
           CASE(keys_of_another_algorithm_are_refused_unless_they_are_left_over),
-          CASE(headers_leave_data_a_share_of_the_link), CASE(flows_that_take_turns_on_their_sender_are_not_unexplained))
+          CASE(headers_leave_data_a_share_of_the_link),
+          CASE(flows_that_take_turns_on_their_sender_are_not_unexplained))

@@ -49,8 +49,10 @@ static DropReason full_queue_reason(const Diagnosis *diagnosis, const PortActivi
 {
     Findings *findings = diagnosis->findings;
     if (row->priority == diagnosis->transport->cnp_priority && diagnosis->transport->trims)
-        return (DropReason){"so many packets were trimmed that the queue for their headers was full too. Start the senders with smaller windows, or "
-                            "lengthen the queues (switch.queue_bdp, switch.queue_limit)", row->port};
+        return (DropReason){"so many packets were trimmed that the queue for their headers was "
+                            "full too. Start the senders with smaller windows, or "
+                            "lengthen the queues (switch.queue_bdp, switch.queue_limit)",
+                            row->port};
     bool is_odd = is_lossless(diagnosis, row, diagnosis->fabric->ports[row->port].peer);
     const char *marking = diagnosis_queue_advice(
         diagnosis, diagnosis_marks_at(diagnosis, row->port, row->priority, row->first_drop));

@@ -71,11 +71,16 @@ static void report_shared_sender(const Delay *delay, double seconds)
     const TrafficEntry *traffic = delay->traffic;
     Findings *findings = diagnosis->findings;
     uint32_t nic = diagnosis->transport->receivers[traffic->first_queue_pair].from;
-    json_t *json = diagnosis_add_finding(delay->diagnosis, traffic, (Finding){FINDING_SHARED_NIC, nic, seconds, traffic->span.from},
-        findings_format(findings, "%s took %s, and would take %s alone. It took turns with the other flows of %s that left from %s. "
-                                  "No fabric can widen that link: send from more NICs, or one flow at a time.",
-                        findings_capitalize(findings, diagnosis_traffic_name(diagnosis, traffic)), SECONDS(traffic->elapsed), SECONDS(traffic->ideal),
-                        traffic->name, diagnosis->fabric->devices[nic].name));
+    json_t *json = diagnosis_add_finding(
+        delay->diagnosis, traffic, (Finding){FINDING_SHARED_NIC, nic, seconds, traffic->span.from},
+        findings_format(
+            findings,
+            "%s took %s, and would take %s alone. It took turns with the other flows of %s that "
+            "left from %s. "
+            "No fabric can widen that link: send from more NICs, or one flow at a time.",
+            findings_capitalize(findings, diagnosis_traffic_name(diagnosis, traffic)),
+            SECONDS(traffic->elapsed), SECONDS(traffic->ideal), traffic->name,
+            diagnosis->fabric->devices[nic].name));
     findings_add_device(findings, json, nic);
 }
 

@@ -9,7 +9,7 @@ typedef struct Scenario {
     Settings settings;
     Value *tree; /* with every default written out, and no reference to another file */
     LIST(const Value *)
-        cc_entries; /* the sections that `settings.ccs` comes from, after its first */
+    cc_entries; /* the sections that `settings.ccs` comes from, after its first */
     const Plugins *plugins;
     bool may_lack_plugins;
     const char *other_build; /* an algorithm whose plug-in is not the one that `plugins` recorded,

@@ -152,12 +152,16 @@ static ALWAYS_INLINE CcReading read_copy(const CcProfile *profile, CcState *copy
         profile->ops->on_time(&sender);
     Rate rate = sender.rate < (double)copy->max_rate ? (Rate)sender.rate : copy->max_rate;
     if (profile->ops->on_ack)
-        rate = rate_of_window(sender.window, sender.window < sender.mtu ? copy->large->last_rtt : copy->large->base_rtt, rate);
-    return (CcReading){rate, profile->ops->alpha ? profile->ops->alpha(&sender) : NAN, sender.window};
+        rate = rate_of_window(
+            sender.window,
+            sender.window < sender.mtu ? copy->large->last_rtt : copy->large->base_rtt, rate);
+    return (CcReading){rate, profile->ops->alpha ? profile->ops->alpha(&sender) : NAN,
+                       sender.window};
 }
 
 /* Not inlined, so that only this case pays for its stack frame. */
-static __attribute__((noinline)) CcReading read_large_copy(const CcProfile *profile, CcState copy, Time now)
+static __attribute__((noinline)) CcReading read_large_copy(const CcProfile *profile, CcState copy,
+                                                           Time now)
 {
     alignas(max_align_t) unsigned char room[sizeof(CcLargeState) + MAX_ALGORITHM_STATE];
     copy.large = memcpy(room, copy.large, sizeof(CcLargeState) + profile->ops->about.state_size);
@@ -167,7 +171,8 @@ static __attribute__((noinline)) CcReading read_large_copy(const CcProfile *prof
 CcReading cc_read(const CcProfile *profile, const CcState *cc, Time now)
 {
     CcState copy = *cc;
-    return profile->has_large_state && cc->next_change <= now ? read_large_copy(profile, copy, now) : read_copy(profile, &copy, now);
+    return profile->has_large_state && cc->next_change <= now ? read_large_copy(profile, copy, now)
+                                                              : read_copy(profile, &copy, now);
 }
 
 Time cc_last_signal(const CcProfile *profile, CcState *cc)
