@@ -101,7 +101,7 @@ static inline void dcqcn_skip_increases(RocesimSender *sender, int64_t step)
 {
     Dcqcn *cc = sender->state;
     int64_t lag = cc->target - (int64_t)sender->rate, period = whole(sender, INCREASE_PERIOD);
-    if (cc->increase_at > sender->now || (lag != step && lag != step - 1))
+    if (!step || cc->increase_at > sender->now || (lag != step && lag != step - 1))
         return;
     /* The increase that reaches line rate is left out, because it may stop the timer. */
     int64_t count = lesser((sender->now - cc->increase_at) / period + 1,

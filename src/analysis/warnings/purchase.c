@@ -20,7 +20,7 @@ static void check_empty_spines(Warnings *warnings)
     }
     bool has_model = room != UNSET;
     room = has_model ? room : leaf_links;
-    if (spines > 2 * fabric->planes && 2 * used <= room &&
+    if (spines > 2 * (int64_t)fabric->planes && 2 * used <= room &&
         (has_model || warnings->settings->prices.sw.count))
         warn_at(
             warnings, topology,

@@ -48,7 +48,7 @@ void algorithm_keys_make(AlgorithmKeys *keys, AlgorithmKind kind, const RocesimA
                                     "Least time between a queue pair's CNPs",
                                     .max = "1s"};
     }
-    for (size_t i = 0; i < algorithm_parameter_count(algorithm); i++) {
+    for (size_t i = 0; algorithm && i < algorithm_parameter_count(algorithm); i++) {
         keys->keys[count] = algorithm_parameter_key(&algorithm->parameters[i]);
         keys->keys[count++].offset = offsetof(AlgorithmFields, parameters) + i * sizeof(double);
     }

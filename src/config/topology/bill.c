@@ -30,7 +30,7 @@ static int compare_items(const void *a, const void *b)
         return one->kind < other->kind ? -1 : 1;
     if (one->rate != other->rate)
         return one->rate < other->rate ? -1 : 1;
-    return one->model ? strcmp(one->model, other->model) : 0;
+    return one->model && other->model ? strcmp(one->model, other->model) : 0;
 }
 
 static bool count_part(Items *items, PartKind kind, const char *model, Rate rate)

@@ -221,7 +221,7 @@ bool nccl_logs_read(NcclLogs *logs, const char *path, Error *error)
     Reader reader = {logs, path, .collective = UNSET, .error = error};
     size_t before = logs->tests.count;
     bool is_read = true;
-    for (char *end = text; is_read && *text; text = end) {
+    for (char *end; is_read && *text; text = end) {
         size_t length = strcspn(text, "\r\n");
         end = text + length + (text[length] == '\r');
         end += *end == '\n';

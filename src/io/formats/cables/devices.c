@@ -2,6 +2,7 @@
 
 #include "config/scenario/gpu_set.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <regex.h>
 #include <stdlib.h>
@@ -185,6 +186,7 @@ static void check_paths(CableList *list, CabledDevices devices, const Networks *
                          ? port
                          : lonely;
         }
+        assert(first); /* a device is known only from its ports */
         if (device->role == ROLE_SWITCH && !networks->hosts[network_of(networks, first)])
             cable_list_mistake(list, first->cable->row,
                                "no host has a path to %.40s; cable it, or remove its rows",

@@ -2,6 +2,7 @@
 
 #include "io/formats/cables/devices.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,6 +40,7 @@ static size_t place_of(const Importer *importer, const CabledDevice *server, siz
 /* A GPU is named after its port, unless it has several or none. */
 static void name_gpus(Importer *importer, const CabledDevice *server, Value *names)
 {
+    assert(importer->widest);
     size_t most = importer->widest->ports.count, port = 0;
     for (size_t gpu = 0; gpu < importer->gpus; gpu++) {
         size_t first = port;
@@ -61,8 +63,8 @@ static void note_narrow_servers(Importer *importer)
     size_t count = 0;
     for (const CabledDevice *device = importer->devices.items;
          device < importer->devices.items + importer->devices.count; device++)
-        if (device->role == ROLE_SERVER && device->ports.count < importer->widest->ports.count &&
-            !count++)
+        if (importer->widest && device->role == ROLE_SERVER &&
+            device->ports.count < importer->widest->ports.count && !count++)
             first = device;
     if (first)
         cable_list_note(
@@ -99,7 +101,8 @@ static void add_link(const Importer *importer, Value *links, const CabledPort *p
     Value *link = add(importer, links, NULL, VALUE_MAP);
     for (size_t end = 0; end < 2; end++, port = port->peer) {
         add_text(importer, link, keys[end][0], port->node);
-        if (port->device->role != ROLE_SERVER || importer->gpus < importer->widest->ports.count)
+        if (port->device->role != ROLE_SERVER ||
+            (importer->widest && importer->gpus < importer->widest->ports.count))
             add_text(importer, link, keys[end][1], port->end->port);
     }
     if (cable->rate != UNSET)
