@@ -1,5 +1,5 @@
 /* Tests of plug-ins, which are built here as a user would build them. */
-#include "config/scenario/plugins.h"
+#include "config/scenario/plugin_loader.h"
 #include "support/program.h"
 #include "support/scripted_sender.h"
 

@@ -5,6 +5,7 @@
 #include "analysis/summary/run_time.h"
 #include "analysis/summary/summary.h"
 #include "analysis/warnings/warnings.h"
+#include "config/scenario/plugin_loader.h"
 #include "config/scenario/yaml_text.h"
 #include "io/formats/load.h"
 #include "io/hdf5/run_reader.h"

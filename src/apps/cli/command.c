@@ -3,6 +3,7 @@
 #include "apps/cli/options.h"
 #include "apps/cli/text.h"
 #include "config/scenario/keys.h"
+#include "config/scenario/plugin_loader.h"
 #include "core/base/quantity.h"
 
 #include <getopt.h>

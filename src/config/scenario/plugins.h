@@ -1,5 +1,4 @@
-/* Loads plug-ins, and finds algorithms by name among them and the built-in ones. Only a caller who
- * names a path loads code; a scenario can only choose from what is loaded. */
+/* Finds algorithms by name, among the built-in ones and those of the plug-ins that are loaded. */
 #pragma once
 
 #include "core/base/array.h"
@@ -23,9 +22,6 @@ typedef struct Plugin {
 
 /* A zeroed one is empty. It must outlive every scenario that was resolved with it. */
 typedef ARRAY(Plugin) Plugins;
-
-bool plugins_load(Plugins *plugins, const char *path, Error *error);
-void plugins_free(Plugins *plugins);
 
 /* Numbers the algorithms of a kind, the built-in ones first, and returns NULL after the last.
  * `plugins` may be NULL. An algorithm is the first member of its kind's table of operations. */

@@ -2,7 +2,22 @@
  * it: delivery in order, replies, and the CNPs that answer marks. */
 #pragma once
 
-#include "net/nic/nic_tx.h"
+#include "net/nic/host_state.h"
+
+/* Sends an ACK, NAK or CNP in the priority `queue`: at once if the port is free, or else from that
+ * queue. */
+static ALWAYS_INLINE void receiver_transmit(Host *host, uint32_t port, unsigned queue,
+                                            const Packet *packet, Time now)
+{
+    Ports *ports = &host->ports;
+    TxQueueRef tx = ports_tx_queue(ports, port, queue);
+    if (tx_queue_can_bypass(tx, now)) {
+        ports_transmit(ports, tx, now, packet);
+        ports_consume_credit(ports, tx, now, packet);
+    } else if (ports_enqueue(ports, tx, packet)) {
+        ports_wake_when_free(ports, tx.port, port);
+    }
+}
 
 static inline Counters *receiver_counters(const Host *host, const Receiver *receiver)
 {
@@ -31,8 +46,9 @@ static ALWAYS_INLINE void receiver_send_reply(Host *host, const Receiver *receiv
                                               const Packet *reply, Time now)
 {
     bool uses_cnp_queue = host->nics[receiver->port].settings->ack_queue == ACK_QUEUE_CNP;
-    nic_send_reply(host, receiver->port,
-                   uses_cnp_queue ? host->ports.config->cnp_priority : reply->priority, reply, now);
+    receiver_transmit(host, receiver->port,
+                      uses_cnp_queue ? host->ports.config->cnp_priority : reply->priority, reply,
+                      now);
 }
 
 void receiver_on_mark(Host *host, uint32_t queue_pair, Time now);

@@ -87,7 +87,7 @@ static void on_segment(Host *host, Receiver *receiver, const Packet *segment, Ti
                                      is_out_of_order ? PACKET_NAK : PACKET_ACK);
     ack.psn = is_out_of_order ? segment->psn : ack.psn;
     ack.flags = segment->flags & (PACKET_TCP | PACKET_MARKED);
-    nic_send_reply(host, receiver->port, ack.priority, &ack, now);
+    receiver_transmit(host, receiver->port, ack.priority, &ack, now);
 }
 
 const TransportOps tcp_ops = {may_send, next_segment, on_ack, on_timeout, retries, on_segment};
