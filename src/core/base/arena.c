@@ -2,6 +2,7 @@
 
 #include "core/base/hints.h"
 
+#include <stdalign.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -68,9 +69,10 @@ void *arena_alloc(Arena *arena, size_t count, size_t size)
         arena->failed = true;
         return NULL;
     }
-    size_t alignment = size % MAX_ALIGNMENT == 0 ? MAX_ALIGNMENT
-                       : size % CACHE_LINE == 0  ? CACHE_LINE
-                                                 : sizeof(int64_t);
+    size_t alignment = size % MAX_ALIGNMENT == 0          ? MAX_ALIGNMENT
+                       : size % CACHE_LINE == 0           ? CACHE_LINE
+                       : size % alignof(max_align_t) == 0 ? alignof(max_align_t)
+                                                          : sizeof(int64_t);
     size_t padding = padding_for(arena->next_free, alignment);
     if (!arena->next_free || padding + bytes > arena->free_bytes) {
         size_t block_bytes = arena->block_bytes ? arena->block_bytes : FIRST_BLOCK_BYTES;

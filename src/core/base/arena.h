@@ -15,8 +15,7 @@ typedef struct Arena {
 } Arena;
 
 /* Returns zeroed memory for `count` items of `size` bytes, or NULL if memory ran out. The memory is
- * aligned to a cache line if `size` is a multiple of one, and to 512 B if `size` is a multiple of
- * 512. */
+ * aligned to 8 B, or to the largest of 16 B, a cache line and 512 B that `size` is a multiple of. */
 void *arena_alloc(Arena *arena, size_t count, size_t size);
 #define arena_array(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
 

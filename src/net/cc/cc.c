@@ -74,7 +74,9 @@ bool cc_start(CcProfile *profile, CcState *cc, Arena *arena, Rate max_rate, Byte
 {
     *cc = (CcState){max_rate, NEVER, max_rate};
     if (profile->has_large_state) {
-        cc->large = arena_alloc(arena, 1, sizeof *cc->large + profile->ops->about.state_size);
+        /* The arena aligns by size, and a plug-in's state may hold any type. */
+        size_t size = sizeof *cc->large + profile->ops->about.state_size;
+        cc->large = arena_alloc(arena, 1, size + (-size & (alignof(CcLargeState) - 1)));
         if (!cc->large)
             return false;
         *cc->large = (CcLargeState){(double)max_rate, INFINITY,
