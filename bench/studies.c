@@ -4,7 +4,7 @@
 #include "apps/process_pool/dispatcher.h"
 #include "apps/study/run_cache.h"
 #include "apps/study/tune/acquisition.h"
-#include "apps/study/tune/pareto.h"
+#include "apps/study/tune/recommendation.h"
 #include "core/base/random.h"
 #include "process.h"
 
@@ -13,23 +13,25 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { GRID, RANDOM, MODEL, METHODS };
-enum { GRID_STEPS = 5, SEEDS = 10 };
+enum { GRID, RANDOM, TUNE, METHODS };
+enum { GRID_STEPS = 7, PMAX_STEPS = 4, REPEATS = 10, JUDGING_SEEDS = 10 };
 
 #define TOLERANCE 0.05
 
-typedef struct MethodRun {
-    Study study;
-    Search search;
-} MethodRun;
+/* What one search chose, and the setting with the best metric that it saw. */
+typedef struct Picks {
+    SearchPosition positions[2];
+    bool is_baseline[2];
+    size_t judged; /* the choice's index among the candidates that are judged */
+} Picks;
 
 static bool add_grid(Search *search, Error *error)
 {
-    for (int cell = 0; cell < GRID_STEPS * GRID_STEPS * (GRID_STEPS - 1); cell++) {
+    for (int cell = 0; cell < GRID_STEPS * GRID_STEPS * PMAX_STEPS; cell++) {
         int kmin = cell % GRID_STEPS, kmax = cell / GRID_STEPS % GRID_STEPS,
             pmax = cell / GRID_STEPS / GRID_STEPS;
         SearchPosition point = {
-            {kmin / (GRID_STEPS - 1.0), kmax / (GRID_STEPS - 1.0), pmax / (GRID_STEPS - 2.0)}};
+            {kmin / (GRID_STEPS - 1.0), kmax / (GRID_STEPS - 1.0), pmax / (PMAX_STEPS - 1.0)}};
         if (!search_add(search, point, error))
             return false;
     }
@@ -49,85 +51,122 @@ static bool add_random(Search *search, size_t count, Error *error)
     return ok;
 }
 
-/* Runs each search method. The grid goes first, because its number of valid points is the budget of
- * the other methods. */
-static bool run_searches(MethodRun *methods, const StudyRequest *request, Executor executor,
-                         Error *error)
+/* The grid and the random search spend the whole budget on one seed, and take the best that they
+ * saw. The tuner pays for its confirmation from the same budget. */
+static bool pick(Search *search, int method, size_t budget, Picks *picks, Error *error)
 {
-    for (int method = 0; method < METHODS; method++) {
-        Search *search = &methods[method].search;
-        size_t budget = methods[GRID].search.candidates.count;
-        if (!study_open(&methods[method].study, request, executor, error) ||
-            !search_open(search, &methods[method].study, error) ||
-            !run_cache_prepare(search->study, error) ||
-            !(method == GRID     ? add_grid(search, error)
-              : method == RANDOM ? add_random(search, budget, error)
-                                 : acquisition_run(search, budget, error)) ||
-            !search_run(search, search->candidates.items, search->candidates.count,
-                        search->first_seeds, error))
-            return false;
-    }
-    return true;
-}
-
-typedef struct Score {
-    /* The queue of the setting that the method would recommend, and the lowest cost that the method
-     * found. Each is relative to the best that any method found. */
-    Samples queue, cost;
-    int eligible, best;
-} Score;
-
-/* Ranks the candidates of all methods together, so that the best metric, and therefore the
- * tolerance, is the same for each method. */
-static bool score(MethodRun *methods, Score *scores, Error *error)
-{
-    size_t each = methods[GRID].search.candidates.count;
-    Candidate *all = arena_array(&methods[GRID].study.arena, Candidate, METHODS * each);
-    for (int method = 0; all && method < METHODS; method++)
-        memcpy(all + method * each, methods[method].search.candidates.items, each * sizeof *all);
-    ParetoRanking ranking = all ? pareto_evaluate(&methods[GRID].search, all, METHODS * each,
-                                                  methods[GRID].search.first_seeds)
-                                : (ParetoRanking){0};
-    const ParetoScore *winner = pareto_lowest_queue(ranking, 1 + TOLERANCE);
-    for (int method = 0; winner && method < METHODS; method++) {
-        ParetoRanking own = {ranking.items + method * each, each};
-        const ParetoScore *leader = pareto_lowest_queue(own, 1 + TOLERANCE),
-                          *cheapest = pareto_lowest_cost(own);
-        samples_add(&scores[method].queue, leader ? leader->queue / winner->queue : INFINITY);
-        samples_add(&scores[method].cost, cheapest ? cheapest->cost : INFINITY);
-        scores[method].eligible += leader != NULL;
-        scores[method].best += leader && leader->queue == winner->queue;
+    Recommendation recommendation = {0};
+    Budget split = budget_split(budget, 1);
+    if (!(method == GRID     ? add_grid(search, error)
+          : method == RANDOM ? add_random(search, budget, error)
+                             : acquisition_run(search, split.settings, error) &&
+                                   recommendation_make(&recommendation, search, split, error)) ||
+        !search_run(search, search->candidates.items, search->candidates.count, search->first_seeds,
+                    error))
+        return false;
+    ParetoRanking ranking = pareto_evaluate(search, search->candidates.items,
+                                            search->candidates.count, search->first_seeds);
+    const ParetoScore *best[] = {pareto_best_goal(ranking, 1 + TOLERANCE),
+                                 pareto_lowest_cost(ranking)};
+    for (size_t i = 0; i < COUNT_OF(best); i++) {
+        const Candidate *chosen = method == TUNE && !i ? recommendation.recommended
+                                  : best[i] ? &search->candidates.items[best[i] - ranking.items]
+                                            : NULL;
+        picks->is_baseline[i] = !chosen || chosen == search->candidates.items;
+        picks->positions[i] = chosen ? chosen->position : (SearchPosition){0};
     }
     free(ranking.items);
-    return winner || fail_system(error, "no method found an admissible setting");
+    return ranking.items || fail_memory(error);
 }
 
-static bool compare_searches(const char *scenario, Executor executor, Error *error)
+/* The grid goes first, because its number of valid points is the budget of the others. */
+static bool search_once(const char *scenario, Executor executor, int repeat, Picks *picks,
+                        size_t *budget, Error *error)
+{
+    char text[32];
+    snprintf(text, sizeof text, "seed=%d", 100 * (repeat + 1));
+    const char *setting = text;
+    StudyRequest request = {{&scenario, 1}, {&setting, 1}, .folder = "searches",
+                            .seeds = 1,     .runs = 1000,  .tolerance = TOLERANCE};
+    bool ok = true;
+    for (int method = 0; ok && method < METHODS; method++) {
+        Study study;
+        Search search;
+        ok = study_open(&study, &request, executor, error) && search_open(&search, &study, error) &&
+             run_cache_prepare(&study, error) &&
+             pick(&search, method, *budget, &picks[method], error);
+        *budget = ok && method == GRID ? search.candidates.count : *budget;
+        study_free(&study);
+    }
+    return ok;
+}
+
+static bool add_picks(Search *judge, Picks *picks, Error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(picks->positions); i++)
+        if (!picks->is_baseline[i] && !search_add(judge, picks->positions[i], error))
+            return false;
+    picks->judged = picks->is_baseline[0] ? 0 : search_find(judge, &picks->positions[0]);
+    return true;
+}
+
+/* A choice is beaten if another has a queue that is lower by more than a histogram's bin, and is
+ * within the tolerance or no worse in the metric. */
+static bool is_beaten(const ParetoScore *own, const ParetoScore *other)
+{
+    return pareto_is_admissible(other) && other->goal < 0.94 * own->goal &&
+           other->cost <= fmax(own->cost, 1 + TOLERANCE);
+}
+
+static void print_scores(const char *scenario, size_t budget, Picks (*picks)[METHODS],
+                         const ParetoScore *scores)
 {
     static const char *const names[] = {"grid", "random", "tune"};
-    Score scores[METHODS] = {0};
-    size_t budget = 0;
-    for (int seed = 1; seed <= SEEDS; seed++) {
-        char text[32];
-        snprintf(text, sizeof text, "seed=%d", seed);
-        const char *setting = text;
-        StudyRequest request = {{&scenario, 1}, {&setting, 1}, .folder = "searches",
-                                .seeds = 1,     .runs = 1000,  .tolerance = TOLERANCE};
-        MethodRun methods[METHODS] = {0};
-        bool is_scored =
-            run_searches(methods, &request, executor, error) && score(methods, scores, error);
-        budget = methods[GRID].search.candidates.count;
-        for (int method = 0; method < METHODS; method++)
-            study_free(&methods[method].study);
-        if (!is_scored)
-            return false;
+    for (int method = 0; method < METHODS; method++) {
+        double cost = 0, queue = 0;
+        int within = 0, beaten = 0;
+        for (int repeat = 0; repeat < REPEATS; repeat++) {
+            const ParetoScore *own = &scores[picks[repeat][method].judged];
+            cost += log(own->cost) / REPEATS;
+            queue += log(own->goal + 1) / REPEATS;
+            within += pareto_is_admissible(own) && own->cost <= 1 + TOLERANCE;
+            beaten += is_beaten(own, &scores[picks[repeat][(method + 1) % METHODS].judged]) ||
+                      is_beaten(own, &scores[picks[repeat][(method + 2) % METHODS].judged]);
+        }
+        printf("| %s | %s | %zu | %.3f | %s | %d | %d |\n", basename(scenario), names[method],
+               budget, exp(cost), format_bytes(exp(queue) - 1).text, within, beaten);
     }
-    const char *slash = strrchr(scenario, '/');
-    for (int method = 0; method < METHODS; method++)
-        printf("| %s | %s | %zu | %.3f | %d | %.2f | %d |\n", slash ? slash + 1 : scenario,
-               names[method], budget, samples_median(scores[method].cost), scores[method].eligible,
-               samples_median(scores[method].queue), scores[method].best);
-    return true;
+    fflush(stdout);
+}
+
+/* Every choice is judged on the same seeds, which no search has seen, because the best of many
+ * settings on one seed has had luck. */
+static bool compare_searches(const char *scenario, Executor executor, Error *error)
+{
+    Picks picks[REPEATS][METHODS];
+    size_t budget = budget_minimum(1);
+    for (int repeat = 0; repeat < REPEATS; repeat++)
+        if (!search_once(scenario, executor, repeat, picks[repeat], &budget, error))
+            return false;
+    const char *setting = "seed=1";
+    StudyRequest request = {{&scenario, 1},         {&setting, 1}, .folder = "searches",
+                            .seeds = JUDGING_SEEDS, .runs = 1000,  .tolerance = TOLERANCE};
+    Study study;
+    Search judge;
+    bool ok = study_open(&study, &request, executor, error) && search_open(&judge, &study, error);
+    for (int i = 0; ok && i < REPEATS * METHODS; i++)
+        ok = add_picks(&judge, &picks[i / METHODS][i % METHODS], error);
+    ok = ok && search_run(&judge, judge.candidates.items, judge.candidates.count, judge.first_seeds,
+                          error);
+    ParetoRanking ranking = ok ? pareto_evaluate(&judge, judge.candidates.items,
+                                                 judge.candidates.count, judge.first_seeds)
+                               : (ParetoRanking){0};
+    if (ranking.items)
+        print_scores(scenario, budget, picks, ranking.items);
+    ok = ok && (ranking.items || fail_memory(error));
+    free(ranking.items);
+    study_free(&study);
+    return ok;
 }
 
 static bool time_workers(const char *rocesim, long repeats, Error *error)
@@ -177,10 +216,9 @@ int main(int argc, char **argv)
     Error error;
     bool is_interrupted = false,
          ok = dispatcher_open(&dispatcher, EV_DEFAULT, &is_interrupted, 2, 1, &error);
-    printf("| Scenario | Search | Runs | Best metric | Within tolerance, of %d | Queue | Lowest "
-           "queue, of %d |\n"
-           "|---|---|--:|--:|--:|--:|--:|\n",
-           SEEDS, SEEDS);
+    printf("| Scenario | Search | Runs | Metric over the best | p99 queue | Within tolerance, of "
+           "%d | Beaten, of %d |\n|---|---|--:|--:|--:|--:|--:|\n",
+           REPEATS, REPEATS);
     for (int i = 3; ok && i < argc; i++)
         ok = compare_searches(argv[i], dispatcher_executor(&dispatcher, warn), &error);
     dispatcher_close(&dispatcher);

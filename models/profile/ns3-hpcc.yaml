@@ -15,7 +15,7 @@ nic:
   window_follows_rate: false
 pfc:
   priorities: [1, 2, 3, 4, 5, 6, 7]
-  alpha: 1/8
+  scaled_alpha: 1/8
   resume_offset: 3072B
   reserved: 4096B
   headroom_bdp: 3

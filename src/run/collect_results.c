@@ -102,10 +102,9 @@ static void read_port(PortRow *row, const Network *network, const ConfigEpochs *
     const Ingress *ingress = &sw->ingress[row->name.priority][port];
     row->counters.peak_queue_bytes = queue_gauge_of(network, row->name)->peak;
     row->counters.peak_ingress_bytes = ingress->peak;
-    const Fabric *at_peak = config_epochs_fabric_at(
-        epochs, network->fabric, ports->tx_queues[row->name.priority][port].peak_at);
-    const EcnSettings *ecn =
-        port_ecn(&at_peak->ports[row->name.port], (unsigned)row->name.priority);
+    FabricPort at_peak = config_epochs_port_at(epochs, network->fabric, (uint32_t)row->name.port,
+                                               ports->tx_queues[row->name.priority][port].peak_at);
+    const EcnSettings *ecn = port_ecn(&at_peak, (unsigned)row->name.priority);
     if (ecn->priorities >> row->name.priority & 1) {
         row->kmin = ecn->kmin;
         row->kmax = ecn->kmax;

@@ -38,16 +38,16 @@ static void add_fault(FaultInjector *injector, const Fault *fault)
 bool fault_injection_plan(FaultInjector *injector, Network *network, const Topology *topology,
                           int64_t seed)
 {
-    Time *times =
-        arena_array(&network->arena, Time, 4 * topology->faults.count + topology->epochs.count);
+    Time *times = arena_array(&network->arena, Time, 4 * topology->faults.count);
     *injector =
         (FaultInjector){topology, seed, {times}, .last_unblocking = UNSET, .last_stall_end = UNSET};
     if (!times)
         return false;
     for (size_t i = 0; i < topology->faults.count; i++)
         add_fault(injector, &topology->faults.items[i]);
-    for (size_t i = 0; i < topology->epochs.count; i++)
-        add_time(injector, topology->epochs.items[i].from, &injector->last_unblocking);
+    if (topology->epochs.count)
+        injector->last_unblocking = max_i64(
+            injector->last_unblocking, topology->epochs.items[topology->epochs.count - 1].from);
     qsort(times, injector->times.count, sizeof *times, compare_times);
     size_t kept = 0;
     for (size_t i = 0; i < injector->times.count; i++)
@@ -64,7 +64,7 @@ bool fault_injection_replan(FaultInjector *injector, Network *network, Time now)
     injector->rerouted = before.rerouted;
     injector->epochs_done = before.epochs_done;
     /* If nothing has been applied yet, the injections at time 0 must stay pending. */
-    while (before.done && fault_injection_next_time(injector) <= now)
+    while ((before.done || before.epochs_done) && next_fault_time(injector) <= now)
         injector->done++;
     return is_planned;
 }
@@ -185,18 +185,32 @@ static bool reroute(FaultInjector *injector, Network *network, Transport *transp
     return true;
 }
 
+/* The fabric keeps the settings of the start, so the first change makes a copy of its ports. */
+static bool start_epoch(Network *network, Transport *transport, const ConfigEpoch *epoch)
+{
+    Fabric *changed = &network->changed_fabric;
+    if (!changed->ports) {
+        *changed = *network->fabric;
+        changed->ports = arena_copy(&network->arena, changed->ports, changed->port_count,
+                                    sizeof *changed->ports);
+    }
+    if (!changed->ports)
+        return false;
+    config_epoch_apply(epoch, changed);
+    network->rules.fabric = changed;
+    transport_change_ccs(transport, epoch->ccs);
+    return true;
+}
+
 bool fault_injection_apply(FaultInjector *injector, Network *network, Transport *transport)
 {
     const Topology *topology = injector->topology;
-    Time now = injector->times.items[injector->done++];
-    bool has_new_settings = false;
-    for (; injector->epochs_done < topology->epochs.count &&
-           topology->epochs.items[injector->epochs_done].from == now;
-         injector->epochs_done++) {
-        network->rules.fabric = &topology->epochs.items[injector->epochs_done].fabric;
-        transport_change_ccs(transport, topology->epochs.items[injector->epochs_done].ccs);
-        has_new_settings = true;
-    }
+    Time now = fault_injection_next_time(injector);
+    bool has_new_settings = next_epoch_time(injector) == now;
+    injector->done += next_fault_time(injector) == now;
+    if (has_new_settings &&
+        !start_epoch(network, transport, &topology->epochs.items[injector->epochs_done++]))
+        return false;
     return apply_port_states(injector, network, has_new_settings, now) &&
            (!routes_change_at(&topology->faults, now) ||
             reroute(injector, network, transport, now));

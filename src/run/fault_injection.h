@@ -8,7 +8,7 @@
 typedef struct FaultInjector {
     const Topology *topology;
     int64_t seed;
-    LIST(Time) times; /* the injection times, sorted and without duplicates */
+    LIST(Time) times; /* the times of faults and reroutes, sorted and without duplicates */
     size_t done, epochs_done;
     Routes rerouted; /* the routes in force after a reroute; until then their `fabric` is NULL */
     /* The time of the last injection that might break or bypass a deadlock, or UNSET. */
@@ -25,9 +25,21 @@ bool fault_injection_plan(FaultInjector *injector, Network *network, const Topol
 bool fault_injection_replan(FaultInjector *injector, Network *network, Time now);
 void fault_injection_free(FaultInjector *injector);
 
-static inline Time fault_injection_next_time(const FaultInjector *injector)
+static inline Time next_fault_time(const FaultInjector *injector)
 {
     return injector->done < injector->times.count ? injector->times.items[injector->done] : NEVER;
+}
+
+static inline Time next_epoch_time(const FaultInjector *injector)
+{
+    const ConfigEpochs *epochs = &injector->topology->epochs;
+    return injector->epochs_done < epochs->count ? epochs->items[injector->epochs_done].from
+                                                 : NEVER;
+}
+
+static inline Time fault_injection_next_time(const FaultInjector *injector)
+{
+    return min_i64(next_fault_time(injector), next_epoch_time(injector));
 }
 
 /* Applies the next injection, whose time must have come. Returns false if memory ran out. */

@@ -9,7 +9,8 @@
 
 typedef struct Network {
     const Fabric *fabric;
-    const Routes *routes; /* the routes in force */
+    Fabric changed_fabric; /* with the settings in force, once a change has come */
+    const Routes *routes;  /* the routes in force */
     Engine engine;
     LinkConfig rules;
     Host *hosts;

@@ -1,6 +1,10 @@
 #include "run/packet_capture.h"
 
+#include "run/tap.h"
+#include "workload/flows/flow_selection.h"
+
 #include <stdlib.h>
+#include <strings.h>
 
 /* An extension does not outlive its packet, so what a row needs of it is copied. */
 typedef struct Arrival {
@@ -10,13 +14,12 @@ typedef struct Arrival {
     bool is_trimmed;
 } Arrival;
 
-typedef struct Tap {
-    EngineNode node;
+typedef struct CapturedNode {
     const Capture *capture;
     const Ports *ports;
     bool is_out_of_memory;
     ARRAY(Arrival) events;
-} Tap;
+} CapturedNode;
 
 static bool is_captured(const Capture *capture, uint32_t port)
 {
@@ -25,9 +28,28 @@ static bool is_captured(const Capture *capture, uint32_t port)
            capture->is_named[fabric_peer_device(fabric, port)];
 }
 
-static void record_event(Tap *tap, const Event *event)
+/* The first four are in the order of PacketType. */
+enum { FILTER_PAUSE = 4, FILTER_MARKED };
+static const char *const filter_kinds[] = {"data", "ack", "nak", "cnp", "pause", "marked"};
+
+/* A pause frame belongs to no flow, and stops them all, so a choice of flows keeps it. */
+static bool passes_filter(const Capture *capture, const Event *event)
 {
-    if (tap->capture->is_closed ||
+    const Packet *packet = event_packet(event);
+    if (event->time < capture->from)
+        return false;
+    if (event_is_pfc(event))
+        return capture->kinds >> FILTER_PAUSE & 1;
+    return (capture->kinds >> packet->type & 1 ||
+            (packet->flags & PACKET_MARKED && capture->kinds >> FILTER_MARKED & 1)) &&
+           (!capture->has_flow ||
+            (packet->queue_pair < capture->flow_count && capture->has_flow[packet->queue_pair]));
+}
+
+static void record_event(void *context, const Event *event)
+{
+    CapturedNode *tap = context;
+    if (tap->capture->is_closed || !passes_filter(tap->capture, event) ||
         !is_captured(tap->capture, tap->ports->first + event_port(event)))
         return;
     const Packet *packet = event_packet(event);
@@ -44,45 +66,39 @@ static void record_event(Tap *tap, const Event *event)
     tap->is_out_of_memory |= !array_push(&tap->events, arrival);
 }
 
-#define INNER(tap) ((const Tap *)(tap))->node
-
-static void tap_route_early(const void *tap, Event *event)
+static bool parse_kinds(Capture *capture, NameList names, const Value *key, Error *error)
 {
-    INNER(tap).handlers->route_early(INNER(tap).state, event);
+    capture->kinds = names.count ? 0 : ~0U;
+    for (size_t i = 0; i < names.count; i++) {
+        size_t kind = 0;
+        while (kind < COUNT_OF(filter_kinds) && strcasecmp(names.items[i], filter_kinds[kind]) != 0)
+            kind++;
+        if (kind == COUNT_OF(filter_kinds))
+            return fail_at(
+                key, error,
+                "'%.100s' is no kind of frame; choose from data, ack, nak, cnp, pause and marked",
+                names.items[i]);
+        capture->kinds |= 1U << kind;
+    }
+    return true;
 }
 
-static void tap_packet_event(void *tap, const Event *event)
+static bool parse_filter(Capture *capture, Arena *arena, const Flows *flows,
+                         const Scenario *scenario, Error *error)
 {
-    record_event(tap, event);
-    INNER(tap).handlers->on_packet(INNER(tap).state, event);
+    const TraceSettings *trace = &scenario->settings.trace;
+    capture->from = trace->capture_from;
+    capture->flow_count = flows->list.count;
+    return parse_kinds(capture, trace->capture_kinds, scenario_key(scenario, "trace.capture_kinds"),
+                       error) &&
+           (!trace->capture_flows.count ||
+            (capture->has_flow =
+                 flow_selection_make(arena, flows, trace->capture_flows,
+                                     scenario_key(scenario, "trace.capture_flows"), error)));
 }
 
-static void tap_timer(void *tap, Time now, uint32_t key)
-{
-    INNER(tap).handlers->on_timer(INNER(tap).state, now, key);
-}
-
-static void tap_list_events(const void *tap, ThreadContext *thread)
-{
-    INNER(tap).handlers->list_events(INNER(tap).state, thread);
-}
-
-static void tap_run_window(void *tap, ThreadContext *thread)
-{
-    for (size_t i = 0; i < thread->events.packets.count; i++)
-        record_event(tap, event_list_event(&thread->events, thread->events.packets.items[i]));
-    INNER(tap).handlers->run_window(INNER(tap).state, thread);
-}
-
-static void tap_prefetch(const void *tap, uint32_t events)
-{
-    INNER(tap).handlers->prefetch(INNER(tap).state, events);
-}
-
-static const NodeHandlers tap_handlers = {tap_route_early, tap_packet_event, tap_timer,
-                                          tap_list_events, tap_run_window,   tap_prefetch};
-
-bool capture_start(Capture *capture, Network *network, const Scenario *scenario, Error *error)
+bool capture_start(Capture *capture, Network *network, const Flows *flows, const Scenario *scenario,
+                   Error *error)
 {
     const Fabric *fabric = network->fabric;
     const TraceSettings *trace = &scenario->settings.trace;
@@ -98,18 +114,21 @@ bool capture_start(Capture *capture, Network *network, const Scenario *scenario,
         bool has_links = fabric->devices[device].port_count > 0;
         capture->is_named[has_links ? device : fabric_nic_of(fabric, device)] = true;
     }
-    for (uint32_t port = 0; capture->is_named && port < fabric->port_count; port++) {
-        uint32_t node = fabric_node_of(fabric, fabric->ports[port].device);
-        EngineNode *target = &network->engine.nodes[network->rules.engine_node[node]];
-        if (target->handlers == &tap_handlers || !is_captured(capture, port))
+    for (uint32_t node = 0; capture->is_named && node < network_node_count(network); node++) {
+        const Ports *ports = network_ports(network, node);
+        uint32_t port = 0;
+        while (port < ports->count && !is_captured(capture, ports->first + port))
+            port++;
+        if (port == ports->count)
             continue;
-        Tap *tap = arena_array(&network->arena, Tap, 1);
-        if (!tap || !array_push(&capture->taps, tap))
+        CapturedNode *tap = arena_array(&network->arena, CapturedNode, 1);
+        if (!tap || !array_push(&capture->taps, tap) ||
+            !tap_install(network, node, (TapObserver){record_event, NULL, tap}))
             return fail_memory(error);
-        *tap = (Tap){*target, capture, network_ports(network, node)};
-        *target = (EngineNode){&tap_handlers, tap};
+        *tap = (CapturedNode){capture, ports};
     }
-    return capture->is_named || fail_memory(error);
+    return capture->is_named ? parse_filter(capture, &network->arena, flows, scenario, error)
+                             : fail_memory(error);
 }
 
 void capture_free(Capture *capture)
@@ -157,7 +176,7 @@ static void describe_packet(FrameRow *row, const Arrival *arrival, const Transpo
 
 /* The row's time is when the frame's first bit passed the end of the link that `trace.capture`
  * names. If both ends are named, it is when the first bit left the sender. */
-static FrameRow frame_row(const Capture *capture, const Tap *tap, const Arrival *arrival,
+static FrameRow frame_row(const Capture *capture, const CapturedNode *tap, const Arrival *arrival,
                           const Transport *transport)
 {
     const Event *event = &arrival->event;
@@ -184,10 +203,10 @@ static FrameRow frame_row(const Capture *capture, const Tap *tap, const Arrival 
         .quanta = is_pause ? pause.quanta : UNSET};
     if (!is_pause)
         describe_packet(&row, arrival, transport);
-    Time latency = is_pause ? in->delay + in->settings->pfc.response_time
-                            : link_packet_delay(fabric, out),
-         departure = event->time - latency -
-                     wire_time(wire_byte_time(in->rate), row.bytes + fabric->framing.gap);
+    Time departure =
+        is_pause ? event->time - in->delay - in->settings->pfc.response_time -
+                       wire_time(wire_byte_time(in->rate), row.bytes + fabric->framing.gap)
+                 : tap_departure(fabric, fabric->ports[out].peer, event->time, packet->bytes);
     row.arrival = event->time;
     row.time =
         max_i64(departure, 0) + (capture->is_named[fabric->ports[out].device] ? 0 : in->delay);
@@ -221,7 +240,7 @@ bool capture_collect(const Capture *capture, const Transport *transport, Results
         arena_array(&results->arena, FrameRow, count_frames(capture));
     size_t count = 0;
     for (size_t i = 0; rows && i < capture->taps.count; i++) {
-        const Tap *tap = capture->taps.items[i];
+        const CapturedNode *tap = capture->taps.items[i];
         if (tap->is_out_of_memory)
             return false;
         for (size_t n = 0; n < tap->events.count; n++)

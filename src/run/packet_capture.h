@@ -1,6 +1,5 @@
-/* Records the frames on the links of the devices that `trace.capture` names. A tap replaces the
- * event handlers of each node at either end of such a link, and copies each packet event before
- * passing it on. Other nodes, and runs without a capture, pay nothing. */
+/* Records the frames on the links of the devices that `trace.capture` names, with a tap on the node
+ * at either end of each. */
 #pragma once
 
 #include "run/network.h"
@@ -8,14 +7,18 @@
 typedef struct Capture {
     const Network *network;
     bool *is_named; /* indexed by device: whether `trace.capture` names it */
-    ARRAY(struct Tap *) taps;
-    size_t max_frames;
+    ARRAY(struct CapturedNode *) taps;
+    size_t max_frames, flow_count;
+    Time from;
+    unsigned kinds;       /* a bit for each that is kept */
+    const bool *has_flow; /* by flow; NULL to keep every queue pair */
     bool is_closed;
 } Capture;
 
 /* Installs the taps. The Capture must not be moved afterwards. Call capture_free even if this
  * fails. */
-bool capture_start(Capture *capture, Network *network, const Scenario *scenario, Error *error);
+bool capture_start(Capture *capture, Network *network, const Flows *flows, const Scenario *scenario,
+                   Error *error);
 void capture_free(Capture *capture);
 
 /* Stops the taps once they have recorded more than `max_frames`. Call it between windows. */

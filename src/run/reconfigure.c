@@ -1,5 +1,7 @@
 #include "run/reconfigure.h"
 
+#include <stdlib.h>
+
 /* Headroom is reserved only once, when the run is built, so a change that makes another priority
  * lossless is refused. */
 static bool build_epochs(ConfigEpochs *epochs, Fabric *fabric, const Scenario *scenario,
@@ -22,11 +24,14 @@ static bool build_epochs(ConfigEpochs *epochs, Fabric *fabric, const Scenario *s
 bool simulator_reconfigure(Simulator *sim, const Scenario *scenario, Error *error)
 {
     Topology *topology = &sim->topology;
-    ConfigEpochs epochs;
+    ConfigEpochs epochs = {0};
     Faults faults;
     if (!build_epochs(&epochs, &topology->fabric, scenario, error) ||
-        !faults_resolve(&faults, &topology->fabric, scenario, error))
+        !faults_resolve(&faults, &topology->fabric, scenario, error)) {
+        free(epochs.items);
         return false;
+    }
+    free(topology->epochs.items);
     topology->epochs = epochs;
     topology->faults = faults;
     sim->scenario = scenario;

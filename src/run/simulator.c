@@ -32,7 +32,8 @@ static bool build(Simulator *sim, EngineOptions options, Error *error)
                         error) &&
            memory_check_run(scenario, &sim->topology.fabric, &sim->workload,
                             (double)sim->results.arena.total_bytes, error) &&
-           capture_start(&sim->capture, &sim->network, scenario, error) &&
+           capture_start(&sim->capture, &sim->network, &sim->workload.flows, scenario, error) &&
+           flow_trace_start(&sim->flow_trace, &sim->network, &sim->workload, scenario, error) &&
            ((collect_prepare(&sim->results, &sim->network, &sim->workload) &&
              fault_injection_plan(&sim->injector, &sim->network, &sim->topology,
                                   scenario->settings.seed) &&
@@ -68,6 +69,7 @@ void simulator_free(Simulator *sim)
     record_free(&sim->record);
     fast_run_free(sim->fast);
     capture_free(&sim->capture);
+    flow_trace_free(&sim->flow_trace);
     termination_free(&sim->termination);
     fault_injection_free(&sim->injector);
     network_free(&sim->network);
@@ -126,20 +128,11 @@ static void sample(Simulator *sim)
     sampler_sample(&sim->sampler, sim->now);
 }
 
-bool simulator_advance(Simulator *sim)
+/* Does what is due at `now`, between two windows. Returns false if the run cannot go on. */
+static bool cross_boundary(Simulator *sim)
 {
     TimeSeries *time_series = &sim->results.time_series;
-    Time until =
-        min_i64(min_i64(sim->termination.next_check, fault_injection_next_time(&sim->injector)),
-                min_i64(time_series_interval_end(time_series), next_measurement_boundary(sim)));
-    until = min_i64(until, record_next_start(&sim->record));
-    sim->now = sim->fast
-                   ? fast_run_advance(sim->fast, until, fault_injection_next_time(&sim->injector),
-                                      EVENTS_PER_ADVANCE)
-                   : engine_run(&sim->network.engine, until, EVENTS_PER_ADVANCE);
-    sim->is_out_of_memory = engine_is_out_of_memory(&sim->network.engine) ||
-                            (sim->fast && fast_run_is_out_of_memory(sim->fast)) ||
-                            !check_and_inject(sim);
+    sim->is_out_of_memory = sim->is_out_of_memory || !check_and_inject(sim);
     if (sim->is_out_of_memory || !transport_check_ccs(&sim->workload.transport, &(Error){0}))
         return false;
     pause_table_limit(&sim->network, sim->sampler.pause_rows);
@@ -151,6 +144,31 @@ bool simulator_advance(Simulator *sim)
         time_series_advance(time_series);
     }
     return !sim->termination.has_ended;
+}
+
+bool simulator_step(Simulator *sim, Time limit)
+{
+    if (sim->is_at_limit && !cross_boundary(sim))
+        return false;
+    Time until =
+        min_i64(min_i64(sim->termination.next_check, fault_injection_next_time(&sim->injector)),
+                min_i64(time_series_interval_end(&sim->results.time_series),
+                        next_measurement_boundary(sim)));
+    until = min_i64(until, min_i64(record_next_start(&sim->record), limit));
+    sim->now = sim->fast
+                   ? fast_run_advance(sim->fast, until, fault_injection_next_time(&sim->injector),
+                                      EVENTS_PER_ADVANCE)
+                   : engine_run(&sim->network.engine, until, EVENTS_PER_ADVANCE);
+    sim->is_out_of_memory = engine_is_out_of_memory(&sim->network.engine) ||
+                            (sim->fast && fast_run_is_out_of_memory(sim->fast)) ||
+                            !flow_trace_update(&sim->flow_trace);
+    sim->is_at_limit = sim->now == limit && !sim->is_out_of_memory;
+    return sim->is_at_limit || cross_boundary(sim);
+}
+
+bool simulator_advance(Simulator *sim)
+{
+    return simulator_step(sim, NEVER);
 }
 
 bool simulator_advance_to(Simulator *sim, Time limit)
@@ -192,6 +210,7 @@ bool simulator_finish(Simulator *sim, Error *error)
         return fail_memory(error);
     if (sim->measurement == MEASUREMENT_ACTIVE)
         cross_measurement_boundary(sim);
+    flow_trace_collect(&sim->flow_trace, results);
     sample(sim);
     time_series_close(&results->time_series, results->end);
     return (record_finish(&sim->record, results->end) &&

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "run/fast/fast_run.h"
+#include "run/flow_trace.h"
 #include "run/packet_capture.h"
 #include "run/record.h"
 #include "run/sampler.h"
@@ -24,11 +25,13 @@ typedef struct Simulator {
     Termination termination;
     Sampler sampler;
     Capture capture;
+    FlowTrace flow_trace;
     Results results;
     Record record;
     FastRun *fast; /* NULL unless the scenario's fidelity is `fast` */
     Time now;      /* every event before this time has been handled */
     MeasurementState measurement;
+    bool is_at_limit; /* of a step, where what is due at `now` has not been done */
     bool is_out_of_memory;
 } Simulator;
 
@@ -39,6 +42,10 @@ void simulator_free(Simulator *sim);
 
 /* Simulates for a few milliseconds of wall-clock time. Returns false once the run has ended. */
 bool simulator_advance(Simulator *sim);
+
+/* Like simulator_advance, but goes no further than `limit`, which must be later than `sim->now`.
+ * What is due there waits for the next call, so that a change can still be added at that time. */
+bool simulator_step(Simulator *sim, Time limit);
 
 /* Like simulator_advance, but goes no further than `limit`, which must be later than `sim->now`,
  * and checks for termination on reaching it. */

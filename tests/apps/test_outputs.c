@@ -103,7 +103,7 @@ TEST(one_commands_output_is_not_replaced_by_anothers)
 
 TEST(an_export_of_any_format_can_be_replaced)
 {
-    write_file("a.yaml", INCAST "ecn: {enabled: false}\ntrace: {capture: [gpu0]}\n"
+    write_file("a.yaml", INCAST "ecn: {enabled: false}\ntrace: {capture: [gpu0], flows: [0]}\n"
                                 "jobs: [{collective: all-gather, size: 1MB}]\n");
     assert_int_equal(rocesim("run", "a.yaml", "-o", "run.h5"), 0);
     assert_int_equal(rocesim("compare", "a.yaml", "--seeds", "1", "-o", "study"), 0);

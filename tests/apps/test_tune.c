@@ -113,7 +113,11 @@ TEST(a_limit_without_a_value_is_not_met_in_silence)
 {
     /* Only jobs have a slowdown. */
     write_file("a.yaml", SMALL_INCAST);
-    run_for_json("tune", "a.yaml", "--runs", "8", "--limit", "slowdown=0.5");
+    assert_refused("--limit slowdown=0.5: no run has a value", "tune", "a.yaml", "--runs", "8",
+                   "--limit", "slowdown=0.5");
+    write_file("b.yaml",
+               "extends: a.yaml\nflows: []\njobs: [{collective: all-reduce, size: 1MiB}]\n");
+    run_for_json("tune", "a.yaml", "b.yaml", "--runs", "16", "--limit", "slowdown=0.5");
     assert_contains(read_file("err"), "--limit slowdown=0.5 was not applied to a.yaml");
 
     /* A flow that starts after the measured span has no completion time in it. */
@@ -202,6 +206,85 @@ TEST(mistakes_are_refused_before_any_run)
     assert_refused("heeds marks", "tune", "a.yaml", "--set", "cc.algorithm=none");
 }
 
+#define POISSON                                                                                    \
+    "topology: {kind: star, servers: 4, link_rate: 100Gbps}\nflows: [{name: web, pattern: "        \
+    "poisson, load: 60%, duration: 3ms, sizes: [[1KB, 0%], [10KB, 60%], [3MB, 100%]]}]\n"
+
+TEST(any_figure_can_be_the_goal_or_a_limit)
+{
+    write_file("a.yaml", SMALL_INCAST);
+    const json_t *study = run_for_json("tune", "a.yaml", "--maximize", "totals.peak_queue_bytes",
+                                       "--at-least", "totals.ecn_marks=1", "--runs", "24",
+                                       "--tolerance", "100%"),
+                 *point;
+    assert_true(mean_of(summary_find(study, "recommended"), "totals.peak_queue_bytes") >
+                mean_of(summary_find(study, "baseline"), "totals.peak_queue_bytes"));
+    size_t i, unmarked = 0;
+    json_array_foreach(summary_find(study, "points"), i, point) {
+        unmarked += !mean_of(point, "totals.ecn_marks");
+        assert_int_equal(json_is_true(summary_find(point, "admissible")),
+                         mean_of(point, "totals.ecn_marks") >= 1);
+    }
+    assert_true(unmarked > 0);
+    assert_refused("one goal", "tune", "a.yaml", "--minimize", "drops", "--maximize", "drops");
+    assert_refused("--minimize totals.dorps", "tune", "a.yaml", "--minimize", "totals.dorps");
+    write_file("p.yaml", POISSON);
+    assert_refused("10KB, 100KB", "tune", "p.yaml", "--runs", "8", "--limit",
+                   "flows.web.slowdown_by_size.99999999.p99=2");
+}
+
+TEST(those_who_lose_are_named)
+{
+    /* Marking every packet empties the queue, and takes the senders far below their share. */
+    write_file("a.yaml", SMALL_INCAST);
+    const json_t *study = run_for_json(
+        "tune", "a.yaml", "--set", "flows.in.size=4MB", "--metric", "flows.in.finished", "--range",
+        "ecn.kmin=1KB..2KB", "--range", "ecn.kmax=2KB..3KB", "--runs", "16", HIGH_THRESHOLDS);
+    assert_contains(string_at(study, "verdict"), "It worsens the ");
+    assert_contains(string_at(study, "losers.0.path"), "flows.in.fct_");
+    assert_near(
+        number_at(study, "losers.0.loss"),
+        number_at(study, "losers.0.recommended") / number_at(study, "losers.0.baseline") - 1, 1e-9);
+}
+
+TEST(each_tier_is_searched_with_its_thresholds_in_order)
+{
+    write_file(
+        "a.yaml",
+        "topology: {kind: leaf-spine, servers: 4, leaf_downlinks: 2}\noverrides: [{tier: spine, "
+        "ecn: {kmin: 50KB, kmax: 200KB}}]\nflows: [{from: 1-3, to: 0, size: 200KB}]\n");
+    const json_t *study =
+        run_for_json("tune", "a.yaml", "--runs", "24", "--range", "overrides.0.ecn.kmin=10KB..1MB",
+                     "--range", "overrides.0.ecn.kmax=10KB..1MB");
+    assert_int_equal(json_object_size(summary_find(study, "ranges")), 5);
+    assert_int_equal(json_array_size(summary_find(study, "skipped")), 0);
+    study =
+        run_for_json("tune", "a.yaml", "--runs", "24", "--range", "overrides.0.ecn.kmin=10KB..1MB",
+                     "--set", "overrides=[{link_rate: 400G, ecn: {kmin: 50KB, kmax: 200KB}}]");
+    assert_contains(read_file("err"), "ecn.kmax is not searched");
+    assert_int_equal(json_array_size(summary_find(study, "skipped")), 0);
+}
+
+TEST(a_draw_out_of_order_becomes_a_step_and_an_edge_is_told)
+{
+    SearchSpace space = {{{"ecn.kmin", DIMENSION_BYTES, 1e3, 1e6},
+                          {"ecn.kmax", DIMENSION_BYTES, 1e4, 1e6},
+                          {"ecn.pmax", DIMENSION_PROBABILITY, 0.01, 1, .fixed_partner = NAN}},
+                         3};
+    space.items[0].partner = &space.items[1];
+    space.items[1].partner = &space.items[0];
+    /* The geometric mean of 1 MB and 10 KB is 100 KB. */
+    SearchPosition position = {{1, 0, 0.3}};
+    assert_string_equal(search_space_edge(&space, &position, 0), "top");
+    assert_string_equal(search_space_edge(&space, &position, 1), "bottom");
+    search_space_mend(&space, &position);
+    SettingList settings = search_space_settings(&space, scratch_arena(), &position);
+    assert_string_equal(settings.items[0].value, "100KB");
+    assert_string_equal(settings.items[1].value, "100KB");
+    for (size_t i = 0; i < space.count; i++)
+        assert_null(search_space_edge(&space, &position, i));
+}
+
 RUN_TESTS(CASE(a_budget_is_never_overspent),
           CASE(the_surrogate_learns_a_smooth_function_and_ignores_an_irrelevant_dimension),
           CASE(high_thresholds_are_lowered_within_the_constraints),
@@ -209,4 +292,6 @@ RUN_TESTS(CASE(a_budget_is_never_overspent),
           CASE(a_repeated_range_draws_a_warning),
           CASE(a_limit_without_a_value_is_not_met_in_silence),
           CASE(the_default_budget_is_held_to_the_limit), CASE(ranges_apply_to_several_scenarios),
-          CASE(mistakes_are_refused_before_any_run))
+          CASE(mistakes_are_refused_before_any_run), CASE(any_figure_can_be_the_goal_or_a_limit),
+          CASE(those_who_lose_are_named), CASE(each_tier_is_searched_with_its_thresholds_in_order),
+          CASE(a_draw_out_of_order_becomes_a_step_and_an_edge_is_told))

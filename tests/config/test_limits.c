@@ -21,10 +21,10 @@ static const char *repeated(const char *head, const char *part, size_t times)
 
 TEST(input_over_a_limit_is_refused_naming_the_limit)
 {
-    assert_contains(refusal(repeated("flows: [", "a,", 1000001)), "over 1000000 values");
+    assert_contains(refusal(repeated("flows: [", "a,", 2500001)), "over 2500000 values");
     assert_contains(
-        refusal(repeated(ONE_FLOW "changes:\n", "- {at: 1us, set: {ecn.pmax: 5%}}\n", 10001)),
-        "over 10000");
+        refusal(repeated(ONE_FLOW "changes:\n", "- {at: 1us, set: {ecn.pmax: 5%}}\n", 250001)),
+        "over 250000");
     assert_contains(refusal(repeated("topology: {kind: star, servers: 2}\nflows:\n",
                                      "- {from: 0-1000000, to: 0, size: 1B}\n", 200)),
                     "sets of GPUs take over");

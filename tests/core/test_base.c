@@ -138,7 +138,17 @@ TEST(a_full_device_is_a_system_error)
     assert_contains(error.message, "space");
 }
 
+TEST(digits_never_take_an_exponent)
+{
+    assert_string_equal(format_digits(163.4, 2).text, "163");
+    assert_string_equal(format_digits(99.7, 2).text, "100");
+    assert_string_equal(format_digits(2.5, 3).text, "2.5");
+    assert_string_equal(format_digits(0.0000312, 2).text, "0.000031");
+    assert_string_equal(format_digits(0, 2).text, "0");
+}
+
 RUN_TESTS(CASE(quantities_are_read_as_typed), CASE(ambiguous_and_invalid_quantities_are_refused),
           CASE(values_are_formatted_in_a_suitable_unit), CASE(swapped_letters_are_one_edit),
           CASE(an_arena_aligns_and_reports_failure), CASE(the_byte_order_mark_is_stripped),
-          CASE(output_replaces_a_file_only_when_complete), CASE(a_full_device_is_a_system_error))
+          CASE(output_replaces_a_file_only_when_complete), CASE(a_full_device_is_a_system_error),
+          CASE(digits_never_take_an_exponent))

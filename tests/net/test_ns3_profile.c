@@ -181,6 +181,20 @@ TEST(external_node_ids_must_be_distinct)
         "both have the id 1");
 }
 
+TEST(alpha_doubles_with_a_ports_rate_unless_it_is_given)
+{
+#define FASTER_UPLINKS                                                                             \
+    "extends: ns3-hpcc\ntopology: {kind: leaf-spine, servers: 8, leaf_downlinks: 4, link_rate: "   \
+    "100G, uplink_rate: 400G}\nflows: [{from: 0, to: 7, size: 1KB}]\n"
+    const Fabric *scaled = &build(FASTER_UPLINKS)->sim->topology.fabric,
+                 *given = &build(FASTER_UPLINKS, "pfc.alpha=1/4")->sim->topology.fabric;
+    for (uint32_t i = 0; i < scaled->port_count; i++) {
+        assert_near(scaled->ports[i].settings->pfc.alpha,
+                    scaled->ports[i].rate == 400 * GBPS ? 0.5 : 0.125, 0);
+        assert_near(given->ports[i].settings->pfc.alpha, 0.25, 0);
+    }
+}
+
 RUN_TESTS(CASE(framing_sets_the_time_on_the_wire), CASE(an_echo_on_acks_slows_senders_without_cnps),
           CASE(only_listed_priorities_are_marked),
           CASE(a_window_can_be_the_bandwidth_delay_product), CASE(a_window_can_follow_the_rate),
@@ -191,4 +205,5 @@ RUN_TESTS(CASE(framing_sets_the_time_on_the_wire), CASE(an_echo_on_acks_slows_se
           CASE(queue_pairs_can_be_round_robin_whatever_their_priority),
           CASE(an_uncounted_priority_outgrows_the_buffer),
           CASE(the_automatic_timeout_suits_the_links), CASE(slowdown_is_given_by_size),
-          CASE(traces_begin_with_the_traffic), CASE(external_node_ids_must_be_distinct))
+          CASE(traces_begin_with_the_traffic), CASE(external_node_ids_must_be_distinct),
+          CASE(alpha_doubles_with_a_ports_rate_unless_it_is_given))

@@ -65,7 +65,7 @@ json_t *figures_of(Trial *trial)
     const Results *results = &trial->sim->results;
     char *scenario = yaml_text_write(trial->scenario.tree, &trial->error);
     // clang-format off
-    json_t *figures = json_pack("{so so so so so sf sI sI ss ss}",
+    json_t *figures = json_pack("{so so so so so sf sI sI sI ss ss}",
         "/nodes", table_json(&node_layout, results->nodes.items, results->nodes.count),
         "/flows", table_json(&flow_layout, results->flows.items, results->flows.count),
         "/ranks", table_json(&rank_layout, results->ranks.items, results->ranks.count),
@@ -73,6 +73,7 @@ json_t *figures_of(Trial *trial)
         "/permitted", permitted_json(&results->time_series),
         "/interval_s", seconds_of(results->time_series.interval),
         "/captured_frames", (json_int_t)results->frames.count,
+        "/traced_rows", (json_int_t)results->flow_trace.count,
         "/operations", (json_int_t)results->timeline.count,
         "/warnings", warnings_of(trial),
         "/scenario", scenario);

@@ -214,6 +214,7 @@ const KeyCase key_cases[] = {
 #define LOSSLESS_PEAK ABOUT(2 * (85e3 + 16 * FRAME), 4 * FRAME)
     {"pfc.enabled=false", OVERRUN, PEAK, LOSSLESS_PEAK, LOSSY_PEAK},
     {"pfc.priorities=[4]", OVERRUN, PEAK, LOSSLESS_PEAK, ABOUT(SHARE(1, 850e3), FRAME)},
+    {"pfc.scaled_alpha=1/4", HELD, PEAK, HELD_PEAK, PAUSES_AT(SHARE(0.25, 900e3))},
     {"pfc.alpha=1/2", HELD, PEAK, HELD_PEAK, PAUSES_AT(SHARE(0.5, 900e3))},
     {"pfc.xoff=50KB", HELD, PEAK, HELD_PEAK, PAUSES_AT(50e3)},
     /* The sender is paused once. From then until the resume, 100 KB and 32 more frames drain to xon
@@ -418,6 +419,10 @@ const KeyCase key_cases[] = {
     {"flows.0.size=50KB", PAIR, FCT, IS(ALONE), IS(ALONE - 5)},
     /* 200 packets start in that time, and the flow ends with one more byte. */
     {"flows.0.duration=19.95us", PAIR, DELIVERED, IS(100e3), IS(200e3 + 1)},
+#define REPEATED STAR(3) "flows: [{from: 1, to: 0, size: 100KB, repeat: 2, every: 50us}]\n"
+    {"flows.0.repeat=3", REPEATED, "completion_s", IS(50 + ALONE), IS(100 + ALONE)},
+    {"flows.0.every=70us", REPEATED, "completion_s", IS(50 + ALONE), IS(70 + ALONE)},
+    {"flows.0.senders=4", STAR(5) "flows: [{pattern: incast, senders: 2, size: 10KB, repeat: 3, every: 20us}]\n", "flows.0.count", IS(6), IS(12)},
     {"flows.0.count=2", PAIR, FCT, IS(ALONE), IS(ALONE + 10)},
     /* Three senders offer 30% of 12,500 B/us for 200 us, which is 225 flows of 10 KB. The deviation
      * of a Poisson count is its root. The points give a mean size of 2.5 KB. */
@@ -471,6 +476,9 @@ const KeyCase key_cases[] = {
     /* One packet is marked at each of 2.1, 3.1, ... us, until marking stops or the run does. */
     {"changes.0.at=30us", ONE_CUT MARKS_END, MARKS, IS(6), IS(28)},
     {"changes.0.set={ecn.enabled: true}", ONE_CUT MARKS_END, MARKS, IS(6), IS(58)},
+    /* The queue is in sw0, which then goes on marking. */
+    {"changes.0.node=sw1", TOPOLOGY("kind: custom, links: [{a: gpu0, b: sw0, rate: 10Gbps}, {a: gpu1, b: sw0}, {a: sw0, b: sw1}, {a: gpu2, b: sw1}]") FLOW(1, 0, 10MB)
+     "ecn: {kmin: 0B, kmax: 0B}\nstop: 60us\ncc: {algorithm: none}\n" MARKS_END, MARKS, IS(6), IS(58)},
 
     /* 20 packets are delivered after 10.15 us, and 20 before 4.15 us. Each is 8 kbit. */
     {"measure.from=10.15us", PAIR, GOODPUT, IS(100 * 8 / ALONE), IS(20 * 8 / (ALONE - 10.15)), .keeps_digest = true},
@@ -481,6 +489,12 @@ const KeyCase key_cases[] = {
     {"trace.budget=10KB", ONE_CUT, "/interval_s", IS(1), IS(2), .keeps_digest = true},
     /* 100 packets and 13 ACKs cross that link. */
     {"trace.capture=[gpu0]", PAIR, "/captured_frames", IS(0), IS(113), .keeps_digest = true},
+    {"trace.capture_kinds=[ack]", PAIR, "/captured_frames", IS(113), IS(13), {"trace.capture=[gpu0]"}, .keeps_digest = true},
+    /* Packet k reaches gpu0 at 2.1 + 0.1 k us, so packets 79 to 100 are kept. */
+    {"trace.capture_from=9.95us", PAIR, "/captured_frames", IS(100), IS(22), {"trace={capture: [gpu0], capture_kinds: [data]}"}, .keeps_digest = true},
+    {"trace.capture_flows=[1]", STAR(3) FLOW(1-2, 0, 100KB), "/captured_frames", IS(226), IS(113), {"trace.capture=[gpu0]"}, .keeps_digest = true},
+    {"trace.flows=[0]", PAIR, "/traced_rows", IS(0), IS(13), .keeps_digest = true},
+    {"trace.flow_rows=5", PAIR, "/traced_rows", IS(13), IS(5), {"trace.flows=[0]"}, .keeps_digest = true},
     {"trace.capture_frames=5", PAIR, "/captured_frames", IS(113), IS(5), {"trace.capture=[gpu0]"}, .keeps_digest = true},
 };
 // clang-format on

@@ -125,6 +125,29 @@ TEST(bundled_distributions_have_their_means_and_bins_do_not_move_with_the_seed)
     assert_contains(refusal(yaml, "flows.0.size_bins=[1MB, 1KB]"), "above the one before");
 }
 
+TEST(each_incast_draws_its_own_receiver_and_senders)
+{
+#define INCASTS                                                                                    \
+    "topology: {kind: star, servers: 16}\nflows: [{pattern: incast, senders: 5, size: 1KB, "       \
+    "repeat: 40, every: 10us}]\n"
+    const Flows *flows = &build(INCASTS)->sim->workload.flows;
+    assert_int_equal(flows->list.count, 200);
+    unsigned receivers = 0;
+    for (size_t i = 0; i < 200; i += 5) {
+        unsigned ends = 1U << flows->list.items[i].to;
+        receivers |= ends;
+        for (const Flow *flow = &flows->list.items[i]; flow < &flows->list.items[i + 5]; flow++) {
+            assert_true(flow->to == flows->list.items[i].to &&
+                        flow->start == (Time)i * 2 * MICROSECOND);
+            ends |= 1U << flow->from;
+        }
+        assert_int_equal(__builtin_popcount(ends), 6);
+    }
+    assert_true(__builtin_popcount(receivers) > 8);
+    assert_contains(refusal(INCASTS, "flows.0.senders=16"), "only 15 GPUs besides");
+    assert_contains(refusal(ONE_FLOW, "flows.0.repeat=2"), "needs every");
+}
+
 RUN_TESTS(CASE(a_lone_flow_has_a_slowdown_of_exactly_one),
           CASE(a_sprayed_flow_is_measured_against_all_its_links),
           CASE(listed_sets_give_every_pair_but_self),
@@ -132,4 +155,5 @@ RUN_TESTS(CASE(a_lone_flow_has_a_slowdown_of_exactly_one),
           CASE(timed_flows_give_goodput_and_fairness_while_measured),
           CASE(the_measurement_interval_excludes_earlier_traffic),
           CASE(too_many_flows_are_refused_before_they_are_made),
-          CASE(bundled_distributions_have_their_means_and_bins_do_not_move_with_the_seed))
+          CASE(bundled_distributions_have_their_means_and_bins_do_not_move_with_the_seed),
+          CASE(each_incast_draws_its_own_receiver_and_senders))

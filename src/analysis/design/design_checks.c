@@ -15,14 +15,15 @@ static void check_oversubscription(const DesignCheck *check)
         design_warn(
             check, FINDING_OVERSUBSCRIBED, 0,
             findings_format(check->findings,
-                            "The back end is oversubscribed %.3g:1: %s has %s up, for %s of NICs. "
+                            "The back end is oversubscribed %s:1: %s has %s up, for %s of NICs. "
                             "Traffic that stays within a leaf or a rail "
-                            "will not notice; an all-to-all or a striped ring can take %.3g times "
+                            "will not notice; an all-to-all or a striped ring can take %s times "
                             "as long. Use 1:1, or place jobs to suit.",
-                            worst.ratio,
+                            format_digits(worst.ratio, 3).text,
                             worst.level ? findings_format(check->findings, "the pod of %s", name)
                                         : name,
-                            RATE(worst.capacity), RATE(worst.ratio * worst.capacity), worst.ratio)),
+                            RATE(worst.capacity), RATE(worst.ratio * worst.capacity),
+                            format_digits(worst.ratio, 3).text)),
         worst.device);
 }
 

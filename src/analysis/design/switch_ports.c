@@ -58,15 +58,6 @@ static const char *check_credits(const DesignCheck *check, uint32_t port)
                      port_name(check, port), BYTES(configured), BYTES(needed));
 }
 
-static PriorityMask ever_marked(const DesignCheck *check, uint32_t port)
-{
-    const ConfigEpochs *epochs = &check->sim->topology.epochs;
-    PriorityMask marked = port_marked_priorities(&check->fabric->ports[port]);
-    for (size_t i = 0; i < epochs->count; i++)
-        marked |= port_marked_priorities(&epochs->items[i].fabric.ports[port]);
-    return marked;
-}
-
 static const char *check_marking(const DesignCheck *check, uint32_t port)
 {
     const Settings *settings = &check->sim->scenario->settings;
@@ -74,7 +65,7 @@ static const char *check_marking(const DesignCheck *check, uint32_t port)
     if (!has_no_reaction && !any_cc(settings, cc_reacts_to_marks))
         return NULL;
     PriorityMask unmarked = design_pfc_priorities(check, port) &
-                            (has_no_reaction ? UINT8_MAX : ~ever_marked(check, port));
+                            (has_no_reaction ? UINT8_MAX : ~check->fabric->ports[port].ever_marked);
     return !unmarked
                ? NULL
                : findings_format(

@@ -22,11 +22,12 @@ static void warn_of_window(const DesignCheck *check, const Bottlenecks *bottlene
         findings_format(
             check->findings,
             "From %s to %s, a window of %s lets a queue pair send %s, on a path of %s. So %s needs "
-            "%.3g times as long. Raise nic.window to the bandwidth-delay product, %s, or more.",
+            "%s times as long. Raise nic.window to the bandwidth-delay product, %s, or more.",
             check->fabric->devices[from].name,
             check->fabric->devices[transport->senders[queue_pair].to].name,
             BYTES(transport->senders[queue_pair].window), RATE(window.rate), RATE(window.path_rate),
-            traffic, times, BYTES(bottlenecks_full_window(bottlenecks->view, queue_pair))));
+            traffic, format_digits(times, 3).text,
+            BYTES(bottlenecks_full_window(bottlenecks->view, queue_pair))));
     findings_add_device(check->findings, json, from);
 }
 
@@ -40,8 +41,8 @@ static void warn_of_bond(const DesignCheck *check, uint32_t port, const char *tr
             check->findings,
             "%s has %u links, but a queue pair stays on one, and those of %s do not use them "
             "evenly. "
-            "So it needs %.3g times as long. Set the job's queue_pairs to a multiple of %u.",
-            nic->name, nic->port_count, traffic, times, nic->port_count));
+            "So it needs %s times as long. Set the job's queue_pairs to a multiple of %u.",
+            nic->name, nic->port_count, traffic, format_digits(times, 3).text, nic->port_count));
     findings_add_link(check->findings, json, lower);
 }
 

@@ -185,9 +185,9 @@ json_t *diagnosis_add_finding(const Diagnosis *diagnosis, const TrafficEntry *tr
 
 bool diagnosis_marks_at(const Diagnosis *diagnosis, uint32_t port, unsigned priority, Time time)
 {
-    const Fabric *fabric =
-        config_epochs_fabric_at(&diagnosis->sim->topology.epochs, diagnosis->fabric, time);
-    return port_ecn(&fabric->ports[port], priority)->priorities >> priority & 1;
+    FabricPort then =
+        config_epochs_port_at(&diagnosis->sim->topology.epochs, diagnosis->fabric, port, time);
+    return port_ecn(&then, priority)->priorities >> priority & 1;
 }
 
 const char *diagnosis_queue_advice(const Diagnosis *diagnosis, bool is_marked)
@@ -218,9 +218,6 @@ PortLocation diagnosis_locate_port(const Diagnosis *diagnosis, uint32_t port)
 
 const DeviceSettings *diagnosis_settings_at(const Diagnosis *diagnosis, uint32_t port, Time time)
 {
-    const ConfigEpochs *epochs = &diagnosis->sim->topology.epochs;
-    const Fabric *fabric = diagnosis->fabric;
-    for (size_t i = 0; i < epochs->count && epochs->items[i].from <= time; i++)
-        fabric = &epochs->items[i].fabric;
-    return fabric->ports[port].settings;
+    return config_epochs_port_at(&diagnosis->sim->topology.epochs, diagnosis->fabric, port, time)
+        .settings;
 }

@@ -59,13 +59,15 @@ static void report_microburst(const Diagnosis *diagnosis, const TrafficEntry *tr
         findings_format(findings,
                         "The queue from %s peaked at %s, a wait of %s, and was above half of that "
                         "for only %s. Polling would miss it: "
-                        "all that the port sent in the run shows as %.2g%% load over 1 s and "
-                        "%.2g%% over 5 min, and a "
+                        "all that the port sent in the run shows as %s%% load over 1 s and "
+                        "%s%% over 5 min, and a "
                         "look at the queue each second has "
-                        "%.2g%% odds of seeing it. Watch buffer watermarks instead; to flatten it, "
+                        "%s%% odds of seeing it. Watch buffer watermarks instead; to flatten it, "
                         "stagger the senders or set nic.window.",
                         findings_link_name(findings, port), BYTES(peak), SECONDS(drain),
-                        SECONDS(duration), in_second, in_five_minutes, 100 * duration));
+                        SECONDS(duration), format_digits(in_second, 2).text,
+                        format_digits(in_five_minutes, 2).text,
+                        format_digits(100 * duration, 2).text));
     findings_add_link(findings, json, port);
     findings_set(findings, json, "peak_bytes", json_integer(peak));
     findings_set(findings, json, "load_over_1s", json_real(in_second / 100));

@@ -37,13 +37,12 @@ FidelityText fidelity_text(double simulated_share, double error)
 {
     FidelityText words = {"every byte went as packets"};
     if (simulated_share < 1)
-        snprintf(words.text, sizeof words.text, "%.2g%% of the network's bytes went as packets",
-                 100 * fmin(simulated_share, 0.99));
+        snprintf(words.text, sizeof words.text, "%s%% of the network's bytes went as packets",
+                 format_digits(100 * fmin(simulated_share, 0.99), 2).text);
     size_t length = strlen(words.text);
     if (error > 0)
-        snprintf(words.text + length, sizeof words.text - length,
-                 error < 0.1 ? "; times may be off by %.2g%%" : "; times may be off by %.0f%%",
-                 100 * error);
+        snprintf(words.text + length, sizeof words.text - length, "; times may be off by %s%%",
+                 format_digits(100 * error, 2).text);
     return words;
 }
 

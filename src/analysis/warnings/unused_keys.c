@@ -11,7 +11,7 @@
 /* The features that a run uses on any port at any time. */
 typedef struct Features {
     bool ecn, pfc, pfc_or_credits, watchdog, credits, tcp, flowlets, spraying, window, remote_nics,
-        static_routes, capture, uplinks, heeded_marks, entropy, lossy;
+        static_routes, capture, flow_trace, uplinks, heeded_marks, entropy, lossy;
 } Features;
 
 static const struct Rule {
@@ -25,7 +25,7 @@ static const struct Rule {
     {"nic", "load_balancer", NEEDS(entropy), "routing", "routing is not entropy"},
     {"switch", "trim", NEEDS(lossy), "pfc.priorities",
      "only a lossy queue trims, and the priorities that carry traffic are lossless"},
-    {"pfc", "alpha xoff xon resume_offset expires", NEEDS(pfc), "pfc.enabled",
+    {"pfc", "alpha scaled_alpha xoff xon resume_offset expires", NEEDS(pfc), "pfc.enabled",
      "PFC is off in the priorities that carry traffic"},
     {"pfc", "response_time", NEEDS(pfc_or_credits), "pfc.enabled",
      "PFC is off in the priorities that carry traffic"},
@@ -40,7 +40,9 @@ static const struct Rule {
     {"server", "remote_share", NEEDS(remote_nics), "server.nic_locality",
      "server.nic_locality is local"},
     {"framing", "ttl", NEEDS(static_routes), "faults", "only a static route can make a loop"},
-    {"trace", "capture_frames", NEEDS(capture), "trace.capture", "trace.capture names no node"},
+    {"trace", "capture_frames capture_from capture_kinds capture_flows", NEEDS(capture),
+     "trace.capture", "trace.capture names no node"},
+    {"trace", "flow_rows", NEEDS(flow_trace), "trace.flows", "trace.flows names no flow"},
     {"topology", "oversubscription leaf_uplinks uplink_rate uplink_cable spines", NEEDS(uplinks),
      "topology.kind", "each rail fits on one leaf, so there are no spines"},
 #undef NEEDS
@@ -52,10 +54,10 @@ static void add_port_features(Features *features, const Fabric *fabric, Priority
          port++) {
         const DeviceSettings *device = port->settings;
         bool is_nic = port->device < fabric->endpoints;
-        features->ecn |= !is_nic && port_marked_priorities(port) & traffic;
+        features->ecn |= !is_nic && port->ever_marked & traffic;
         features->lossy |= !is_nic && traffic & ~device->pfc.priorities;
-        features->pfc |= (device->pfc.priorities & traffic & ~fabric->credit_based) != 0;
-        features->watchdog |= device->pfc.watchdog.detect != UNSET;
+        features->pfc |= (port->ever_lossless & traffic & ~fabric->credit_based) != 0;
+        features->watchdog |= port->ever_watched;
         features->window |=
             is_nic && (device->nic.window != UNSET || device->nic.window_bdp != UNSET);
     }
@@ -76,6 +78,7 @@ static Features find_features(const Warnings *warnings)
         .remote_nics = settings->server.nic_locality == NIC_REMOTE,
         .static_routes = faults_include(&topology->faults, FAULT_ROUTE),
         .capture = settings->trace.capture.count > 0,
+        .flow_trace = settings->trace.flows.count > 0,
         .uplinks = settings->topology.kind != TOPOLOGY_RAIL_ONLY ||
                    !isnan(topology->fabric.oversubscription)};
     /* A run that never leaves NVLink would otherwise warn of every setting of the network. */
@@ -83,7 +86,9 @@ static Features find_features(const Warnings *warnings)
     traffic = traffic ? traffic : UINT8_MAX;
     add_port_features(&features, &topology->fabric, traffic);
     for (size_t i = 0; i < topology->epochs.count; i++)
-        add_port_features(&features, &topology->epochs.items[i].fabric, traffic);
+        for (size_t n = 0; n < topology->epochs.items[i].runs.count; n++)
+            features.lossy |=
+                (traffic & ~topology->epochs.items[i].runs.items[n].settings->pfc.priorities) != 0;
     features.pfc_or_credits = features.pfc || features.credits;
     features.heeded_marks |= !features.ecn;
     return features;

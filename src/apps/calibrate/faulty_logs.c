@@ -20,10 +20,11 @@ static const char *oddity_of(Arena *arena, const NcclRow *row, const NcclRow *be
                       ? row->seconds / (double)row->size / (before->seconds / (double)before->size)
                       : 0;
     if (fall > FAR)
-        return arena_printf(arena, "the bandwidth falls %.2g times from the size before", fall);
+        return arena_printf(arena, "the bandwidth falls %s times from the size before",
+                            format_digits(fall, 2).text);
     return isfinite(spread) && spread > FAR
-               ? arena_printf(arena, "the times in place and out of place are %.2g times apart",
-                              spread)
+               ? arena_printf(arena, "the times in place and out of place are %s times apart",
+                              format_digits(spread, 2).text)
                : NULL;
 }
 
@@ -38,10 +39,10 @@ static const char *slowness_of(Arena *arena, const MeasuredRow *rows, size_t cou
         }
     if (isinf(unfitted) || fmax(unfitted, fitted) <= FAR)
         return NULL;
-    return arena_printf(arena, "every large %s took %.2g times as long as %s, or longer",
-                        collective_names[rows->test->collective], fmax(unfitted, fitted),
-                        fitted > unfitted ? "the other rows suggest"
-                                          : "the scenario's hardware needs");
+    return arena_printf(
+        arena, "every large %s took %s times as long as %s, or longer",
+        collective_names[rows->test->collective], format_digits(fmax(unfitted, fitted), 2).text,
+        fitted > unfitted ? "the other rows suggest" : "the scenario's hardware needs");
 }
 
 void warn_of_faulty_logs(Calibration *calibration)

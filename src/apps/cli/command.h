@@ -11,9 +11,10 @@ enum { EXIT_SYSTEM = 1, EXIT_INPUT = 2, EXIT_UNFINISHED = 3, EXIT_INTERRUPTED = 
 /* A parsed command line. A string is NULL if its option was not given. */
 typedef struct Arguments {
     const char *operand; /* the first of `operands` */
-    NameList operands, settings, varied, metrics, ranges, limits, fitted, plugin_paths;
+    NameList operands, settings, varied, metrics, ranges, limits, minimums, fitted, plugin_paths;
     Plugins plugins; /* loaded from `plugin_paths` */
-    const char *output, *format, *node, *threads, *workers, *seeds, *runs, *tolerance, *port, *host;
+    const char *output, *format, *node, *threads, *workers, *seeds, *runs, *tolerance, *port, *host,
+        *flow, *minimized, *maximized;
     bool json, alone;
 } Arguments;
 

@@ -13,7 +13,7 @@ typedef struct Option {
     const char *help;
 } Option;
 
-enum { OPTION_COUNT = 19 };
+enum { OPTION_COUNT = 23 };
 
 extern const Option options[OPTION_COUNT];
 

@@ -138,7 +138,7 @@ static void print_comparison(const json_t *summary)
         if (isnan(optional_number_at(point, "built_as")))
             table_add(&table, point ? "-" : "built as");
         else
-            table_add(&table, "%.3g:1", number_at(point, "built_as"));
+            table_add(&table, "%s:1", format_digits(number_at(point, "built_as"), 3).text);
         add_outcomes(&table, point);
         for (size_t i = 0; i < columns.count; i++) {
             add_metric(&table, point, columns.names[i], !i || strchr(columns.names[i], '.'));
@@ -177,12 +177,27 @@ static void add_tuned_row(TextTable *table, Columns *columns, const char *name, 
     table_end_row(table);
 }
 
+static void print_ranges(json_t *ranges)
+{
+    const char *key, *before = "Searched ";
+    json_t *range;
+    json_object_foreach(ranges, key, range) {
+        fputs(before, stdout);
+        print_sanitized(key);
+        putchar('=');
+        print_sanitized(json_is_string(range) ? json_string_value(range) : "");
+        before = ", ";
+    }
+    puts(".");
+}
+
 static void print_tuning(const json_t *summary)
 {
     static const size_t standard[] = {METRIC_QUEUE, METRIC_PAUSED, METRIC_DROPS};
     Columns columns = choose_columns(summary, standard, COUNT_OF(standard));
     const json_t *front = json_object_get(summary, "front");
     size_t count = json_array_size(front), shown = count < MAX_ON_FRONT ? count : MAX_ON_FRONT;
+    print_ranges(json_object_get(summary, "ranges"));
     printf("The front of %zu settings (%zu of its %zu points), each",
            json_array_size(json_object_get(summary, "points")), shown, count);
     print_count(" on ", (double)json_array_size(json_object_get(summary, "search_seeds")), "seed",

@@ -287,8 +287,8 @@ static void print_links(const json_t *summary)
     double payload = number_at(summary, "totals.network_bytes");
     if (number_at(summary, "fabric.spines") > 0 && payload > 0) {
         print_heading("Spines");
-        printf("%.3g%% of the %s delivered crossed a spine",
-               100 * number_at(summary, "totals.spine_bytes") / payload,
+        printf("%s%% of the %s delivered crossed a spine",
+               format_digits(100 * number_at(summary, "totals.spine_bytes") / payload, 3).text,
                format_bytes(payload).text);
     }
 }

@@ -69,9 +69,11 @@ void print_fabric(const json_t *fabric)
     if (optional_number_at(fabric, "planes") > 1)
         printf(" in %.0f planes", number_at(fabric, "planes"));
     if (!isnan(number_at(fabric, "oversubscription")))
-        printf(", %.3g:1 at the leaves", number_at(fabric, "oversubscription"));
+        printf(", %s:1 at the leaves",
+               format_digits(number_at(fabric, "oversubscription"), 3).text);
     if (!isnan(number_at(fabric, "core_oversubscription")))
-        printf(" and %.3g:1 at the spines", number_at(fabric, "core_oversubscription"));
+        printf(" and %s:1 at the spines",
+               format_digits(number_at(fabric, "core_oversubscription"), 3).text);
     if (isnan(optional_number_at(fabric, "cost")))
         return;
     print_heading("Cost");

@@ -8,8 +8,13 @@ enum { RUNS_PER_SCENARIO = 120 };
 
 static int tune(const Arguments *arguments)
 {
-    StudyRequest request = {
-        .ranges = arguments->ranges, .limits = arguments->limits, .seeds = 1, .tolerance = 0.05};
+    StudyRequest request = {.ranges = arguments->ranges,
+                            .limits = arguments->limits,
+                            .minimums = arguments->minimums,
+                            .minimized = arguments->minimized,
+                            .maximized = arguments->maximized,
+                            .seeds = 1,
+                            .tolerance = 0.05};
     Error error;
     if (!parse_count_option("--seeds", arguments->seeds, 1, MAX_FIRST_SEEDS, &request.seeds,
                             &error))
@@ -32,11 +37,14 @@ const Command tune_command = {
     .name = "tune",
     .usage =
         "SCENARIO... [--runs N] [--range KEY=LOW..HIGH]... [--metric PATH] [--limit PATH=MAX]... "
-        "[--tolerance 5%] [--seeds N] [--workers N] [-o DIR]",
-    .purpose = "Search for the ECN thresholds with the lowest queue that cost the traffic little.\n"
+        "[--at-least PATH=MIN]... [--minimize PATH | --maximize PATH] [--tolerance 5%] [--seeds N] "
+        "[--workers N] [-o DIR]",
+    .purpose = "Search for the ECN thresholds with the lowest queue, or another goal, that cost "
+               "the traffic little.\n"
                "The study goes to results/NAME-tune by default, and the same command resumes it.",
     .operand = "SCENARIO",
     .rule = OPERAND_MANY,
-    .options = "set plugin seeds runs range metric limit tolerance workers output json",
+    .options = "set plugin seeds runs range metric limit at-least minimize maximize tolerance "
+               "workers output json",
     .run = tune,
 };

@@ -53,9 +53,10 @@ static const char *gap_text(const DesignGroup *group)
     Label value = metric_format(group->name, worst);
     if (!isfinite(ratio) || ratio == 0)
         return study_printf(group->study, "%s", value.text);
-    return ratio >= 2 ? study_printf(group->study, "%s (%.3g times that)", value.text, ratio)
-                      : study_printf(group->study, "%s (%.2g%% %s)", value.text,
-                                     100 * fabs(ratio - 1), direction);
+    return ratio >= 2 ? study_printf(group->study, "%s (%s times that)", value.text,
+                                     format_digits(ratio, 3).text)
+                      : study_printf(group->study, "%s (%s%% %s)", value.text,
+                                     format_digits(100 * fabs(ratio - 1), 2).text, direction);
 }
 
 static const char *ranking_text(const DesignGroup *group)
@@ -223,9 +224,9 @@ static const char *interference_text(Study *study, const Replications *sets, siz
         return "";
     bool is_noise = !isnan(most.ci95) && estimate_is_noise((Estimate){most.mean - 1, most.ci95});
     return study_printf(
-        study, " Neighbours cost job %.*s the most%s%s: it takes %.3g times as long as alone%s.",
+        study, " Neighbours cost job %.*s the most%s%s: it takes %s times as long as alone%s.",
         (int)(strlen(name) - strlen(INTERFERENCE)), name, count > 1 ? ", with " : "",
-        count > 1 ? worst->design->label : "", most.mean,
+        count > 1 ? worst->design->label : "", format_digits(most.mean, 3).text,
         is_noise ? ", which is within the noise" : "");
 }
 

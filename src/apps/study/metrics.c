@@ -168,17 +168,25 @@ static void suggest_children(const json_t *parent, Suggestion *suggestion, char 
         suggestion_offer(suggestion, key);
         word_list_add(list, size, key);
     }
-    json_array_foreach(parent, i, value)
+    json_array_foreach(parent, i, value) {
+        char index[24];
+        snprintf(index, sizeof index, "%zu", i);
+        double edge = optional_number_at(value, "up_to_bytes");
+        Label bin = format_bytes(edge);
+        memmove(strchr(bin.text, ' '), strchr(bin.text, ' ') + 1, strlen(strchr(bin.text, ' ')));
         word_list_add(list, size,
                       *optional_string_at(value, "name") ? optional_string_at(value, "name")
-                                                         : "an index");
+                      : isnan(edge)                      ? index
+                                                         : bin.text);
+    }
 }
 
-static bool check_path(const json_t *parent, const char *path, bool is_traffic, Error *error)
+/* `is_fixed` says that `parent` is a list whose entries are the same in every run. */
+static bool check_path(const json_t *parent, const char *path, bool is_fixed, Error *error)
 {
     /* A part that only a run can fill in, such as a finding, has no structure to check yet. */
-    if (json_is_null(parent) || (json_is_array(parent) && !is_traffic &&
-                                 strtoul(path, NULL, 10) >= json_array_size(parent)))
+    if (json_is_null(parent) ||
+        (json_is_array(parent) && !is_fixed && strtoul(path, NULL, 10) >= json_array_size(parent)))
         return true;
     char component[128], choices[600] = "";
     size_t length = strcspn(path, ".");
@@ -186,7 +194,9 @@ static bool check_path(const json_t *parent, const char *path, bool is_traffic, 
     const json_t *child = summary_find(parent, component);
     if (child && path[length] && !json_is_null(child))
         return check_path(child, path + length + 1,
-                          !strcmp(component, "jobs") || !strcmp(component, "flows"), error);
+                          !strcmp(component, "jobs") || !strcmp(component, "flows") ||
+                              (!strcmp(component, "slowdown_by_size") && json_array_size(child)),
+                          error);
     if (json_is_number(child) || json_is_null(child))
         return true;
     Suggestion suggestion = {.typed = component};

@@ -30,6 +30,11 @@ static CachePath cache_path(const Study *study, Replications replications, bool 
     return path;
 }
 
+json_t *run_cache_load(const Study *study, Replications replications)
+{
+    return json_load_file(cache_path(study, replications, true).text, 0, NULL);
+}
+
 bool run_cache_prepare(Study *study, Error *error)
 {
     const char *folder = study->request->folder;
@@ -99,7 +104,7 @@ static bool on_result(void *context, size_t task, const char *text, Error *error
 static bool reuse_or_enqueue(PendingRuns *pending, Replications owner, Error *error)
 {
     Study *study = pending->study;
-    json_t *stored = json_load_file(cache_path(study, owner, true).text, 0, NULL);
+    json_t *stored = run_cache_load(study, owner);
     bool is_cached =
         *optional_string_at(stored, "digest") && *optional_string_at(stored, "outcome");
     Task task = {owner.design->yaml, study->first_seed + (int64_t)owner.seeds.first,

@@ -14,9 +14,10 @@ typedef struct StudyRequest {
     const Plugins *plugins;
     const char *folder;
     size_t seeds;
-    NameList varied;         /* for a comparison */
-    bool alone;              /* it also runs each job by itself */
-    NameList ranges, limits; /* for a tuning */
+    NameList varied;                   /* for a comparison */
+    bool alone;                        /* it also runs each job by itself */
+    NameList ranges, limits, minimums; /* for a tuning */
+    const char *minimized, *maximized;
     size_t runs;
     size_t uncapped_runs; /* the default budget, if it was above the limit and so was cut */
     double tolerance;

@@ -163,13 +163,13 @@ const char *unused_uplinks_text(Study *study, const Replications *sets, size_t c
         bound = bound_with(study, design, (Setting){"topology_aware", "false"});
     if (!*bound)
         bound =
-            study_printf(study, "traffic that all crossed them would take up to %.3g times as long",
-                         oversubscription_of(most_oversubscribed));
+            study_printf(study, "traffic that all crossed them would take up to %s times as long",
+                         format_digits(oversubscription_of(most_oversubscribed), 3).text);
     /* A model's traffic may fill the uplinks, and still be hidden behind its compute. */
     bool has_model = json_is_object(summary_find(design->empty_summary, "jobs.0.training"));
     return study_printf(
-        study, "%.3g:1 looks free at %s because %s (%.0f%% crossed a spine); %s.",
-        oversubscription_of(most_oversubscribed), design->label,
+        study, "%s:1 looks free at %s because %s (%.0f%% crossed a spine); %s.",
+        format_digits(oversubscription_of(most_oversubscribed), 3).text, design->label,
         has_model ? "little of the step waits for its traffic" : "this traffic avoided the uplinks",
         100 * replications_estimate(*most_oversubscribed, METRIC_SPINE_SHARE).mean, bound);
 }

@@ -27,7 +27,12 @@ static bool check_names(const KeyTable *table, Value *map, Error *error)
     for (Value *value = map->first; value; value = value->next) {
         if (!key_find(table, value->key)) {
             char advice[600];
-            key_suggest(table, value->key, advice, sizeof advice);
+            /* Only the last key of a block, on a line of its own, can be in it by mistake of
+             * indentation. */
+            bool is_indented = !value->next && value != map->first &&
+                               value->origin.line > map->first->origin.line &&
+                               value->origin.column == map->first->origin.column;
+            key_suggest(table, value->key, is_indented, advice, sizeof advice);
             bool follows_comma = value->kind == VALUE_NULL && value != map->first &&
                                  value->origin.line == map->first->origin.line;
             return fail_at(value, error, "unknown key; %s%s",

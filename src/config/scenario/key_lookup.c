@@ -56,7 +56,8 @@ static const char *find_section(const char *name)
     return NULL;
 }
 
-void key_suggest(const KeyTable *table, const char *name, char *advice, size_t size)
+void key_suggest(const KeyTable *table, const char *name, bool is_indented, char *advice,
+                 size_t size)
 {
     Suggestion suggestion = {.typed = name};
     char names[400] = "";
@@ -65,8 +66,9 @@ void key_suggest(const KeyTable *table, const char *name, char *advice, size_t s
         word_list_add(names, sizeof names, table->keys[i].name);
     }
     const char *section_name = find_section(name);
-    if (key_find(&scenario_keys, name))
-        snprintf(advice, size, "it belongs at the top level; check its indentation");
+    if (key_find(&scenario_keys, name) && suggestion.distance > 1)
+        snprintf(advice, size, "it belongs at the top level%s; the keys here are: %s",
+                 is_indented ? ", so check its indentation" : "", names);
     else if (section_name && suggestion.distance > 1)
         snprintf(advice, size, "did you mean %s.%s? The keys here are: %s", section_name, name,
                  names);

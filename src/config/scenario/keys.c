@@ -264,6 +264,8 @@ static const Key pfc_rows[] = {
     {"alpha", KEY_NUMBER, FIELD(alpha), "0.125",
      "Pause when an ingress port and priority holds this times the free shared buffer",
      .min = "1/1024", .max = "1024", .instead_of = "xoff xon"},
+    {"scaled_alpha", KEY_NUMBER, FIELD(scaled_alpha), .min = "1/1024", .max = "1", .instead_of = "alpha xoff xon",
+     .help = "As in ns-3: `alpha` at the first GPU's rate, which doubles, up to 1, for each doubling of a port's rate"},
     {"xoff", KEY_BYTES, FIELD(xoff), BUFFER_BYTES, .help = "A static threshold: pause above this many ingress bytes"},
     {"xon", KEY_BYTES, FIELD(xon), BUFFER_BYTES, .help = "Resume at this many; two frames below `xoff` by default"},
     {"resume_offset", KEY_BYTES, FIELD(resume_offset), BUFFER_BYTES, .instead_of = "xon",
@@ -466,11 +468,11 @@ static const KeyTable job_keys = {KEYS(job_rows)};
 #undef STRUCT
 
 #define STRUCT FlowSettings
-#define BY_PATTERN "pattern from to size duration count load sizes"
+#define BY_PATTERN "pattern from to size duration count load sizes senders repeat every"
 static const Key flow_rows[] = {
     {"pattern", KEY_CHOICE, FIELD(pattern), "listed",
-     "A flow from each of `from` to each of `to`; to one each, at random; or at random times",
-     CHOICES("listed", "permutation", "poisson")},
+     "A flow from each of `from` to each of `to`; to one each, at random; at random times; or from `senders` of them to one, drawn afresh each time",
+     CHOICES("listed", "permutation", "poisson", "incast")},
     {"name", KEY_TEXT, FIELD(name), .help = "`flow0`, `flow1` and so on by default"},
     {"from", KEY_GPUS, FIELD(from), .help = "Senders. Required when listed; otherwise all GPUs by default"},
     {"to", KEY_GPUS, FIELD(to), .help = "Receivers, such as `8-15`, `storage0-3` or `storage`. Required when listed; otherwise the senders by default"},
@@ -480,6 +482,9 @@ static const Key flow_rows[] = {
      .help = "How long each flow sends; for `poisson`, how long new flows arrive"},
     {"count", KEY_COUNT, FIELD(count), "1", "Flows between each pair", .min = "1", .max = "1000000",
      .only_for = ~BIT(PATTERN_POISSON)},
+    {"senders", KEY_COUNT, FIELD(senders), .min = "1", .max = "1048576", .required = true, .only_for = BIT(PATTERN_INCAST), .help = "How many of `from` send at once"},
+    {"repeat", KEY_COUNT, FIELD(repeat), .min = "1", .max = "10000000", .only_for = ~BIT(PATTERN_POISSON), .help = "How many times the flows start; once by default. It goes with `every`"},
+    {"every", KEY_TIME, FIELD(every), .min = "1ns", .only_for = ~BIT(PATTERN_POISSON), .help = "The time from one start to the next"},
     {"load", KEY_NUMBER, FIELD(load), .min = "1e-9", .max = "100%", .required = true,
      .only_for = BIT(PATTERN_POISSON), .help = "Payload offered, as a share of each sender's link rate"},
     {"sizes", KEY_SIZES, FIELD(sizes), .required = true, .only_for = BIT(PATTERN_POISSON),
@@ -532,6 +537,7 @@ static const KeyTable fault_keys = {KEYS(fault_rows)};
 #define STRUCT ChangeSettings
 static const Key change_rows[] = {
     {"at", KEY_TIME, FIELD(at), .required = true, .help = "When"},
+    {"node", KEY_NAMES, FIELD(nodes), .help = "Change only these nodes. They then keep these keys through later changes that name no node"},
     {"set", KEY_SETTINGS, .required = true,
      .help = "Keys of `ecn`, `pfc` and `cc` with their new values, such as `{ecn.enabled: true}`. Headroom, timing and the algorithm cannot change"},
 };
@@ -575,8 +581,13 @@ static const Key trace_rows[] = {
      "For the time series and the pauses, before compression. `auto` is 16 MB, or 16 intervals if that is more",
      .min = "10KB", .max = "1TB", .unset_word = "auto"},
     {"capture", KEY_NAMES, FIELD(capture), .help = "Nodes whose links are recorded frame by frame, for `export --as pcap`"},
+    {"capture_from", KEY_TIME, FIELD(capture_from), "0s", "The capture leaves out frames that arrive before this"},
+    {"capture_kinds", KEY_NAMES, FIELD(capture_kinds), .help = "The capture keeps only these of `data`, `ack`, `nak`, `cnp`, `pause` and `marked`; all by default"},
+    {"capture_flows", KEY_NAMES, FIELD(capture_flows), .help = "The capture keeps only pause frames and these flows, named as in `trace.flows`; all traffic by default"},
     {"capture_frames", KEY_COUNT, FIELD(capture_frames), "1000000", "The capture keeps so many of the earliest",
      .min = "1", .max = "100000000"},
+    {"flows", KEY_NAMES, FIELD(flows), .help = "Flows to record over time in `/flow_trace`: rows of `/flows`, ranges such as `0-7`, or names of entries of `flows`. At most 256 flows"},
+    {"flow_rows", KEY_COUNT, FIELD(flow_rows), "1000000", "The flow trace keeps so many of the earliest rows", .min = "1", .max = "100000000"},
     {"ranks", KEY_COUNT, FIELD(ranks), "16", "The timeline follows so many of each job's ranks, evenly spaced", .max = "1048576"},
     {"operations", KEY_COUNT, FIELD(operations), "100000", "The timeline keeps so many in all, the earliest of each rank",
      .min = "1", .max = "100000000"},

@@ -94,4 +94,5 @@ const Key *key_at_path(const char *path);
 bool keys_are_alternatives(const Key *a, const Key *b);
 
 /* Writes into `advice` a hint for a user who gave the key `name`, which is not in `table`. */
-void key_suggest(const KeyTable *table, const char *name, char *advice, size_t size);
+void key_suggest(const KeyTable *table, const char *name, bool is_indented, char *advice,
+                 size_t size);

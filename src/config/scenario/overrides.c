@@ -89,8 +89,9 @@ bool overrides_check_hidden(const Value *tree, const DeviceMask *on_switches,
             if (key->size && value->origin.layer > list->origin.layer &&
                 hidden->is_set[offset_in_device(section, key)])
                 return fail_at(value, error,
-                               "it would change nothing, because overrides set it for every "
-                               "port; set overrides.N.%s.%s instead, or overrides=[]",
+                               "it would change nothing, because overrides or changes at a node "
+                               "set it for every "
+                               "port; set it there (overrides.N.%s.%s), or give overrides=[]",
                                section->name, key->name);
         }
     }

@@ -88,6 +88,13 @@ static bool check_flow(const FlowSettings *flow, const Value *map, Error *error)
                        flow->pattern == PATTERN_POISSON
                            ? "duration is missing; say how long flows arrive"
                            : "give a size or a duration");
+    if (flow->repeat > 1 && flow->every == UNSET)
+        return fail_at(map, error,
+                       "repeat needs every; say how far apart the starts are, such as every: 1ms");
+    if (flow->every != UNSET && flow->repeat == UNSET)
+        return fail_at(map, error, "every needs repeat; say how many times the flows start");
+    if ((double)flow->repeat * (double)flow->every > 1e6 * (double)SECOND)
+        return fail_at(map, error, "its repeats last over 1,000,000 s; lower repeat or every");
     return true;
 }
 

@@ -86,7 +86,7 @@ enum { SHARDING_OPTIMIZER, SHARDING_NONE, SHARDING_FULL };
 enum { RECOMPUTE_NONE, RECOMPUTE_SELECTIVE, RECOMPUTE_FULL };
 enum { PRECISION_BF16, PRECISION_FP8 };
 enum { PLACEMENT_PACKED, PLACEMENT_STRIPED, PLACEMENT_RANDOM, PLACEMENT_FRAGMENTED };
-enum { PATTERN_LISTED, PATTERN_PERMUTATION, PATTERN_POISSON };
+enum { PATTERN_LISTED, PATTERN_PERMUTATION, PATTERN_POISSON, PATTERN_INCAST };
 enum { TIER_GPU, TIER_LEAF, TIER_SPINE, TIER_CORE };
 
 typedef struct LinkSettings {
@@ -152,7 +152,7 @@ typedef struct PfcSettings {
     bool enabled, expires;
     PriorityMask priorities;
     int headroom_per;
-    double alpha, headroom_bdp;
+    double alpha, scaled_alpha, headroom_bdp;
     Bytes xoff, xon, resume_offset, reserved, headroom;
     Time response_time;
     WatchdogSettings watchdog;
@@ -334,8 +334,8 @@ typedef struct FlowSettings {
     int pattern, transport;
     GpuSet from, to;
     Bytes size;
-    Time duration, start;
-    int64_t count, priority, dst_port;
+    Time duration, start, every;
+    int64_t count, senders, repeat, priority, dst_port;
     int64_t cc; /* as for a job */
     Rate rate;
     double load;
@@ -358,6 +358,7 @@ typedef struct FaultSettings {
 /* An entry of `changes`. The keys that it sets stay in the value tree, where change_apply reads
  * them. */
 typedef struct ChangeSettings {
+    NameList nodes;
     Time at;
 } ChangeSettings;
 
@@ -368,8 +369,9 @@ typedef struct Span {
 typedef struct TraceSettings {
     Time interval;
     Bytes budget;
-    NameList capture;
-    int64_t capture_frames, ranks, operations;
+    NameList capture, capture_kinds, capture_flows, flows;
+    Time capture_from;
+    int64_t capture_frames, flow_rows, ranks, operations;
 } TraceSettings;
 
 typedef struct Price {

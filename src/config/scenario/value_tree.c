@@ -8,7 +8,7 @@
 
 enum { MAX_PATH_DEPTH = 16 };
 
-static void append(Value *parent, Value *child)
+void value_append(Value *parent, Value *child)
 {
     child->parent = parent;
     child->next = NULL;
@@ -24,7 +24,7 @@ Value *value_add(Arena *arena, Value *parent, const char *key, ValueKind kind, O
         return NULL;
     *value = (Value){.kind = kind, .key = key, .origin = origin};
     if (parent)
-        append(parent, value);
+        value_append(parent, value);
     return value;
 }
 
@@ -122,7 +122,7 @@ void value_merge(Value *value, Value *patch)
         if (existing)
             value_merge(existing, child);
         else
-            append(value, child);
+            value_append(value, child);
     }
 }
 

@@ -39,6 +39,9 @@ Value *value_add_text(Arena *arena, Value *parent, const char *key, const char *
                       Origin origin);
 Value *value_add_copy(Arena *arena, Value *parent, const char *key, const Value *original);
 
+/* `value` must have no parent. */
+void value_append(Value *parent, Value *value);
+
 void value_remove(Value *value);
 
 /* Whether two values hold the same texts in the same order, wherever they were written. */

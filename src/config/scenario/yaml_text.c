@@ -10,13 +10,7 @@
 
 /* These limits are far above real use. They stop a small file from overflowing the stack or,
  * through aliases, from exhausting memory. */
-enum {
-    MAX_DEPTH = 32,
-    MAX_KEYS = 1000,
-    MAX_ANCHORS = 1000,
-    MAX_ALIASED_VALUES = 500000,
-    MAX_VALUES = 1000000
-};
+enum { MAX_DEPTH = 32, MAX_KEYS = 1000, MAX_ANCHORS = 1000, MAX_ALIASED_VALUES = 500000 };
 
 #define NO_BREAK_SPACE "\u00a0"
 #define NO_BREAK_ADVICE "the file has no-break spaces, as text from a web page may; type plain ones"
@@ -186,7 +180,7 @@ static bool read_children(Reader *reader, Value *parent, int depth)
             return false;
         if (!reader->values_left--)
             return fail_here(reader, "there are over %d values; put flows in a CSV file",
-                             MAX_VALUES);
+                             MAX_YAML_VALUES);
         const Value *before = parent->last;
         Value *child = value_add(reader->arena, parent, key, VALUE_NULL, origin);
         if (!child)
@@ -264,7 +258,7 @@ static Value *read_text(Arena *arena, const char *text, Origin origin, size_t ma
 
 Value *yaml_text_read(Arena *arena, const char *text, Origin origin, Error *error)
 {
-    return read_text(arena, text, origin, MAX_VALUES, error);
+    return read_text(arena, text, origin, MAX_YAML_VALUES, error);
 }
 
 Value *yaml_text_read_resolved(Arena *arena, const char *text, Origin origin, Error *error)

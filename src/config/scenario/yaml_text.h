@@ -3,6 +3,8 @@
 
 #include "config/scenario/value_tree.h"
 
+enum { MAX_YAML_VALUES = 2500000 };
+
 /* Parses YAML, converting keys to lower case. Every value gets the source and layer of `origin`,
  * and also its line number unless `origin.line` is 0. Text with no document gives a null value.
  * Returns NULL on error. */

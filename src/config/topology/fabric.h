@@ -29,6 +29,8 @@ typedef struct FabricPort {
     const DeviceSettings *settings; /* after overrides, with the defaults for its rate */
     /* The priorities that are lossless at the start or after any change, and so need headroom. */
     PriorityMask ever_lossless;
+    PriorityMask ever_marked;           /* likewise, with ECN */
+    bool ever_watched;                  /* and with a PFC watchdog */
     const EcnSettings *ecn_by_priority; /* NULL unless an override chooses priorities */
     const char *name;                   /* the user's, or NULL */
 } FabricPort;
@@ -160,6 +162,8 @@ void fabric_free(Fabric *fabric);
 /* The priorities that a port marks. */
 static inline PriorityMask port_marked_priorities(const FabricPort *port)
 {
+    if (!port->ecn_by_priority)
+        return port->settings->ecn.priorities;
     PriorityMask marked = 0;
     for (unsigned priority = 0; priority < PRIORITIES; priority++)
         marked |= port_ecn(port, priority)->priorities & 1U << priority;

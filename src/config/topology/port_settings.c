@@ -19,8 +19,9 @@ typedef struct OverrideMatch {
     bool has_nic_port, has_switch_port;
 } OverrideMatch;
 
-typedef struct Assignment {
+typedef struct PortAssignment {
     Fabric *fabric;
+    Arena *arena;
     const Scenario *scenario;
     OverrideMatch *matches; /* one for each override */
     Time auto_ack_timeout;
@@ -61,7 +62,7 @@ static Bytes roce_mtu(Bytes ethernet_mtu)
 static bool find_named_nodes(Assignment *assignment)
 {
     const Settings *settings = &assignment->scenario->settings;
-    Arena *arena = &assignment->fabric->arena;
+    Arena *arena = assignment->arena;
     assignment->matches = arena_array(arena, OverrideMatch, settings->overrides.count);
     for (size_t i = 0; i < settings->overrides.count && !arena->failed; i++) {
         const Override *override = &settings->overrides.items[i];
@@ -101,7 +102,8 @@ static bool check_used(const Assignment *assignment, size_t index)
         missing = "no port of a NIC, which its nic keys are for";
     else if (!match.has_switch_port &&
              (SETS(override, sw) || SETS(override, ecn) || SETS(override, pfc.alpha) ||
-              SETS(override, pfc.headroom) || SETS(override, pfc.watchdog)))
+              SETS(override, pfc.scaled_alpha) || SETS(override, pfc.headroom) ||
+              SETS(override, pfc.watchdog)))
         missing = "no port of a switch, which is where buffers, thresholds and marking are set";
     return !missing ||
            fail_at(scenario_key(assignment->scenario, "overrides.%zu", index), assignment->error,
@@ -205,6 +207,13 @@ static Bytes bytes_of_bdp(const Assignment *assignment, double multiple)
                        4e9);
 }
 
+static double scale_alpha(double alpha, Rate rate, Rate first_rate)
+{
+    for (; rate > first_rate && alpha < 1; rate /= 2)
+        alpha = fmin(2 * alpha, 1);
+    return alpha;
+}
+
 /* `priority` is a mask of one, or 0 to leave out the overrides that choose priorities. */
 static void compute_settings(Assignment *assignment, const FabricPort *port, PriorityMask priority,
                              DeviceSettings *device)
@@ -227,6 +236,9 @@ static void compute_settings(Assignment *assignment, const FabricPort *port, Pri
     for (size_t i = 0; i < sizeof applied; i++)
         on_every->is_set[i] &= applied.is_set[i];
 
+    if (device->pfc.scaled_alpha > 0)
+        device->pfc.alpha =
+            scale_alpha(device->pfc.scaled_alpha, port->rate, assignment->fabric->ports->rate);
     if (device->sw.queue_bdp >= 0)
         device->sw.queue_limit = bytes_of_bdp(assignment, device->sw.queue_bdp);
     if (device->ecn.kmin_bdp >= 0)
@@ -254,9 +266,10 @@ static void compute_settings(Assignment *assignment, const FabricPort *port, Pri
 
 static bool assign_priorities(Assignment *assignment, FabricPort *port)
 {
+    port->ecn_by_priority = NULL;
     if (!assignment->chooses_priorities || port->device < assignment->fabric->endpoints)
         return true;
-    EcnSettings *by_priority = arena_array(&assignment->fabric->arena, EcnSettings, PRIORITIES);
+    EcnSettings *by_priority = arena_array(assignment->arena, EcnSettings, PRIORITIES);
     for (unsigned priority = 0; by_priority && priority < PRIORITIES; priority++) {
         DeviceSettings device;
         compute_settings(assignment, port, (PriorityMask)(1U << priority), &device);
@@ -266,11 +279,20 @@ static bool assign_priorities(Assignment *assignment, FabricPort *port)
     return by_priority != NULL;
 }
 
-static bool assign_ports(Assignment *assignment)
+static bool are_equal(const DeviceSettings *settings, const unsigned char *bytes)
+{
+    return settings && !memcmp((const unsigned char *)settings, bytes, sizeof *settings);
+}
+
+bool port_assignment_repeat(PortAssignment *assignment, uint32_t first_device, Error *error)
 {
     Fabric *fabric = assignment->fabric;
     const DeviceSettings *previous = NULL;
-    for (uint32_t i = 0; i < fabric->port_count; i++) {
+    assignment->error = error;
+    for (uint32_t i = first_device < fabric_device_count(fabric)
+                          ? fabric->devices[first_device].first_port
+                          : fabric->port_count;
+         i < fabric->port_count; i++) {
         FabricPort *port = &fabric->ports[i];
         if (i && port[-1].device == port->device && port[-1].rate == port->rate &&
             !assignment->chooses_ports) {
@@ -285,9 +307,10 @@ static bool assign_ports(Assignment *assignment)
             unsigned char bytes[sizeof(DeviceSettings)];
         } computed;
         compute_settings(assignment, port, 0, &computed.device);
-        if (!previous ||
-            memcmp((const unsigned char *)previous, computed.bytes, sizeof computed) != 0)
-            previous = arena_copy(&fabric->arena, &computed, 1, sizeof computed);
+        if (!are_equal(previous, computed.bytes))
+            previous = are_equal(port->settings, computed.bytes)
+                           ? port->settings
+                           : arena_copy(assignment->arena, &computed, 1, sizeof computed);
         port->settings = previous;
         if (!previous || !assign_priorities(assignment, port))
             return fail_memory(assignment->error);
@@ -314,29 +337,36 @@ static Time choose_ack_timeout(const Fabric *fabric, const Settings *settings)
     return (can_lose ? 2 : 67) * MILLISECOND + 32 * max_delay;
 }
 
-bool port_settings_assign(Fabric *fabric, const Scenario *scenario, Error *error)
+static bool assign(Assignment *assignment)
 {
-    Assignment assignment = {.fabric = fabric,
-                             .scenario = scenario,
-                             .auto_ack_timeout = choose_ack_timeout(fabric, &scenario->settings),
-                             .error = error};
-    const NicSettings *nic = &scenario->settings.device.nic;
+    Fabric *fabric = assignment->fabric;
+    const Settings *settings = &assignment->scenario->settings;
+    const NicSettings *nic = &settings->device.nic;
     Bytes payload = nic->payload == UNSET ? roce_mtu(nic->mtu) : nic->payload;
-    if (!fabric->longest_rtt && (fabric->longest_rtt = longest_rtt_find(
-                                     fabric, &scenario->settings.device, payload)) == UNSET)
-        return fail_memory(error);
-    assignment.frame = payload + fabric->framing.header;
-    assignment.bdp_frames = fabric->port_count
-                                ? ceil((double)bytes_in(fabric->longest_rtt, fabric->ports->rate) /
-                                       (double)assignment.frame)
-                                : 0;
-    memset(&assignment.on_every_switch_port, fabric->switches > 0, sizeof(DeviceMask));
-    memset(&assignment.on_every_nic_port, true, sizeof(DeviceMask));
-    if (!find_named_nodes(&assignment) || !assign_ports(&assignment))
+    if (!fabric->longest_rtt &&
+        (fabric->longest_rtt = longest_rtt_find(fabric, &settings->device, payload)) == UNSET)
+        return fail_memory(assignment->error);
+    assignment->auto_ack_timeout = choose_ack_timeout(fabric, settings);
+    assignment->frame = payload + fabric->framing.header;
+    assignment->bdp_frames = fabric->port_count
+                                 ? ceil((double)bytes_in(fabric->longest_rtt, fabric->ports->rate) /
+                                        (double)assignment->frame)
+                                 : 0;
+    memset(&assignment->on_every_switch_port, fabric->switches > 0, sizeof(DeviceMask));
+    memset(&assignment->on_every_nic_port, true, sizeof(DeviceMask));
+    if (!find_named_nodes(assignment) || !port_assignment_repeat(assignment, 0, assignment->error))
         return false;
-    for (size_t i = 0; i < scenario->settings.overrides.count; i++)
-        if (!check_used(&assignment, i))
+    for (size_t i = 0; i < settings->overrides.count; i++)
+        if (!check_used(assignment, i))
             return false;
-    return overrides_check_hidden(scenario->tree, &assignment.on_every_switch_port,
-                                  &assignment.on_every_nic_port, error);
+    return overrides_check_hidden(assignment->scenario->tree, &assignment->on_every_switch_port,
+                                  &assignment->on_every_nic_port, assignment->error);
+}
+
+PortAssignment *port_assignment_make(Fabric *fabric, const Scenario *scenario, Arena *arena,
+                                     Error *error)
+{
+    Assignment *assignment = arena_copy(
+        arena, &(Assignment){fabric, arena, scenario, .error = error}, 1, sizeof *assignment);
+    return (assignment ? assign(assignment) : fail_memory(error)) ? assignment : NULL;
 }

@@ -5,4 +5,11 @@
 #include "config/scenario/scenario.h"
 #include "config/topology/fabric.h"
 
-bool port_settings_assign(Fabric *fabric, const Scenario *scenario, Error *error);
+typedef struct PortAssignment PortAssignment;
+
+/* The result, which is NULL on error, and the settings are in `arena`. */
+PortAssignment *port_assignment_make(Fabric *fabric, const Scenario *scenario, Arena *arena,
+                                     Error *error);
+
+/* Does it again, from a device on, after values in the scenario's settings have moved. */
+bool port_assignment_repeat(PortAssignment *assignment, uint32_t first_device, Error *error);

@@ -55,7 +55,7 @@ static bool build_routes(Topology *topology, int64_t seed, Error *error)
 {
     Fabric *fabric = &topology->fabric;
     const Routes *routes = &topology->routes;
-    fabric->table_bytes = (double)topology->epochs.count * fabric->port_count * sizeof(FabricPort);
+    fabric->table_bytes = topology->epochs.count ? (double)fabric->arena.total_bytes : 0;
     if (!routes_build(&topology->routes, fabric, seed, &topology->faults, UNSET, error))
         return false;
     /* A fault that changes the routes builds more tables: one set for the run, and one for the
@@ -82,7 +82,7 @@ bool topology_build(Topology *topology, const Scenario *scenario, Error *error)
          i++)
         fabric->devices[fabric->endpoints + i].height = TIER_LEAF;
     if (!wired || !node_ids_assign(fabric, scenario, error) ||
-        !port_settings_assign(fabric, scenario, error) ||
+        !port_assignment_make(fabric, scenario, &fabric->arena, error) ||
         !port_budget_check(fabric, scenario, error) ||
         !bill_make(&topology->bill, fabric, scenario, error) ||
         !config_epochs_build(&topology->epochs, fabric, scenario, error) ||
@@ -102,6 +102,7 @@ bool topology_build(Topology *topology, const Scenario *scenario, Error *error)
 
 void topology_free(Topology *topology)
 {
+    free(topology->epochs.items);
     routes_free(&topology->routes);
     fabric_free(&topology->fabric);
 }

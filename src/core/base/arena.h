@@ -15,7 +15,8 @@ typedef struct Arena {
 } Arena;
 
 /* Returns zeroed memory for `count` items of `size` bytes, or NULL if memory ran out. The memory is
- * aligned to 8 B, or to the largest of 16 B, a cache line and 512 B that `size` is a multiple of. */
+ * aligned to 8 B, or to the largest of 16 B, a cache line and 512 B that `size` is a multiple of.
+ */
 void *arena_alloc(Arena *arena, size_t count, size_t size);
 #define arena_array(arena, Type, count) ((Type *)arena_alloc(arena, count, sizeof(Type)))
 

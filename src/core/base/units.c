@@ -36,6 +36,19 @@ Label format_rate(double bits_per_second)
     return format_scaled(bits_per_second, units, COUNT_OF(units));
 }
 
+Label format_digits(double number, int digits)
+{
+    Label label;
+    int decimals = (int)fmin(fmax(digits - 1 - floor(log10(fabs(number))), 0), 15);
+    size_t end = (size_t)snprintf(label.text, sizeof label.text, "%.*f", decimals,
+                                  fmin(fmax(number, -1e14), 1e14));
+    while (decimals && label.text[end - 1] == '0')
+        label.text[--end] = '\0';
+    if (label.text[end - 1] == '.')
+        label.text[end - 1] = '\0';
+    return label;
+}
+
 Label format_whole(double number)
 {
     Label digits, label = {""};

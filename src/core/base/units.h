@@ -62,5 +62,9 @@ Label format_bytes(double bytes);
 Label format_seconds(double seconds);
 Label format_rate(double bits_per_second);
 
+/* Rounds to so many significant digits, or to a whole number if that has more. It never writes an
+ * exponent. */
+Label format_digits(double number, int digits);
+
 /* Rounds a number that is not negative, and puts commas between its thousands. */
 Label format_whole(double number);

@@ -12,6 +12,7 @@
 static const char *const heads[] = {
     "^name,(tier,id|from,to,priority,state|iteration,start_s),", /* nodes, flows, jobs */
     "^(time_s,)?(port,node,peer|gpu,node),", /* ports, pauses, capture, time series */
+    "^time_s,flow,kind,",                    /* flow trace */
     "^name,rank,gpu,(compute_s,bubble_s|stream,operation),", /* ranks, timeline */
     "^[{]\"otherData\":[{]\"generator\":\"rocesim\"",        /* perfetto */
     POINTS_HEADER,

@@ -171,6 +171,18 @@ static bool export_frames(StoredRun *run, const char *format, FILE *stream, Erro
                : export_table(run, format, stream, error);
 }
 
+static bool export_flow_trace(StoredRun *run, FILE *stream, Error *error)
+{
+    if (!stored_run_has(run, "flow_trace"))
+        return fail_input(
+            error, "%s traced no flow; run it again with --set 'trace.flows=[0]', or other rows",
+            run->path);
+    if (stored_run_is_truncated(run, "flow_trace"))
+        stored_run_warn(run,
+                        "the trace has only the earliest rows; for more, raise trace.flow_rows");
+    return export_table(run, "flow_trace", stream, error);
+}
+
 static bool export_ranks(StoredRun *run, const char *format, FILE *stream, Error *error)
 {
     const char *table = strcmp(format, "ranks") != 0 ? "timeline" : format;
@@ -222,6 +234,8 @@ bool export_run(StoredRun *run, ExportOptions options, FILE *stream, Error *erro
         return export_frames(run, format, stream, error);
     if (!strcmp(format, "ranks") || !strcmp(format, "timeline") || !strcmp(format, "perfetto"))
         return export_ranks(run, format, stream, error);
+    if (!strcmp(format, "flow-trace"))
+        return export_flow_trace(run, stream, error);
     if (!strcmp(format, "nccl-tests"))
         return nccl_tests_export(run, stream, error);
     if (!strcmp(format, "ns3-fct"))

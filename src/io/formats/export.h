@@ -8,7 +8,8 @@
 
 #define EXPORT_FORMATS                                                                             \
     "nodes, ports, queues, ingress, links, pauses, rates, flows, jobs, ranks, timeline, "          \
-    "capture, scenario, pcap, pcap-full, perfetto, nccl-tests, ns3-fct, ns3-pfc, nxos or sonic"
+    "capture, flow-trace, scenario, pcap, pcap-full, perfetto, nccl-tests, ns3-fct, ns3-pfc, "     \
+    "nxos or sonic"
 #define STUDY_FORMATS "points or runs"
 
 typedef struct ExportOptions {

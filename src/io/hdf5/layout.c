@@ -137,6 +137,23 @@ static const Column flow_columns[] = {
 const TableLayout flow_layout = LAYOUT(flow_columns);
 #undef ROW
 
+#define ROW FlowTraceRow
+static const Column flow_trace_columns[] = {
+    {"time_s", CELL_TIME, AT(time), "s"},
+    {"flow", CELL_INTEGER, AT(flow), ""},
+    {"kind", CELL_TEXT, AT(kind), ""},
+    {"rate_Gbps", CELL_REAL, AT(rate_gbps), "Gb/s"},
+    {"window_bytes", CELL_REAL, AT(window), "bytes"},
+    {"rtt_s", CELL_TIME, AT(rtt), "s"},
+    {"acked_bytes", CELL_INTEGER, AT(acked), "bytes"},
+    {"marks", CELL_INTEGER, AT(marks), "packets"},
+    {"cnps", CELL_INTEGER, AT(cnps), "packets"},
+    {"resends", CELL_INTEGER, AT(resent), "packets"},
+    {"path", CELL_TEXT, AT(path), ""},
+};
+const TableLayout flow_trace_layout = LAYOUT(flow_trace_columns);
+#undef ROW
+
 #define ROW IterationRow
 static const Column iteration_columns[] = {
     {"name", CELL_TEXT, AT(name), ""},

@@ -33,5 +33,5 @@ typedef struct TableLayout {
 } TableLayout;
 
 extern const TableLayout node_layout, port_layout, pause_layout, flow_layout, iteration_layout,
-    rank_layout, timeline_layout;
+    rank_layout, timeline_layout, flow_trace_layout;
 extern const TableLayout frame_layout, queue_index_layout, link_index_layout, sender_index_layout;

@@ -53,6 +53,15 @@ static bool write_capture(DatasetDestination file, const Results *results)
                             &(int){results->frames_truncated}));
 }
 
+static bool write_flow_trace(DatasetDestination file, const Results *results)
+{
+    return !results->has_flow_trace ||
+           (dataset_write_table(file, "flow_trace", &flow_trace_layout, results->flow_trace.items,
+                                results->flow_trace.count) &&
+            attribute_write(file.parent, "flow_trace", "truncated", H5T_NATIVE_INT,
+                            &(int){results->flow_trace_truncated}));
+}
+
 static bool write_ranks(DatasetDestination file, const Results *results)
 {
     return dataset_write_table(file, "ranks", &rank_layout, results->ranks.items,
@@ -79,6 +88,7 @@ static bool write_results(DatasetDestination file, const Results *results)
            attribute_write(file.parent, "pauses", "truncated", H5T_NATIVE_INT,
                            &(int){results->pauses_truncated}) &&
            write_ranks(file, results) && write_capture(file, results) &&
+           write_flow_trace(file, results) &&
            write_group(file, time_series, GROUP_QUEUES, &queue_index_layout,
                        results->queue_names) &&
            write_group(file, time_series, GROUP_INGRESS, &queue_index_layout,

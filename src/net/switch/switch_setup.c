@@ -65,21 +65,12 @@ void switch_load_routes(Switch *sw, const Routes *routes)
                                   routes->salts[device], sw->forwarding.sprays};
 }
 
-static bool has_watchdog(const Ports *ports, const Fabric *fabric)
-{
-    for (uint32_t port = ports->first; port < ports->first + ports->count; port++)
-        if (fabric->ports[port].settings->pfc.watchdog.detect != UNSET)
-            return true;
-    return false;
-}
-
 void switch_allocate_watchdogs(Switch *sw, Arena *arena, const Topology *topology)
 {
     if (sw->has_watchdog)
         return;
-    sw->has_watchdog = has_watchdog(&sw->ports, &topology->fabric);
-    for (size_t i = 0; i < topology->epochs.count; i++)
-        sw->has_watchdog |= has_watchdog(&sw->ports, &topology->epochs.items[i].fabric);
+    for (uint32_t port = sw->ports.first; port < sw->ports.first + sw->ports.count; port++)
+        sw->has_watchdog |= topology->fabric.ports[port].ever_watched;
     FOR_EACH_BIT(priority, sw->has_watchdog ? sw->ports.config->in_use : 0) {
         sw->watchdogs[priority] = arena_array(arena, QueueWatchdog, sw->ports.count);
         for (uint32_t port = 0; port < sw->ports.count && !arena->failed; port++)

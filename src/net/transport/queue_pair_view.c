@@ -1,5 +1,7 @@
 #include "net/transport/queue_pair_view.h"
 
+#include <math.h>
+
 QueuePairView queue_pair_view(const Transport *transport, uint32_t queue_pair)
 {
     const Sender *sender = &transport->senders[queue_pair];
@@ -31,4 +33,13 @@ QueuePairView queue_pair_view(const Transport *transport, uint32_t queue_pair)
         .recovery = sender->kind == KIND_SELECTIVE ? "selective recovery" : "go-back-N",
         .timeout_key = "nic.ack_timeout",
         .routings_that_spread = "adaptive or spray"};
+}
+
+double queue_pair_window(const Transport *transport, uint32_t queue_pair, double cc_window)
+{
+    const Sender *sender = &transport->senders[queue_pair];
+    Bytes most = queue_pair_view(transport, queue_pair).most_in_flight;
+    double window =
+        sender->kind == KIND_TCP ? transport->tcp[queue_pair].cwnd * sender->mtu : cc_window;
+    return most ? fmin(window, (double)most) : window;
 }

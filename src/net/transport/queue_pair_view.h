@@ -18,4 +18,8 @@ typedef struct QueuePairView {
     const char *routings_that_spread; /* advice for when it collides under ECMP */
 } QueuePairView;
 
+/* The most payload that may be in flight, given the congestion control's window; INFINITY for no
+ * limit. */
+double queue_pair_window(const Transport *transport, uint32_t queue_pair, double cc_window);
+
 QueuePairView queue_pair_view(const Transport *transport, uint32_t queue_pair);

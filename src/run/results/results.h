@@ -73,6 +73,17 @@ typedef struct FlowRecord {
     double slowest_gbps; /* the rate of the slowest link on the flow's path */
 } FlowRecord;
 
+/* A traced flow, just after its sender has handled an ACK, a NAK or a CNP. */
+typedef struct FlowTraceRow {
+    Time time;
+    int64_t flow;
+    const char *kind, *path; /* the path is of the latest packet to be acknowledged */
+    double rate_gbps, window;
+    Time rtt;
+    Bytes acked;
+    int64_t marks, cnps, resent; /* so far */
+} FlowTraceRow;
+
 typedef struct IterationRow {
     const char *name;
     int64_t iteration;
@@ -158,6 +169,8 @@ typedef struct Results {
     LIST(FrameRow) frames; /* `items` is NULL unless the scenario asked for a capture */
     bool frames_truncated;
     LIST(FlowRecord) flows; /* in the order of the scenario's `flows` entries */
+    LIST(FlowTraceRow) flow_trace;
+    bool has_flow_trace, flow_trace_truncated;
     LIST(JobRecord) jobs;
     LIST(IterationRow) iterations;
     LIST(RankRow) ranks;

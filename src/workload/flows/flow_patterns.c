@@ -17,6 +17,7 @@ typedef struct Expansion {
     GpuSet from, to;
     gsl_rng *rng;
     Error *error;
+    Time repeat_delay; /* of the repeat that is being added */
 } Expansion;
 
 static bool check_flow_limit(const Expansion *expansion, double more)
@@ -49,7 +50,7 @@ static bool add_flow(const Expansion *expansion, uint32_t from, uint32_t to, Byt
 static bool add_pair(const Expansion *expansion, uint32_t from, uint32_t to)
 {
     for (int64_t i = 0; i < expansion->entry->count; i++)
-        if (!add_flow(expansion, from, to, expansion->entry->size, 0))
+        if (!add_flow(expansion, from, to, expansion->entry->size, expansion->repeat_delay))
             return false;
     return true;
 }
@@ -96,6 +97,41 @@ static bool expand_permutation(const Expansion *expansion)
     bool added = check_flow_limit(expansion, (double)from.count * (double)expansion->entry->count);
     for (size_t i = 0; added && i < from.count; i++)
         added = add_pair(expansion, from.items[i], to.items[i]);
+    return added;
+}
+
+static bool expand_incast(const Expansion *expansion)
+{
+    GpuSet from = expansion->from;
+    uint32_t receiver =
+        expansion->to.items[gsl_rng_uniform_int(expansion->rng, expansion->to.count)];
+    gsl_ran_shuffle(expansion->rng, from.items, from.count, sizeof *from.items);
+    int64_t senders = 0;
+    for (size_t i = 0; i < from.count && senders < expansion->entry->senders; i++) {
+        if (from.items[i] != receiver && !add_pair(expansion, from.items[i], receiver))
+            return false;
+        senders += from.items[i] != receiver;
+    }
+    return senders == expansion->entry->senders ||
+           fail_at(value_child(expansion->key, "senders"), expansion->error,
+                   "from has only %lld GPUs besides the receiver; lower senders, or add to from",
+                   (long long)senders);
+}
+
+static bool expand_repeats(Expansion *expansion)
+{
+    const FlowSettings *entry = expansion->entry;
+    int64_t repeats = max_i64(entry->repeat, 1);
+    size_t before = expansion->flows->list.count;
+    bool added = true;
+    for (int64_t i = 0; added && i < repeats; i++) {
+        expansion->repeat_delay = i * entry->every;
+        added = (entry->pattern == PATTERN_LISTED   ? expand_listed
+                 : entry->pattern == PATTERN_INCAST ? expand_incast
+                                                    : expand_permutation)(expansion) &&
+                (i || check_flow_limit(expansion, (double)(expansion->flows->list.count - before) *
+                                                      (double)(repeats - 1)));
+    }
     return added;
 }
 
@@ -207,9 +243,8 @@ static bool expand(Expansion *expansion, Arena *scratch)
         keep_one_per_nic(expansion->fabric, &expansion->from);
     if (!(to_key ? entry->to : entry->from).count)
         keep_one_per_nic(expansion->fabric, &expansion->to);
-    return entry->pattern == PATTERN_LISTED        ? expand_listed(expansion)
-           : entry->pattern == PATTERN_PERMUTATION ? expand_permutation(expansion)
-                                                   : expand_poisson(expansion);
+    return entry->pattern == PATTERN_POISSON ? expand_poisson(expansion)
+                                             : expand_repeats(expansion);
 }
 
 bool flow_patterns_expand(Flows *flows, const Scenario *scenario, const Fabric *fabric,

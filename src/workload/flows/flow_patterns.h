@@ -1,5 +1,5 @@
-/* Expands the scenario's `flows` entries (listed pairs, permutations, Poisson arrivals and tables)
- * into individual flows. */
+/* Expands the scenario's `flows` entries (listed pairs, permutations, incasts, Poisson arrivals and
+ * tables) into individual flows. */
 #pragma once
 
 #include "workload/flows/flows.h"

@@ -5,18 +5,20 @@
 #include "apps/study/tune/surrogate.h"
 #include "core/base/random.h"
 
+#include <float.h>
 #include <gsl/gsl_cdf.h>
 #include <gsl/gsl_qrng.h>
 #include <gsl/gsl_randist.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { PROPOSALS = 1200, MAX_MISSES = 40, MAX_DRAWS = 100000, QUEUE_BIN = 4096 };
 
 /* A random position that may become a candidate, with the models' predictions for it. */
 typedef struct Proposal {
     SearchPosition position;
-    Prediction cost, queue;
+    Prediction cost, goal;
     /* The probability that the position is admissible, reduced for each correlated position that is
      * already in the batch. */
     double weight;
@@ -27,7 +29,8 @@ typedef struct Optimizer {
     gsl_rng *rng;
     ParetoRanking ranking;
     double lowest_cost, cost_limit;
-    Surrogate cost, queue, constraint_excess;
+    double goal_floor; /* differences in the goal that are much smaller than this do not matter */
+    Surrogate cost, goal, constraint_excess;
     Proposal proposals[PROPOSALS];
 } Optimizer;
 
@@ -48,6 +51,7 @@ static bool add_sobol_sample(Optimizer *optimizer, size_t count, Error *error)
         gsl_qrng_get(sobol, position.at);
         for (size_t i = 0; i < dimensions; i++)
             position.at[i] = fmod(position.at[i] + shift.at[i], 1);
+        search_space_mend(&search->space, &position);
         size_t before = search->candidates.count;
         ok = search_add(search, position, error);
         misses = search->candidates.count > before
@@ -69,9 +73,9 @@ static double warp_cost(const Optimizer *optimizer, double cost)
                fmax(optimizer->search->study->request->tolerance, 0.01));
 }
 
-static double warp_queue(double queue)
+static double warp_goal(const Optimizer *optimizer, double goal)
 {
-    return log(queue + QUEUE_BIN);
+    return log(goal + optimizer->goal_floor);
 }
 
 /* Maps an observation of the model to a candidate. If there are too many candidates to fit, the
@@ -90,9 +94,14 @@ static void fit_models(Optimizer *optimizer)
     ParetoScore worst = {optimizer->lowest_cost, 0};
     for (size_t i = 0; i < optimizer->ranking.count; i++)
         worst = (ParetoScore){fmax(worst.cost, optimizer->ranking.items[i].cost),
-                              fmax(worst.queue, optimizer->ranking.items[i].queue)};
+                              fmax(worst.goal, optimizer->ranking.items[i].goal)};
+    optimizer->goal_floor =
+        !strcmp(metric_unit(search->study->metrics.items[search->goal.metric].name), "bytes") &&
+                !search->goal.is_minimum
+            ? QUEUE_BIN
+            : 1e-4 * fmin(worst.goal, optimizer->ranking.items->goal) + DBL_MIN;
     size_t tried = search->candidates.count - 1;
-    Surrogate *models[] = {&optimizer->cost, &optimizer->queue, &optimizer->constraint_excess};
+    Surrogate *models[] = {&optimizer->cost, &optimizer->goal, &optimizer->constraint_excess};
     for (size_t m = 0; m < COUNT_OF(models); m++) {
         Surrogate *model = models[m];
         model->dimensions = search->space.count;
@@ -101,9 +110,9 @@ static void fit_models(Optimizer *optimizer)
             const ParetoScore *score = &optimizer->ranking.items[observed_index(i, tried)],
                               *known = isnan(score->cost) ? &worst : score;
             model->positions[i] = search->candidates.items[observed_index(i, tried)].position;
-            model->values[i] = model == &optimizer->cost    ? warp_cost(optimizer, known->cost)
-                               : model == &optimizer->queue ? warp_queue(known->queue)
-                                                            : score->constraint_excess;
+            model->values[i] = model == &optimizer->cost   ? warp_cost(optimizer, known->cost)
+                               : model == &optimizer->goal ? warp_goal(optimizer, known->goal)
+                                                           : score->constraint_excess;
         }
         surrogate_fit(model);
     }
@@ -118,7 +127,7 @@ static SearchPosition draw_position(Optimizer *optimizer, bool is_near)
     ParetoRanking tried = {optimizer->ranking.items + 1, optimizer->ranking.count - 1};
     double excess = (optimizer->cost_limit - optimizer->lowest_cost) * 2 * gsl_rng_uniform(rng);
     const ParetoScore *near =
-        is_near ? pareto_lowest_queue(tried, optimizer->lowest_cost + excess) : NULL;
+        is_near ? pareto_best_goal(tried, optimizer->lowest_cost + excess) : NULL;
     double spread = 0.02 * pow(10, gsl_rng_uniform(rng));
     SearchPosition position = {0};
     for (size_t i = 0; i < search->space.count; i++) {
@@ -129,6 +138,7 @@ static SearchPosition draw_position(Optimizer *optimizer, bool is_near)
         const SearchParameter *parameter = &search->space.items[i];
         position.at[i] = parameter->low < parameter->high ? fmin(fmax(at, 0), 1) : 0;
     }
+    search_space_mend(&search->space, &position);
     return position;
 }
 
@@ -152,7 +162,7 @@ static void draw_proposals(Optimizer *optimizer)
         if (search_space_allows(&optimizer->search->space, &position))
             *proposal = (Proposal){
                 position, surrogate_predict(&optimizer->cost, &position),
-                surrogate_predict(&optimizer->queue, &position),
+                surrogate_predict(&optimizer->goal, &position),
                 1e-9 + probability_below(
                            surrogate_predict(&optimizer->constraint_excess, &position), 0)};
     }
@@ -162,14 +172,14 @@ static void draw_proposals(Optimizer *optimizer)
  * queue, subject to `cost_limit`; if `cost_limit` is NAN, the objective is the cost. */
 static Proposal *best_proposal(Optimizer *optimizer, double cost_limit)
 {
-    const ParetoScore *leader = pareto_lowest_queue(optimizer->ranking, cost_limit);
+    const ParetoScore *leader = pareto_best_goal(optimizer->ranking, cost_limit);
     Proposal *best = NULL;
     double most = -1;
     for (Proposal *each = optimizer->proposals; each < optimizer->proposals + PROPOSALS; each++) {
         if (each->weight <= 0)
             continue;
         double improvement =
-            leader ? expected_improvement(each->queue, warp_queue(leader->queue)) *
+            leader ? expected_improvement(each->goal, warp_goal(optimizer, leader->goal)) *
                          probability_below(each->cost, warp_cost(optimizer, cost_limit))
                    : expected_improvement(each->cost, warp_cost(optimizer, optimizer->lowest_cost));
         if (improvement * each->weight > most) {
@@ -180,14 +190,21 @@ static Proposal *best_proposal(Optimizer *optimizer, double cost_limit)
     return best;
 }
 
-/* Of every four candidates, two aim at the recommendation, one at the lowest cost, and one at a
- * random part of the Pareto front. */
+/* Of every four candidates, one aims at the tolerance and one at half of it, because a setting at
+ * the very limit often misses it on other seeds. One aims at the lowest cost, and one at a random
+ * part of the Pareto front. */
 static double cost_limit_for(Optimizer *optimizer, size_t index)
 {
-    return index % 2 == 0 ? optimizer->cost_limit
-           : index % 4 == 1
-               ? NAN
-               : optimizer->lowest_cost * (1 + 0.01 * pow(100, gsl_rng_uniform(optimizer->rng)));
+    switch (index % 4) {
+    case 0:
+        return optimizer->cost_limit;
+    case 1:
+        return NAN;
+    case 2:
+        return (optimizer->cost_limit + optimizer->lowest_cost) / 2;
+    default:
+        return optimizer->lowest_cost * (1 + 0.01 * pow(100, gsl_rng_uniform(optimizer->rng)));
+    }
 }
 
 static bool add_batch(Optimizer *optimizer, size_t count, Error *error)
@@ -208,7 +225,7 @@ static bool add_batch(Optimizer *optimizer, size_t count, Error *error)
         misses += search->candidates.count == before;
         for (Proposal *each = optimizer->proposals; each < optimizer->proposals + PROPOSALS; each++)
             each->weight *=
-                1 - surrogate_correlation(&optimizer->queue, &each->position, &chosen->position);
+                1 - surrogate_correlation(&optimizer->goal, &each->position, &chosen->position);
     }
     return true;
 }
@@ -216,8 +233,9 @@ static bool add_batch(Optimizer *optimizer, size_t count, Error *error)
 static bool refine(Optimizer *optimizer, size_t count, Error *error)
 {
     Search *search = optimizer->search;
-    /* A larger budget uses larger batches, to keep a cluster busy. */
-    size_t batch = 4 * (1 + count / 128);
+    /* There are about eight rounds whatever the budget, so a larger one keeps more workers busy.
+     * The number of workers has no say, so that it cannot change the result. */
+    size_t batch = 4 * (1 + count / 48);
     for (size_t tried = 0; tried < search->candidates.count;) {
         tried = search->candidates.count;
         if (!search_run(search, search->candidates.items, tried, search->first_seeds, error))
@@ -249,7 +267,10 @@ bool acquisition_run(Search *search, size_t count, Error *error)
             (size_t)max_i64((int64_t)count / 4, 2 * (int64_t)search->space.count + 2);
         is_done =
             add_sobol_sample(optimizer, initial_count < count ? initial_count : count, error) &&
-            run_cache_prepare(search->study, error) && refine(optimizer, count, error);
+            run_cache_prepare(search->study, error) &&
+            search_run(search, search->candidates.items, search->candidates.count,
+                       search->first_seeds, error) &&
+            search_check_figures(search, error) && refine(optimizer, count, error);
     }
     gsl_rng_free(rng);
     free(optimizer);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#define TINY 1e-30              /* keeps the inverse of 0 finite */
 #define COST_IF_BEST_IS_ZERO 10 /* the cost is a ratio, which is then undefined */
 
 static double mean_in(const Candidate *candidate, size_t scenario, SeedRange seeds, size_t metric)
@@ -28,9 +29,17 @@ static void apply_constraint(ParetoScore *score, double value, double maximum,
 static void apply_limit(ParetoScore *score, const Limit *limit, size_t scenario, double value)
 {
     if (!isnan(value))
-        apply_constraint(score, value, limit->maximum, "breaks a limit");
+        apply_constraint(score, limit->is_minimum ? limit->bound : value,
+                         limit->is_minimum ? value : limit->bound, "breaks a limit");
     else if (limit->has_value[scenario])
         apply_constraint(score, 1, 0, "has no value for a limit");
+}
+
+static void apply_goal(ParetoScore *score, const Limit *goal, size_t scenario, double value)
+{
+    if (isnan(value) && goal->has_value[scenario])
+        apply_constraint(score, 1, 0, "has no value for the goal");
+    score->goal = fmax(score->goal, goal->is_minimum ? 1 / (value + TINY) : value);
 }
 
 static ParetoScore check_constraints(const Search *search, const Candidate *candidate,
@@ -40,13 +49,13 @@ static ParetoScore check_constraints(const Search *search, const Candidate *cand
     for (size_t i = 0; i < search->study->sources.count; i++) {
         if (isnan(mean_in(candidate, i, seeds, search->primary_metrics[i])))
             return (ParetoScore){NAN, NAN, 1, "does not complete"};
-        score.queue = fmax(score.queue, mean_in(candidate, i, seeds, METRIC_QUEUE));
         apply_constraint(&score, mean_in(candidate, i, seeds, METRIC_DROPS), 0, "drops packets");
         apply_constraint(&score, mean_in(candidate, i, seeds, METRIC_PAUSED),
                          mean_in(baseline, i, seeds, METRIC_PAUSED), "pauses more than yours");
         for (const Limit *limit = search->limits.items;
              limit < search->limits.items + search->limits.count; limit++)
             apply_limit(&score, limit, i, mean_in(candidate, i, seeds, limit->metric));
+        apply_goal(&score, &search->goal, i, mean_in(candidate, i, seeds, search->goal.metric));
     }
     return score;
 }
@@ -123,13 +132,13 @@ double pareto_cost_limit(ParetoRanking ranking, double tolerance)
     return cheapest ? cheapest->cost * (1 + tolerance) : NAN;
 }
 
-const ParetoScore *pareto_lowest_queue(ParetoRanking ranking, double cost_limit)
+const ParetoScore *pareto_best_goal(ParetoRanking ranking, double cost_limit)
 {
     const ParetoScore *leader = NULL;
     for (const ParetoScore *each = ranking.items; each < ranking.items + ranking.count; each++)
         if (pareto_is_admissible(each) && each->cost <= cost_limit &&
-            (!leader || each->queue < leader->queue ||
-             (each->queue == leader->queue && each->cost < leader->cost)))
+            (!leader || each->goal < leader->goal ||
+             (each->goal == leader->goal && each->cost < leader->cost)))
             leader = each;
     return leader;
 }
@@ -137,8 +146,8 @@ const ParetoScore *pareto_lowest_queue(ParetoRanking ranking, double cost_limit)
 bool pareto_on_front(ParetoRanking ranking, const ParetoScore *score)
 {
     for (const ParetoScore *each = ranking.items; each < ranking.items + ranking.count; each++)
-        if (each->cost <= score->cost && each->queue <= score->queue &&
-            (each->cost < score->cost || each->queue < score->queue || each < score))
+        if (each->cost <= score->cost && each->goal <= score->goal &&
+            (each->cost < score->cost || each->goal < score->goal || each < score))
             return false;
     return !isnan(score->cost);
 }

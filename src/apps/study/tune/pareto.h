@@ -1,5 +1,5 @@
 /* Scores a tuning's candidates against each other, on the same seeds. There are two objectives,
- * cost and queue. A candidate is admissible if it meets the constraints, and is on the Pareto front
+ * cost and goal. A candidate is admissible if it meets the constraints, and is on the Pareto front
  * if no other candidate is as good in both objectives. */
 #pragma once
 
@@ -8,9 +8,11 @@
 typedef struct ParetoScore {
     /* The candidate's metric relative to the best that an admissible candidate reached, in the
      * scenario where that ratio is worst. It is at least 1 for an admissible candidate. Both `cost`
-     * and `queue` are NAN unless every run completed. */
+     * and `goal` are NAN unless every run completed. */
     double cost;
-    double queue; /* p99 queue length, in the worst scenario */
+    /* The goal's figure in the worst scenario, or its inverse if it is maximized, so lower is
+     * always better. */
+    double goal;
     /* How far the worst constraint is exceeded, from -1 to 1. Above 0 the candidate is not
      * admissible: for example it drops packets, pauses more than the baseline, or breaks a
      * --limit. */
@@ -36,9 +38,9 @@ static inline bool pareto_is_admissible(const ParetoScore *score)
  * admissible. */
 double pareto_cost_limit(ParetoRanking ranking, double tolerance);
 
-/* Returns the admissible score with the lowest queue among those that cost at most `cost_limit`, or
+/* Returns the admissible score with the best goal among those that cost at most `cost_limit`, or
  * NULL. */
-const ParetoScore *pareto_lowest_queue(ParetoRanking ranking, double cost_limit);
+const ParetoScore *pareto_best_goal(ParetoRanking ranking, double cost_limit);
 
 /* Returns the admissible score with the lowest cost, or NULL. */
 const ParetoScore *pareto_lowest_cost(ParetoRanking ranking);

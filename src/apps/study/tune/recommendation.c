@@ -7,12 +7,17 @@
 enum { MAX_FINALISTS = 12 };
 
 #define DEFAULT_TOLERANCE 0.05
-#define CLEARLY_LOWER 0.94 /* queue percentiles come from histogram bins up to 6% wide */
 
 typedef struct Finalists {
     Candidate candidates[MAX_FINALISTS];
     size_t indexes[MAX_FINALISTS], count;
 } Finalists;
+
+/* The p99 queue comes from histogram bins that are up to 6% wide. */
+static bool is_clearly_better(const Search *search, double goal, double other)
+{
+    return goal < (search->goal.metric == METRIC_QUEUE ? 0.94 : 0.995) * other;
+}
 
 /* The baseline and three other candidates run on the first seeds, and then the baseline and one
  * challenger run on two holdout seeds. */
@@ -60,8 +65,8 @@ static void choose_finalists(Finalists *finalists, const Search *search, ParetoR
     add_finalist(finalists, search, ranking, NULL);
     for (size_t i = 0; finalists->count < count && i < COUNT_OF(widths); i++) {
         double width = widths[i], step = width > 1 ? fmax(tolerance, DEFAULT_TOLERANCE) : tolerance;
-        const ParetoScore *finalist = pareto_lowest_queue(
-            ranking, isnan(width) ? next_cost_limit : least * (1 + step * width));
+        const ParetoScore *finalist =
+            pareto_best_goal(ranking, isnan(width) ? next_cost_limit : least * (1 + step * width));
         add_finalist(finalists, search, ranking, finalist);
         if (!finalist)
             continue;
@@ -92,11 +97,11 @@ static const char *rejection_reason(const Search *search, const Candidate *pair,
     if (new->cost > old->cost *(1 + tolerance))
         return TOLERANCE_VIOLATION;
     for (size_t i = 0; i < search->study->sources.count; i++) {
-        Estimate queue = difference_in(pair, i, recommendation->holdout, METRIC_QUEUE),
+        Estimate goal = difference_in(pair, i, recommendation->holdout, search->goal.metric),
                  metric =
                      difference_in(pair, i, recommendation->holdout, search->primary_metrics[i]);
-        if ((new->queue < CLEARLY_LOWER * old->queue &&queue.mean < 0 &&
-             !estimate_is_noise(queue)) ||
+        if ((is_clearly_better(search, new->goal, old->goal) &&
+             (goal.mean > 0) == search->goal.is_minimum && !estimate_is_noise(goal)) ||
             (old->cost > new->cost *(1 + tolerance) && !estimate_is_noise(metric)))
             return NULL;
     }
@@ -128,15 +133,16 @@ static bool test_on_holdout(Recommendation *recommendation, Search *search,
 /* Excludes a challenger that failed. If some finalists are safer in the way that it failed (a lower
  * cost if it missed the tolerance, and otherwise a lower queue), all the others are excluded
  * too. */
-static void exclude_failed(ParetoRanking ranking, size_t index, const char *rejection)
+static void exclude_failed(const Search *search, ParetoRanking ranking, size_t index,
+                           const char *rejection)
 {
     ParetoScore failed = ranking.items[index];
     bool was_slow = !strcmp(rejection, TOLERANCE_VIOLATION);
     ranking.items[index].constraint_excess = 1;
     for (int pass = 0, has_safer = false; pass < 2; pass++)
         for (ParetoScore *each = ranking.items + 1; each < ranking.items + ranking.count; each++) {
-            bool is_safer =
-                was_slow ? each->cost < failed.cost : each->queue < CLEARLY_LOWER * failed.queue;
+            bool is_safer = was_slow ? each->cost < failed.cost
+                                     : is_clearly_better(search, each->goal, failed.goal);
             has_safer |= !pass && is_safer && pareto_is_admissible(each);
             each->constraint_excess = pass && has_safer && !is_safer ? 1 : each->constraint_excess;
         }
@@ -146,7 +152,7 @@ static bool confirm(Recommendation *recommendation, Search *search, const Finali
                     ParetoRanking ranking, size_t attempts, Error *error)
 {
     for (size_t attempt = 0; attempt < attempts; attempt++) {
-        const ParetoScore *leader = pareto_lowest_queue(
+        const ParetoScore *leader = pareto_best_goal(
             ranking, pareto_cost_limit(ranking, search->study->request->tolerance));
         size_t index = leader ? (size_t)(leader - ranking.items) : 0;
         if (!index && attempt)
@@ -157,7 +163,7 @@ static bool confirm(Recommendation *recommendation, Search *search, const Finali
             return false;
         if (!recommendation->rejection)
             break;
-        exclude_failed(ranking, index, recommendation->rejection);
+        exclude_failed(search, ranking, index, recommendation->rejection);
     }
     return true;
 }
@@ -174,7 +180,7 @@ bool recommendation_make(Recommendation *recommendation, Search *search, Budget 
     double cost_limit = pareto_cost_limit(ranking, search->study->request->tolerance);
     recommendation->baseline_missed_tolerance = ranking.items->cost > cost_limit;
     recommendation->had_other_leader =
-        !isnan(cost_limit) && pareto_lowest_queue(ranking, cost_limit) != ranking.items;
+        !isnan(cost_limit) && pareto_best_goal(ranking, cost_limit) != ranking.items;
     Finalists finalists = {0};
     choose_finalists(&finalists, search, ranking,
                      budget.finalists ? budget.finalists : MAX_FINALISTS);

@@ -7,16 +7,72 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool parse_limit(Study *study, Limit *limit, const char *option, Error *error)
+static bool add_figure(Study *study, Limit *limit, const char *name, Error *error)
 {
-    size_t length = strcspn(option, "=");
-    if (!option[length])
-        return fail_input(error, "write PATH=MAX, such as totals.peak_queue_bytes=2MB");
-    const char *name = study_printf(study, "%.*s", (int)length, option);
     limit->has_value = arena_array(&study->arena, bool, study->sources.count);
     return (limit->has_value || fail_memory(error)) &&
-           metrics_find_or_add(&study->metrics, &study->arena, name, &limit->metric, error) &&
-           metric_parse(name, option + length + 1, &limit->maximum, error);
+           metrics_find_or_add(&study->metrics, &study->arena, name, &limit->metric, error);
+}
+
+static bool parse_limit(Search *search, const char *text, bool is_minimum, Error *error)
+{
+    Study *study = search->study;
+    Limit *limit = &search->limits.items[search->limits.count++];
+    *limit = (Limit){
+        .option = study_printf(study, "--%s %.200s", is_minimum ? "at-least" : "limit", text),
+        .is_minimum = is_minimum};
+    size_t length = strcspn(text, "=");
+    if (!text[length])
+        return fail_input(error, "%s: write %s", limit->option,
+                          is_minimum ? "PATH=MIN, such as flows.0.goodput_Gbps=90"
+                                     : "PATH=MAX, such as totals.peak_queue_bytes=2MB");
+    const char *name = study_printf(study, "%.*s", (int)length, text);
+    return (add_figure(study, limit, name, error) &&
+            metric_parse(name, text + length + 1, &limit->bound, error)) ||
+           fail_with_prefix(error, "%s: ", limit->option);
+}
+
+static bool parse_goal_and_limits(Search *search, Error *error)
+{
+    Study *study = search->study;
+    const StudyRequest *request = study->request;
+    if (request->minimized && request->maximized)
+        return fail_input(error, "a search has one goal; give the other as --limit or --at-least");
+    const char *name = request->maximized   ? request->maximized
+                       : request->minimized ? request->minimized
+                                            : study->metrics.items[METRIC_QUEUE].name;
+    search->goal =
+        (Limit){.option = study_printf(study, "--%s %.200s",
+                                       request->maximized ? "maximize" : "minimize", name),
+                .is_minimum = request->maximized};
+    bool is_parsed = add_figure(study, &search->goal, name, error);
+    for (size_t i = 0; is_parsed && i < request->limits.count; i++)
+        is_parsed = parse_limit(search, request->limits.items[i], false, error);
+    for (size_t i = 0; is_parsed && i < request->minimums.count; i++)
+        is_parsed = parse_limit(search, request->minimums.items[i], true, error);
+    return is_parsed;
+}
+
+/* Returns each limit, and then the goal. */
+static const Limit *figure_at(const Search *search, size_t index)
+{
+    return index < search->limits.count ? &search->limits.items[index] : &search->goal;
+}
+
+static bool check_paths(const Search *search, Error *error)
+{
+    const Study *study = search->study;
+    for (size_t i = 0; i <= search->limits.count; i++) {
+        const Limit *figure = figure_at(search, i);
+        bool is_found = figure->metric < STANDARD_METRICS;
+        for (size_t n = 0; !is_found && n < study->designs.count; n++)
+            is_found = metric_check(&study->metrics.items[figure->metric],
+                                    study->designs.items[n]->empty_summary, error);
+        if (!is_found)
+            return fail_with_prefix(error, "%.*s ", (int)strcspn(figure->option, " "),
+                                    figure->option);
+    }
+    return true;
 }
 
 static bool inspect_scenario(Search *search, size_t index, const Simulation *simulation,
@@ -131,24 +187,20 @@ bool search_open(Search *search, Study *study, Error *error)
     study->seed_count = request->seeds + FINALIST_SEEDS + MAX_HOLDOUT_SEEDS;
     study->planned = request->runs;
     search->primary_metrics = arena_array(&study->arena, size_t, study->sources.count);
-    search->limits.items = arena_array(&study->arena, Limit, request->limits.count);
+    search->limits.items =
+        arena_array(&study->arena, Limit, request->limits.count + request->minimums.count);
     search->candidates.items = arena_array(&study->arena, Candidate, search->capacity);
     if (study->arena.failed)
         return fail_memory(error);
     if (request->metrics.count > 1)
         return fail_input(error, "a search has one --metric; give the others as --limit PATH=MAX");
-    for (size_t i = 0; i < request->limits.count; i++)
-        if (!parse_limit(study, &search->limits.items[search->limits.count++],
-                         request->limits.items[i], error))
-            return fail_with_prefix(error, "--limit %.200s: ", request->limits.items[i]);
     search_space_init(&search->space);
-    return make_baseline(search, error) &&
-           (designs_check_metrics(study, error) || fail_with_prefix(error, "--limit ")) &&
-           search_space_parse_ranges(&search->space, study, error) && check_ranges(search, error) &&
-           record_baseline_settings(search, error);
+    return parse_goal_and_limits(search, error) && make_baseline(search, error) &&
+           check_paths(search, error) && search_space_parse_ranges(&search->space, study, error) &&
+           check_ranges(search, error) && record_baseline_settings(search, error);
 }
 
-static bool has_tried(const Search *search, const SearchPosition *position)
+size_t search_find(const Search *search, const SearchPosition *position)
 {
     for (size_t i = 1; i < search->candidates.count; i++) {
         size_t same = 0;
@@ -156,9 +208,9 @@ static bool has_tried(const Search *search, const SearchPosition *position)
                search->candidates.items[i].position.at[same] == position->at[same])
             same++;
         if (same == search->space.count)
-            return true;
+            return i;
     }
-    return false;
+    return 0;
 }
 
 bool search_add(Search *search, SearchPosition position, Error *error)
@@ -171,7 +223,7 @@ bool search_add(Search *search, SearchPosition position, Error *error)
     Design **designs = arena_array(&study->arena, Design *, study->sources.count);
     if (study->arena.failed)
         return fail_memory(error);
-    if (has_tried(search, &position))
+    if (search_find(search, &position))
         return true;
     for (size_t i = 0; i < study->sources.count; i++) {
         const Source *source = &study->sources.items[i];
@@ -188,16 +240,33 @@ bool search_add(Search *search, SearchPosition position, Error *error)
     return true;
 }
 
-void search_warn_of_unused_limits(const Search *search)
+static bool check_figure(Study *study, const Limit *figure, bool is_goal, Error *error)
 {
-    Study *study = search->study;
-    for (size_t i = 0; i < search->limits.count; i++)
-        for (size_t scenario = 0; scenario < study->sources.count; scenario++)
-            if (!search->limits.items[i].has_value[scenario])
-                study_warn(study,
-                           "--limit %s was not applied to %s, because none of its runs has a value "
-                           "for that; `rocesim run --json` shows the figures that it has",
-                           study->request->limits.items[i], study->sources.items[scenario].label);
+    const char *name = study->metrics.items[figure->metric].name;
+    /* A healthy run has no findings, and that is no mistake. */
+    bool is_usable = !is_goal && !strncmp(name, "findings.", strlen("findings."));
+    for (size_t i = 0; i < study->sources.count; i++)
+        is_usable |= figure->has_value[i];
+    if (!is_usable)
+        return fail_input(error,
+                          "%s: no run has a value for that; `rocesim run --json` shows the figures "
+                          "that there are",
+                          figure->option);
+    for (size_t i = 0; i < study->sources.count; i++)
+        if (!figure->has_value[i])
+            study_warn(study,
+                       "%s was not applied to %s, because none of its runs has a value for that; "
+                       "`rocesim run --json` shows the figures that it has",
+                       figure->option, study->sources.items[i].label);
+    return true;
+}
+
+bool search_check_figures(const Search *search, Error *error)
+{
+    for (size_t i = 0; search->has_completed_run && i <= search->limits.count; i++)
+        if (!check_figure(search->study, figure_at(search, i), i == search->limits.count, error))
+            return false;
+    return true;
 }
 
 bool search_run(Search *search, const Candidate *candidates, size_t count, SeedRange seeds,
@@ -210,11 +279,12 @@ bool search_run(Search *search, const Candidate *candidates, size_t count, SeedR
     for (size_t i = 0; i < count * each; i++)
         sets[i] = (Replications){candidates[i / each].designs[i % each], seeds};
     bool is_done = run_cache_execute(search->study, sets, count * each, error);
-    for (Limit *limit = search->limits.items; limit < search->limits.items + search->limits.count;
-         limit++)
-        for (size_t i = 0; is_done && i < count * each; i++)
-            limit->has_value[i % each] |=
-                !isnan(replications_estimate(sets[i], limit->metric).mean);
+    for (size_t i = 0; is_done && i < count * each; i++) {
+        search->has_completed_run |= replications_count_outcome(sets[i], "completed") > 0;
+        for (size_t n = 0; n <= search->limits.count; n++)
+            figure_at(search, n)->has_value[i % each] |=
+                !isnan(replications_estimate(sets[i], figure_at(search, n)->metric).mean);
+    }
     free(sets);
     return is_done;
 }

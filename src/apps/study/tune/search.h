@@ -16,7 +16,9 @@ typedef struct Candidate {
 
 typedef struct Limit {
     size_t metric;
-    double maximum;
+    const char *option; /* as it was given */
+    bool is_minimum;    /* higher is better */
+    double bound;
     bool *has_value; /* by scenario: whether any run so far has had a value for the metric */
 } Limit;
 
@@ -26,11 +28,13 @@ typedef struct Search {
     SearchSpace space;
     size_t *primary_metrics; /* for each scenario, the metric that gives its cost */
     LIST(Limit) limits;
+    Limit goal;                 /* it has no bound */
     LIST(Candidate) candidates; /* the first is the baseline */
     /* The baseline's value for each search parameter on which all the scenarios agree. */
     SettingList baseline_settings;
     size_t capacity;
     const char *last_refusal;
+    bool has_completed_run;
 } Search;
 
 /* Validates the request, and creates the baseline. The study owns the search's memory. */
@@ -40,8 +44,12 @@ bool search_open(Search *search, Study *study, Error *error);
  * false only on an error. */
 bool search_add(Search *search, SearchPosition position, Error *error);
 
-/* Warns of each limit that could not be applied to a scenario, for lack of any value. */
-void search_warn_of_unused_limits(const Search *search);
+/* Returns the index of the candidate at a rounded position, or 0 if there is none. */
+size_t search_find(const Search *search, const SearchPosition *position);
+
+/* Fails if no run so far has had a value for the goal, or for a limit. Warns of each that only some
+ * scenarios lack. */
+bool search_check_figures(const Search *search, Error *error);
 
 /* Runs the candidates on these seeds, skipping the runs that already have a result. */
 bool search_run(Search *search, const Candidate *candidates, size_t count, SeedRange seeds,

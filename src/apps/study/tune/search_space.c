@@ -1,5 +1,6 @@
 #include "apps/study/tune/search_space.h"
 
+#include "apps/study/design.h"
 #include "config/scenario/algorithm_settings.h"
 #include "config/scenario/keys.h"
 
@@ -98,18 +99,94 @@ static bool parse_range(SearchParameter *parameter, Study *study, const char *op
             fail_input(error, "the low end is above the high; swap them"));
 }
 
+static SearchParameter *find_parameter(SearchSpace *space, const char *key)
+{
+    for (size_t i = 0; i < space->count; i++)
+        if (!strcasecmp(space->items[i].key, key))
+            return &space->items[i];
+    return NULL;
+}
+
 /* Returns the parameter that a --range for `key` replaces, or a new one, or NULL if the space is
- * full. A range for an override's ECN threshold also replaces the default range of the general
- * threshold. */
+ * full. */
 static SearchParameter *slot_for(SearchSpace *space, const char *key)
 {
-    const char *general = strstr(key, ".ecn.");
-    for (SearchParameter *parameter = space->items; parameter < space->items + space->count;
-         parameter++)
-        if (!strcasecmp(parameter->key, key) ||
-            (general && !parameter->low_text && !strcmp(parameter->key, general + 1)))
-            return parameter;
-    return space->count < MAX_SEARCH_PARAMETERS ? &space->items[space->count++] : NULL;
+    SearchParameter *found = find_parameter(space, key);
+    return found || space->count == MAX_SEARCH_PARAMETERS ? found : &space->items[space->count++];
+}
+
+/* Whether overrides set this general key on every port of some scenario. That is the only reason
+ * for which a key's own value can be refused. */
+static bool is_hidden(const Study *study, const SearchParameter *parameter)
+{
+    bool is_refused = false;
+    for (size_t i = 0; !is_refused && i < study->sources.count; i++) {
+        Scenario scenario;
+        Simulation simulation = {0};
+        Error ignored;
+        Setting setting = {parameter->key,
+                           scenario_resolve(&scenario, &study->sources.items[i].raw, &ignored)
+                               ? scenario_key(&scenario, "%s", parameter->key)->text
+                               : NULL};
+        is_refused = setting.value &&
+                     design_build_simulation(&simulation, &study->sources.items[i],
+                                             (SettingList){&setting, 1}, "--range", &ignored);
+        simulation_free(&simulation);
+        scenario_free(&scenario);
+    }
+    return is_refused;
+}
+
+/* The general thresholds stay in the search beside those of overrides, as long as some port has
+ * them. */
+static void drop_hidden_defaults(SearchSpace *space, Study *study)
+{
+    for (size_t i = PMAX + 1; study->request->ranges.count && i--;) {
+        SearchParameter *parameter = &space->items[i];
+        if (parameter->low_text || !is_hidden(study, parameter))
+            continue;
+        study_warn(study, "%s is not searched, because overrides set it on every port",
+                   parameter->key);
+        memmove(parameter, parameter + 1, (--space->count - i) * sizeof *parameter);
+    }
+}
+
+static bool is_threshold(const SearchParameter *parameter, const char *name)
+{
+    const char *found = strcasestr(parameter->key, name);
+    return found && !found[strlen(name)];
+}
+
+static bool find_partner(SearchSpace *space, Study *study, const Scenario *scenario,
+                         SearchParameter *parameter, Error *error)
+{
+    bool is_kmin = is_threshold(parameter, "ecn.kmin");
+    parameter->fixed_partner = NAN;
+    if (!is_kmin && !is_threshold(parameter, "ecn.kmax"))
+        return true;
+    const char *general = is_kmin ? "ecn.kmax" : "ecn.kmin",
+               *key = study_printf(study, "%.*s%s", (int)(strlen(parameter->key) - strlen(general)),
+                                   parameter->key, general);
+    const Value *given = scenario_key(scenario, "%s", key);
+    parameter->partner = find_parameter(space, key);
+    if (!parameter->partner && given->kind == VALUE_TEXT)
+        quantity_parse(given->text, DIMENSION_BYTES, &parameter->fixed_partner, &(Error){0});
+    else if (!parameter->partner)
+        parameter->partner = find_parameter(space, general);
+    return !is_kmin || !parameter->partner || parameter->low <= parameter->partner->high ||
+           fail_input(error,
+                      "--range: kmin starts at %s, above the %s at which kmax ends; widen one",
+                      parameter->low_text, parameter->partner->high_text);
+}
+
+static bool find_partners(SearchSpace *space, Study *study, Error *error)
+{
+    Scenario scenario;
+    bool is_found = scenario_resolve(&scenario, &study->sources.items->raw, error);
+    for (size_t i = 0; is_found && i < space->count; i++)
+        is_found = find_partner(space, study, &scenario, &space->items[i], error);
+    scenario_free(&scenario);
+    return is_found;
 }
 
 bool search_space_parse_ranges(SearchSpace *space, Study *study, Error *error)
@@ -129,6 +206,7 @@ bool search_space_parse_ranges(SearchSpace *space, Study *study, Error *error)
                        ranges.items[i], slot->low_text, slot->high_text);
         *slot = parameter;
     }
+    drop_hidden_defaults(space, study);
     for (SearchParameter *parameter = space->items; parameter < space->items + space->count;
          parameter++)
         if (!parameter->low_text) {
@@ -137,10 +215,7 @@ bool search_space_parse_ranges(SearchSpace *space, Study *study, Error *error)
         }
     if (arena->failed)
         return fail_memory(error);
-    return space->items[KMIN].low <= space->items[KMAX].high ||
-           fail_input(error,
-                      "--range: kmin starts at %s, above the %s at which kmax ends; widen one",
-                      space->items[KMIN].low_text, space->items[KMAX].high_text);
+    return find_partners(space, study, error);
 }
 
 /* Maps a coordinate to a value. The scale is logarithmic, or linear if the range starts at 0. */
@@ -172,8 +247,64 @@ static double rounded_value(const SearchParameter *parameter, double coordinate)
 
 bool search_space_allows(const SearchSpace *space, const SearchPosition *position)
 {
-    return rounded_value(&space->items[KMIN], position->at[KMIN]) <=
-           rounded_value(&space->items[KMAX], position->at[KMAX]);
+    for (size_t i = 0; i < space->count; i++) {
+        const SearchParameter *parameter = &space->items[i], *partner = parameter->partner;
+        if (!partner && isnan(parameter->fixed_partner))
+            continue;
+        double value = rounded_value(parameter, position->at[i]),
+               other = partner ? rounded_value(partner, position->at[partner - space->items])
+                               : parameter->fixed_partner;
+        if (is_threshold(parameter, "ecn.kmin") ? value > other : value < other)
+            return false;
+    }
+    return true;
+}
+
+/* At a step pmax does nothing, so all steps get the same one, and none is tried twice. */
+static void pin_pmax(const SearchSpace *space, const SearchParameter *kmin,
+                     SearchPosition *position)
+{
+    size_t prefix = strlen(kmin->key) - strlen("kmin");
+    for (size_t i = 0; i < space->count; i++)
+        if (is_threshold(&space->items[i], "ecn.pmax") &&
+            !strncasecmp(space->items[i].key, kmin->key, prefix) &&
+            space->items[i].low < space->items[i].high)
+            position->at[i] = 1;
+}
+
+void search_space_mend(const SearchSpace *space, SearchPosition *position)
+{
+    for (size_t i = 0; i < space->count; i++) {
+        const SearchParameter *kmin = &space->items[i], *kmax = kmin->partner;
+        if (!kmax || kmax->partner != kmin || !is_threshold(kmin, "ecn.kmin"))
+            continue;
+        double *at_kmax = &position->at[kmax - space->items],
+               low = parameter_value(kmin, position->at[i]), high = parameter_value(kmax, *at_kmax);
+        if (low < high)
+            continue;
+        double step =
+            fmin(fmax(sqrt(low * high), fmax(kmin->low, kmax->low)), fmin(kmin->high, kmax->high));
+        position->at[i] = coordinate_of(kmin, step);
+        *at_kmax = coordinate_of(kmax, rounded_value(kmin, position->at[i]));
+        pin_pmax(space, kmin, position);
+    }
+}
+
+const char *search_space_edge(const SearchSpace *space, const SearchPosition *position,
+                              size_t index)
+{
+    const double margin = 0.02;
+    const SearchParameter *parameter = &space->items[index];
+    bool is_share = parameter->dimension == DIMENSION_PROBABILITY;
+    if (parameter->low == parameter->high)
+        return NULL;
+    /* Switches take pmax in whole percents. */
+    if (position->at[index] <= margin)
+        return parameter->low > 0 &&
+                       !(is_threshold(parameter, "ecn.pmax") && parameter->low <= 0.01)
+                   ? "bottom"
+                   : NULL;
+    return position->at[index] >= 1 - margin && !(is_share && parameter->high >= 1) ? "top" : NULL;
 }
 
 SettingList search_space_settings(const SearchSpace *space, Arena *arena, SearchPosition *position)

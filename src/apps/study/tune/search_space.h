@@ -13,6 +13,10 @@ typedef struct SearchParameter {
     Dimension dimension;
     double low, high;
     const char *low_text, *high_text;
+    /* For a kmin or a kmax, the other of the two on the same ports: a parameter, or else a fixed
+     * value, or NAN. */
+    const struct SearchParameter *partner;
+    double fixed_partner;
 } SearchParameter;
 
 typedef struct SearchSpace {
@@ -27,13 +31,23 @@ typedef struct SearchPosition {
 
 /* Call these in order. search_space_init() adds kmin, kmax and pmax. search_space_fit_fabric()
  * widens their default ranges to suit a fabric, and is called for each scenario.
- * search_space_parse_ranges() then applies the user's --range options. */
+ * search_space_parse_ranges() then applies the user's --range options. The space must not be moved
+ * afterwards. */
 void search_space_init(SearchSpace *space);
 void search_space_fit_fabric(SearchSpace *space, const Fabric *fabric);
 bool search_space_parse_ranges(SearchSpace *space, Study *study, Error *error);
 
-/* Returns false if kmin is above kmax at this position. */
+/* Returns false if any kmin is above its kmax at this position. */
 bool search_space_allows(const SearchSpace *space, const SearchPosition *position);
+
+/* Where a kmin is above its kmax, moves them to the same value, if their ranges allow. A step in
+ * marking is often the best setting, and a random draw would never land on one. */
+void search_space_mend(const SearchSpace *space, SearchPosition *position);
+
+/* Returns "bottom" or "top" if a parameter is at an end of its range that could be moved, and
+ * otherwise NULL. */
+const char *search_space_edge(const SearchSpace *space, const SearchPosition *position,
+                              size_t index);
 
 /* Rounds `position` to the nearest values that a person would type, and returns them as settings.
  * The list's items are NULL if memory ran out. */

@@ -3,6 +3,7 @@
 #include "analysis/summary/summary.h"
 #include "apps/study/design.h"
 #include "apps/study/tune/acquisition.h"
+#include "apps/study/tune/losers.h"
 #include "apps/study/tune/tuning_verdict.h"
 #include "run/results/json.h"
 
@@ -13,7 +14,10 @@ static Estimate combine_scenarios(const Search *search, const Candidate *candida
 {
     bool is_additive =
              metric == METRIC_COMPLETION || metric == METRIC_PAUSED || metric == METRIC_DROPS,
-         higher_is_better = metric_higher_is_better(search->study->metrics.items[metric].name);
+         higher_is_better =
+             metric == search->goal.metric
+                 ? search->goal.is_minimum
+                 : metric_higher_is_better(search->study->metrics.items[metric].name);
     double values[MAX_FIRST_SEEDS + MAX_HOLDOUT_SEEDS];
     for (size_t seed = 0; seed < seeds.count; seed++) {
         double sum = 0, worst = NAN, ended = 0;
@@ -105,7 +109,7 @@ static json_t *points_json(const Search *search)
     return points;
 }
 
-/* Returns the points on the Pareto front, in order of increasing queue. */
+/* Returns the points on the Pareto front, from the best goal to the lowest cost. */
 static json_t *front_json(const json_t *points)
 {
     json_t *front = json_array(), *point;
@@ -134,20 +138,33 @@ static json_t *ranges_json(Study *study, const SearchSpace *space)
     return ranges;
 }
 
+static json_t *edges_json(const Search *search, const Candidate *chosen)
+{
+    json_t *keys = json_array();
+    for (size_t i = 0; chosen && chosen != search->candidates.items && i < search->space.count; i++)
+        if (search_space_edge(&search->space, &chosen->position, i))
+            keys = append_or_fail(keys, json_string(search->space.items[i].key));
+    return keys;
+}
+
 static json_t *summary_json(const Search *search, const Recommendation *recommendation)
 {
     Study *study = search->study;
     const Candidate *baseline = search->candidates.items, *chosen = recommendation->recommended;
-    json_t *points = points_json(search);
+    json_t *points = points_json(search),
+           *losers = chosen ? losers_json(search, chosen, recommendation->holdout) : json_array();
     // clang-format off
-    return json_pack("{ss ss ss? sf so so so sb so so so so}",
+    return json_pack("{ss ss ss? s{ss sb} sf so so so so so sb so so so so}",
         "study", "tune",
-        "verdict", study_printf(study, "%s%s", tuning_verdict(search, recommendation),
+        "verdict", study_printf(study, "%s%s", tuning_verdict(search, recommendation, losers),
                                 fast_runs_text(study)),
         "metric", study->sources.count == 1
                       ? study->metrics.items[search->primary_metrics[0]].name : NULL,
+        "goal", "metric", study->metrics.items[search->goal.metric].name, "maximized", search->goal.is_minimum,
         "tolerance", study->request->tolerance,
         "ranges", ranges_json(study, &search->space),
+        "at_edge", edges_json(search, chosen),
+        "losers", losers,
         "search_seeds", seeds_json(study, search->first_seeds),
         "seeds", seeds_json(study, recommendation->holdout),
         "improved", chosen && chosen != baseline,
@@ -196,7 +213,6 @@ json_t *tuning_run(Study *study, Error *error)
     if (!search_open(&search, study, error) || !acquisition_run(&search, budget.settings, error) ||
         !recommendation_make(&recommendation, &search, budget, error))
         return NULL;
-    search_warn_of_unused_limits(&search);
     json_t *summary = summary_json(&search, &recommendation);
     if (!summary)
         (void)fail_memory(error);

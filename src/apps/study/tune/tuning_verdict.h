@@ -3,4 +3,5 @@
 
 #include "apps/study/tune/recommendation.h"
 
-const char *tuning_verdict(const Search *search, const Recommendation *recommendation);
+const char *tuning_verdict(const Search *search, const Recommendation *recommendation,
+                           const json_t *losers);

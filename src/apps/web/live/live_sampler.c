@@ -145,13 +145,8 @@ static json_t *discarding_json(const Session *session)
     return directions;
 }
 
-/* Returns the settings that the page's controls show, which are those of the first switch's first
- * port. */
-static json_t *controls_json(const Fabric *fabric)
+static json_t *controls_json(const DeviceSettings *settings)
 {
-    const DeviceSettings *settings =
-        fabric->ports[fabric->switches ? fabric->devices[fabric->endpoints].first_port : 0]
-            .settings;
     const PfcSettings *pfc = &settings->pfc;
     // clang-format off
     return json_pack("{sb sI sI sf sb so so so}",
@@ -181,5 +176,5 @@ json_t *live_sampler_conditions_json(const Session *session)
     return json_pack("{sf so so so so}", "time", seconds_of(session_apply_time(session)), "faults",
                      fabric_graph_faults_json(graph, &session->simulation.sim->topology.faults),
                      "discarding", discarding_json(session), "settings",
-                     controls_json(session_fabric(session)), "cycle", cycle);
+                     controls_json(session_switch_settings(session)), "cycle", cycle);
 }

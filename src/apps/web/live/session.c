@@ -149,11 +149,15 @@ const Fault *session_find_fault(const Session *session, int kind, uint32_t port)
     return NULL;
 }
 
-const Fabric *session_fabric(const Session *session)
+const DeviceSettings *session_switch_settings(const Session *session)
 {
     const Topology *topology = &session->simulation.sim->topology;
-    return config_epochs_fabric_at(&topology->epochs, &topology->fabric,
-                                   session_apply_time(session));
+    const Fabric *fabric = &topology->fabric;
+    return config_epochs_port_at(&topology->epochs, fabric,
+                                 fabric->switches ? fabric->devices[fabric->endpoints].first_port
+                                                  : 0,
+                                 session_apply_time(session))
+        .settings;
 }
 
 static bool end_fault(Session *session, RawConfig *raw, const Fault *fault, Error *error)

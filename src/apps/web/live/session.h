@@ -29,8 +29,8 @@ static inline Time session_apply_time(const Session *session)
 /* Returns the first fault of this kind that is active on the port at the apply time, or NULL. */
 const Fault *session_find_fault(const Session *session, int kind, uint32_t port);
 
-/* Returns the fabric with the settings that are in force at the apply time. */
-const Fabric *session_fabric(const Session *session);
+/* The settings that the page's controls show, which are those of the first switch's first port. */
+const DeviceSettings *session_switch_settings(const Session *session);
 
 /* Stalls the port's NIC or takes its link down, according to `kind`. If that fault is already
  * active, ends it instead. */

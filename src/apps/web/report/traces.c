@@ -131,10 +131,13 @@ static json_t *ecn_threshold_json(const TraceData *data, Queue queue, bool is_km
 {
     const ConfigEpochs *epochs = &data->source->topology.epochs;
     json_t *steps = json_array();
-    for (size_t i = 0; i <= epochs->count; i++) {
-        const EcnSettings *ecn = &(i ? &epochs->items[i - 1].fabric : data->fabric)
-                                      ->ports[(size_t)queue.port]
-                                      .settings->ecn;
+    /* A controller may make more changes than a chart can show. */
+    enum { MOST_STEPS = 500 };
+    for (size_t i = 0; i <= epochs->count; i += 1 + epochs->count / MOST_STEPS) {
+        FabricPort port =
+            i ? config_epoch_port(&epochs->items[i - 1], data->fabric, (uint32_t)queue.port)
+              : data->fabric->ports[(size_t)queue.port];
+        const EcnSettings *ecn = port_ecn(&port, (unsigned)queue.priority);
         steps = append_or_fail(
             steps, json_pack("[fo]", i ? seconds_of(epochs->items[i - 1].from) : 0.0,
                              integer_or_null(!(ecn->priorities >> (int)queue.priority & 1) ? UNSET
