@@ -52,7 +52,7 @@ SOURCES := $(sort $(shell find src -name '*.c'))
 HEADERS := $(sort $(shell find include src -name '*.h'))
 C_FILES := $(SOURCES) $(HEADERS) $(wildcard $(foreach d,tests/* bench examples fuzz scripts validation,$(d)/*.[ch]))
 WEB_FILES := src/apps/web/assets src/apps/web/chart.d.ts tests/config/schema.js eslint.config.js
-PYTHON_FILES := $(wildcard tests/*/*/*.py)
+PYTHON_FILES := setup.py $(wildcard python/*/*.py examples/*.py tests/*/*.py tests/*/*/*.py)
 SHELL_SCRIPTS := .ci/run $(filter-out %.c,$(wildcard scripts/*))
 BUNDLED := $(sort $(wildcard scenarios/*.yaml lessons/*.yaml models/*/*.yaml))
 ASSETS := $(sort $(wildcard src/apps/web/assets/*))
@@ -66,7 +66,7 @@ TEST_SOURCES := $(if $(filter threads,$(VARIANT)),tests/core/test_threads.c test
                 $(wildcard tests/*/test_*.c))
 TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 # The browser's tests are of the pages, which no variant changes.
-WEB_TESTS := $(if $(VARIANT),$(if $(filter sanitize,$(VARIANT)),tests/apps/web/test_server.py),$(wildcard tests/apps/web/test_*.py))
+WEB_TESTS := $(if $(VARIANT),$(if $(filter sanitize,$(VARIANT)),tests/apps/web/test_server.py),$(wildcard tests/apps/web/test_*.py tests/python/test_*.py))
 FUZZERS := $(patsubst fuzz/%.c,build/fuzz/%,$(filter-out fuzz/fuzz.c,$(wildcard fuzz/*.c)))
 TOOLS := $(addprefix $(BUILD)/,bench/bench bench/fast bench/on_oracle bench/studies validation/validate)
 RUFF ?= build/ruff/bin/ruff
@@ -123,6 +123,7 @@ lint: $(BUILD)/scripts/key_reference $(BUILD)/rocesim.bash node_modules $(filter
 	shellcheck -s bash $(SHELL_SCRIPTS) $(BUILD)/rocesim.bash
 	$(RUFF) format --quiet --check $(PYTHON_FILES)
 	$(RUFF) check --quiet $(PYTHON_FILES)
+	/usr/bin/python3 -m mypy --no-error-summary
 	npx prettier --log-level warn --check $(WEB_FILES)
 	npx eslint $(filter-out %.ts,$(WEB_FILES))
 	npx tsc
@@ -162,7 +163,7 @@ $(BUILD)/rocesim: $(call objects,src/apps/cli/main.c) $(PARTS)
 	@$(LINK)
 
 # One object, in which only the public functions are visible, makes both libraries.
-build/obj/public.o: $(call objects,src/apps/api/rocesim.c) $(PARTS)
+build/obj/public.o: $(call objects,$(wildcard src/apps/api/*.c)) $(PARTS)
 	@$(CC) $(ALL_CFLAGS) -r -nostdlib $(if $(findstring -flto=,$(CFLAGS)),-flinker-output=nolto-rel) -o $@ $^
 	@objcopy --wildcard --keep-global-symbol='rocesim_*' $@
 

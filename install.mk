@@ -12,15 +12,15 @@ INSTALLED := build/rocesim:bin/rocesim \
     build/rocesim.1:share/man/man1/rocesim.1 \
     build/rocesim.bash:share/bash-completion/completions/rocesim \
     build/scenario.schema.json:share/rocesim/scenario.schema.json \
-    $(foreach f,$(wildcard scenarios/*.yaml models/*/*.yaml examples/*),$(f):share/rocesim/$(f)) \
-    $(foreach f,README.md $(wildcard docs/*.md docs/*.svg) results/live-view.png,$(f):share/doc/rocesim/$(f))
+    $(foreach f,$(wildcard scenarios/*.yaml models/*/*.yaml examples/*.c examples/*.py),$(f):share/rocesim/$(f)) \
+    $(foreach f,README.md $(wildcard docs/*.md docs/*.svg docs/*.png) results/live-view.png,$(f):share/doc/rocesim/$(f))
 PKG_CONFIG_FILE := lib/pkgconfig/rocesim.pc
 LINKS := lib/$(SONAME) lib/librocesim.so
 OWN_FOLDERS := include/rocesim share/rocesim share/doc/rocesim
 
-DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore Makefile README.md bench docs eslint.config.js examples fuzz include \
-    install.mk lessons models package-lock.json package.json results/README.md results/live-view.png ruff.toml \
-    scenarios scripts src tests tsconfig.json validation
+DISTRIBUTED := .ci .clang-format .clang-tidy .gitignore MANIFEST.in Makefile README.md bench docs eslint.config.js examples fuzz include \
+    install.mk lessons models package-lock.json package.json pyproject.toml python results/README.md results/live-view.png ruff.toml \
+    scenarios scripts setup.py src tests tsconfig.json validation
 
 .PHONY: install uninstall dist
 
