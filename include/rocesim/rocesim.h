@@ -105,7 +105,7 @@ const char *rocesim_port_figure(size_t index);
 
 /* Sets keys together from now on, as in "ecn.kmin=100KB": at one node, or everywhere if `node` is
  * NULL. It adds an entry to the run's `changes`, so the stored scenario replays it. If it is
- * refused, the run goes on as it was. */
+ * refused, the run goes on as it was. Once the run has ended, it does nothing. */
 bool rocesim_change(RocesimSimulation *simulation, const char *const *settings, size_t count,
                     const char *node, RocesimError *error);
 

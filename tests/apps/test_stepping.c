@@ -144,7 +144,7 @@ TEST(a_refused_change_leaves_the_run_as_it_was)
     assert_int_equal(rocesim_advance(simulation, NAN, &error), ROCESIM_STEP_FAILED);
     assert_replays(simulation);
     assert_false(CHANGE(simulation, NULL, &error, "ecn.kmin=1KB"));
-    assert_contains(error.message, "has ended");
+    assert_contains(error.message, "has been finished");
 }
 
 TEST(a_run_that_could_not_be_stored_is_not_lost)

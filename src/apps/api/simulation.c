@@ -158,12 +158,13 @@ bool rocesim_change(RocesimSimulation *simulation, const char *const *settings, 
                     const char *node, RocesimError *out)
 {
     Error error;
+    /* A controller's last change often comes just after the end, and has no time to act on. */
     return export_error(
-        simulation->has_ended
-            ? fail_input(&error,
-                         "the run has ended, so nothing can be set; check first whether it is done")
-            : stepping_change(&simulation->stepping, (NameList){(const char **)settings, count},
-                              node, &error),
+        simulation->is_finished
+            ? fail_input(&error, "the run has been finished, so nothing can be set; start another")
+            : simulation->has_ended ||
+                  stepping_change(&simulation->stepping, (NameList){(const char **)settings, count},
+                                  node, &error),
         &error, out);
 }
 

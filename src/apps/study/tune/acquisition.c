@@ -28,7 +28,8 @@ typedef struct Optimizer {
     Search *search;
     gsl_rng *rng;
     ParetoRanking ranking;
-    double lowest_cost, cost_limit;
+    double lowest_seen;             /* the lowest cost that a run had */
+    double lowest_cost, cost_limit; /* as the model has them */
     double goal_floor; /* differences in the goal that are much smaller than this do not matter */
     Surrogate cost, goal, constraint_excess;
     Proposal proposals[PROPOSALS];
@@ -65,12 +66,16 @@ static bool add_sobol_sample(Optimizer *optimizer, size_t count, Error *error)
     return ok;
 }
 
+static double cost_floor(const Optimizer *optimizer)
+{
+    return fmax(optimizer->search->study->request->tolerance, 0.01);
+}
+
 /* The model is fitted to a logarithm of the cost. Costs near the tolerance must be resolved finely,
  * and costs far above it need not be. */
 static double warp_cost(const Optimizer *optimizer, double cost)
 {
-    return log(fmax(cost / optimizer->lowest_cost - 1, 0) +
-               fmax(optimizer->search->study->request->tolerance, 0.01));
+    return log(fmax(cost / optimizer->lowest_seen - 1, 0) + cost_floor(optimizer));
 }
 
 static double warp_goal(const Optimizer *optimizer, double goal)
@@ -91,7 +96,7 @@ static size_t observed_index(size_t observation, size_t tried)
 static void fit_models(Optimizer *optimizer)
 {
     const Search *search = optimizer->search;
-    ParetoScore worst = {optimizer->lowest_cost, 0};
+    ParetoScore worst = {optimizer->lowest_seen, 0};
     for (size_t i = 0; i < optimizer->ranking.count; i++)
         worst = (ParetoScore){fmax(worst.cost, optimizer->ranking.items[i].cost),
                               fmax(worst.goal, optimizer->ranking.items[i].goal)};
@@ -116,6 +121,40 @@ static void fit_models(Optimizer *optimizer)
         }
         surrogate_fit(model);
     }
+}
+
+/* Where runs are noisy, the best of many owes much to luck. The models pool each run with its
+ * neighbours, so their fit ranks the candidates better than the runs themselves do. */
+static void record_residuals(Optimizer *optimizer)
+{
+    for (size_t i = 1; i < optimizer->ranking.count; i++) {
+        Candidate *candidate = &optimizer->search->candidates.items[i];
+        const ParetoScore *score = &optimizer->ranking.items[i];
+        double excess = exp(surrogate_predict(&optimizer->cost, &candidate->position).mean) -
+                        cost_floor(optimizer),
+               goal = exp(surrogate_predict(&optimizer->goal, &candidate->position).mean) -
+                      optimizer->goal_floor;
+        candidate->cost_residual =
+            log(score->cost / (optimizer->lowest_seen * (1 + fmax(excess, 0))));
+        candidate->goal_residual = goal > 0 && score->goal > 0 ? log(score->goal / goal) : 0;
+    }
+}
+
+static double lowest_cost_of(ParetoRanking ranking)
+{
+    const ParetoScore *cheapest = pareto_lowest_cost(ranking);
+    return cheapest ? cheapest->cost : 1;
+}
+
+static void learn(Optimizer *optimizer)
+{
+    const Search *search = optimizer->search;
+    optimizer->lowest_seen = lowest_cost_of(optimizer->ranking);
+    fit_models(optimizer);
+    record_residuals(optimizer);
+    pareto_smooth(optimizer->ranking, search->candidates.items);
+    optimizer->lowest_cost = lowest_cost_of(optimizer->ranking);
+    optimizer->cost_limit = optimizer->lowest_cost * (1 + search->study->request->tolerance);
 }
 
 /* Draws a position uniformly or, if `is_near`, close to the candidate that has the lowest queue
@@ -210,10 +249,6 @@ static double cost_limit_for(Optimizer *optimizer, size_t index)
 static bool add_batch(Optimizer *optimizer, size_t count, Error *error)
 {
     Search *search = optimizer->search;
-    const ParetoScore *cheapest = pareto_lowest_cost(optimizer->ranking);
-    optimizer->lowest_cost = cheapest ? cheapest->cost : 1;
-    optimizer->cost_limit = optimizer->lowest_cost * (1 + search->study->request->tolerance);
-    fit_models(optimizer);
     draw_proposals(optimizer);
     for (size_t misses = 0; search->candidates.count < count && misses < MAX_MISSES;) {
         size_t before = search->candidates.count;
@@ -240,14 +275,13 @@ static bool refine(Optimizer *optimizer, size_t count, Error *error)
         tried = search->candidates.count;
         if (!search_run(search, search->candidates.items, tried, search->first_seeds, error))
             return false;
-        if (tried >= count)
-            break;
         optimizer->ranking =
             pareto_evaluate(search, search->candidates.items, tried, search->first_seeds);
-        bool is_added =
-            optimizer->ranking.items
-                ? add_batch(optimizer, tried + batch < count ? tried + batch : count, error)
-                : fail_memory(error);
+        if (!optimizer->ranking.items)
+            return fail_memory(error);
+        learn(optimizer);
+        bool is_added = tried >= count ||
+                        add_batch(optimizer, tried + batch < count ? tried + batch : count, error);
         free(optimizer->ranking.items);
         if (!is_added)
             return false;

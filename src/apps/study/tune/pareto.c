@@ -151,3 +151,11 @@ bool pareto_on_front(ParetoRanking ranking, const ParetoScore *score)
             return false;
     return !isnan(score->cost);
 }
+
+void pareto_smooth(ParetoRanking ranking, const Candidate *candidates)
+{
+    for (size_t i = 0; i < ranking.count; i++) {
+        ranking.items[i].cost *= exp(-candidates[i].cost_residual);
+        ranking.items[i].goal *= exp(-candidates[i].goal_residual);
+    }
+}

@@ -47,3 +47,6 @@ const ParetoScore *pareto_lowest_cost(ParetoRanking ranking);
 
 /* Whether `score` is on the Pareto front. Of equal scores, only the first is. */
 bool pareto_on_front(ParetoRanking ranking, const ParetoScore *score);
+
+/* Replaces each score on the first seeds by the models' fit to it, which has less luck in it. */
+void pareto_smooth(ParetoRanking ranking, const Candidate *candidates);

@@ -7,6 +7,7 @@
 enum { MAX_FINALISTS = 12 };
 
 #define DEFAULT_TOLERANCE 0.05
+#define WITHIN_NOISE "is no better beyond the noise"
 
 typedef struct Finalists {
     Candidate candidates[MAX_FINALISTS];
@@ -31,7 +32,7 @@ Budget budget_split(size_t runs, size_t first_seeds)
     int64_t scale = (int64_t)(runs - budget_minimum(first_seeds) + budget_minimum(1));
     Budget budget = {.finalists =
                          scale < 40 ? 0 : (size_t)min_i64(max_i64(scale / 13, 5), MAX_FINALISTS),
-                     .holdout_seeds = (size_t)min_i64(max_i64(scale / 12, 2), MAX_HOLDOUT_SEEDS),
+                     .holdout_seeds = (size_t)min_i64(max_i64(scale / 12, 2), HOLDOUT_SEEDS),
                      .attempts = scale < 24    ? 1
                                  : scale < 100 ? 2
                                                : 3};
@@ -105,7 +106,7 @@ static const char *rejection_reason(const Search *search, const Candidate *pair,
             (old->cost > new->cost *(1 + tolerance) && !estimate_is_noise(metric)))
             return NULL;
     }
-    return "is no better beyond the noise";
+    return WITHIN_NOISE;
 }
 
 static bool test_on_holdout(Recommendation *recommendation, Search *search,
@@ -148,6 +149,16 @@ static void exclude_failed(const Search *search, ParetoRanking ranking, size_t i
         }
 }
 
+/* Whether the challenger would have won, but for the noise. */
+static bool needs_more_seeds(const Search *search, const Recommendation *recommendation)
+{
+    const ParetoScore *old = &recommendation->baseline_score,
+                      *new = &recommendation->challenger_score;
+    return recommendation->rejection && !strcmp(recommendation->rejection, WITHIN_NOISE) &&
+           (is_clearly_better(search, new->goal, old->goal) ||
+            old->cost > new->cost *(1 + search->study->request->tolerance));
+}
+
 static bool confirm(Recommendation *recommendation, Search *search, const Finalists *finalists,
                     ParetoRanking ranking, size_t attempts, Error *error)
 {
@@ -163,6 +174,11 @@ static bool confirm(Recommendation *recommendation, Search *search, const Finali
             return false;
         if (!recommendation->rejection)
             break;
+        size_t more_seeds = (attempts - 1 - attempt) * recommendation->holdout.count / 2;
+        if (more_seeds && needs_more_seeds(search, recommendation)) {
+            recommendation->holdout.count += more_seeds;
+            return test_on_holdout(recommendation, search, recommendation->challenger, error);
+        }
         exclude_failed(search, ranking, index, recommendation->rejection);
     }
     return true;
@@ -182,6 +198,7 @@ bool recommendation_make(Recommendation *recommendation, Search *search, Budget 
     recommendation->had_other_leader =
         !isnan(cost_limit) && pareto_best_goal(ranking, cost_limit) != ranking.items;
     Finalists finalists = {0};
+    pareto_smooth(ranking, search->candidates.items);
     choose_finalists(&finalists, search, ranking,
                      budget.finalists ? budget.finalists : MAX_FINALISTS);
     free(ranking.items);

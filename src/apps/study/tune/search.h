@@ -7,11 +7,13 @@
 
 /* Every candidate is run on the first seeds. Finalists get more seeds, and the best finalist is
  * confirmed on holdout seeds. */
-enum { MAX_FIRST_SEEDS = 20, FINALIST_SEEDS = 2, MAX_HOLDOUT_SEEDS = 5 };
+enum { MAX_FIRST_SEEDS = 20, FINALIST_SEEDS = 2, HOLDOUT_SEEDS = 5, MAX_HOLDOUT_SEEDS = 10 };
 
 typedef struct Candidate {
     Design **designs;        /* by scenario */
     SearchPosition position; /* unused for the baseline */
+    /* How far the cost and the goal on the first seeds lie from the models' fit, as logarithms. */
+    double cost_residual, goal_residual;
 } Candidate;
 
 typedef struct Limit {
