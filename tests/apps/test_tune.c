@@ -81,6 +81,11 @@ TEST(high_thresholds_are_lowered_within_the_constraints)
     assert_int_equal(number_at(again, "reused"), number_at(study, "runs"));
     assert_int_equal(rocesim("show", "a"), 0);
     assert_contains(read_file("out"), "--set ecn.kmin=");
+    assert_int_equal(rocesim("export", "a", "--as", "sonic"), 0);
+    assert_contains(
+        read_file("out"),
+        textf("\"green_min_threshold\": \"%.0f\"",
+              json_number_value(json_object_get(summary_find(new, "values"), "ecn.kmin"))));
 }
 
 TEST(a_setting_that_nothing_beats_is_kept)

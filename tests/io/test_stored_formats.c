@@ -66,6 +66,7 @@ TEST(studies_of_format_1_open)
     assert_contains(read_file("out"), "ecn.kmin=5.46KB");
     assert_int_equal(count_rows("old/tuning", "runs"), 8);
     assert_int_equal(rocesim("report", "old/tuning", "-o", "tuning.html"), 0);
+    assert_refused("no recommended scenario", "export", "old/tuning", "--as", "nxos");
 }
 
 TEST(a_corrupted_digit_is_detected)

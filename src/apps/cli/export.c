@@ -26,7 +26,7 @@ const Command export_command = {
     .usage = "RUN.h5 --as FORMAT [--node NAME] [-o FILE]",
     .purpose = "Write one of a run's tables as CSV, its scenario as YAML, or another tool's file.\n"
                "FORMAT is " EXPORT_FORMATS ".\nA study's folder has " STUDY_FORMATS
-               ". It goes to standard output by default.",
+               ", and a tuning's also " TUNING_FORMATS ".\nIt goes to standard output by default.",
     .operand = "RUN.h5",
     .options = "as node output",
     .run = export,

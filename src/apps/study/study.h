@@ -69,7 +69,8 @@ typedef struct Study {
     int64_t first_seed;
     size_t seed_count;
     ARRAY(Design *) designs;
-    double design_bytes; /* their sum */
+    double design_bytes;       /* their sum */
+    const Design *recommended; /* by a tuning, for its first scenario; or NULL */
     json_t *skipped;
     /* Whether a design has drawn a warning of a likely mistake. A study gives only the first. */
     bool has_warned, has_given_run_time;

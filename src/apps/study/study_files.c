@@ -225,17 +225,20 @@ bool study_files_write(Study *study, json_t *summary, Error *error)
     char *text =
         json_object_update_new(summary, counts) == 0 ? json_dumps(summary, SUMMARY_STYLE) : NULL;
     Hdf5MemoryFile image;
-    bool written = ((text && !study->arena.failed) || fail_memory(error)) &&
-                   hdf5_memory_file_open(&image, path, error) &&
-                   hdf5_memory_file_close(&image,
-                                          dataset_write_text(image.file, "summary", text, "JSON") &&
-                                              write_scenarios(study, image.file) &&
-                                              write_points(study, summary, image.file) &&
-                                              write_runs(study, image.file),
-                                          error) &&
-                   output_commit(&image.output, error) &&
-                   file_write_text(study_printf(study, "%s/" JSON_FILE, folder), text, error) &&
-                   write_csv(path, study_printf(study, "%s/" CSV_FILE, folder), error);
+    bool written =
+        ((text && !study->arena.failed) || fail_memory(error)) &&
+        hdf5_memory_file_open(&image, path, error) &&
+        hdf5_memory_file_close(
+            &image,
+            dataset_write_text(image.file, "summary", text, "JSON") &&
+                write_scenarios(study, image.file) &&
+                (!study->recommended ||
+                 dataset_write_text(image.file, "scenario", study->recommended->yaml, "YAML")) &&
+                write_points(study, summary, image.file) && write_runs(study, image.file),
+            error) &&
+        output_commit(&image.output, error) &&
+        file_write_text(study_printf(study, "%s/" JSON_FILE, folder), text, error) &&
+        write_csv(path, study_printf(study, "%s/" CSV_FILE, folder), error);
     free(text);
     return written;
 }

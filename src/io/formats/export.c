@@ -140,7 +140,7 @@ static bool export_group(StoredRun *run, SeriesGroup group_id, FILE *stream, Err
 static bool export_scenario(StoredRun *run, FILE *stream, Error *error)
 {
     const char *text;
-    if (!stored_run_text(run, "scenario", &text, error))
+    if (!stored_run_scenario(run, &text, error))
         return false;
     fputs(text, stream);
     return true;
@@ -215,20 +215,21 @@ static void warn_if_fast(StoredRun *run)
 bool export_run(StoredRun *run, ExportOptions options, FILE *stream, Error *error)
 {
     const char *format = options.format;
-    if (run->is_study)
-        return !strcmp(format, "points") || !strcmp(format, "runs")
-                   ? export_table(run, format, stream, error)
-                   : fail_input(error,
-                                "%s is a study, which has " STUDY_FORMATS "; for other formats, "
-                                "`rocesim run` the scenario with a --set for each setting that you "
-                                "chose, and export that run",
-                                run->path);
     if (!strcmp(format, "nxos") || !strcmp(format, "sonic"))
         return export_configuration(run, options, stream, error);
     if (options.node)
         return fail_input(error, "--node is only for nxos and sonic; leave it out");
     if (!strcmp(format, "scenario"))
         return export_scenario(run, stream, error);
+    if (run->is_study)
+        return !strcmp(format, "points") || !strcmp(format, "runs")
+                   ? export_table(run, format, stream, error)
+                   : fail_input(error,
+                                "%s is a study, which has " STUDY_FORMATS
+                                ", and if it is a tuning " TUNING_FORMATS "; for other formats, "
+                                "`rocesim run` the scenario with a --set for each setting that you "
+                                "chose, and export that run",
+                                run->path);
     warn_if_fast(run);
     if (!strcmp(format, "pcap") || !strcmp(format, "pcap-full") || !strcmp(format, "capture"))
         return export_frames(run, format, stream, error);

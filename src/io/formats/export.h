@@ -11,6 +11,7 @@
     "capture, flow-trace, scenario, pcap, pcap-full, perfetto, nccl-tests, ns3-fct, ns3-pfc, "     \
     "nxos or sonic"
 #define STUDY_FORMATS "points or runs"
+#define TUNING_FORMATS "scenario, nxos or sonic"
 
 typedef struct ExportOptions {
     const char *format;

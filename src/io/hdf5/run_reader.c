@@ -235,3 +235,14 @@ bool stored_run_table(StoredRun *run, const char *name, StoredTable *table, Erro
     H5Dclose(dataset);
     return table->rows || fail_damaged(run, name, error);
 }
+
+bool stored_run_scenario(StoredRun *run, const char **yaml, Error *error)
+{
+    return !run->is_study || stored_run_has(run, "scenario")
+               ? stored_run_text(run, "scenario", yaml, error)
+               : fail_input(error,
+                            "%s is a study with no recommended scenario; `rocesim run` the "
+                            "scenario with a --set for each "
+                            "setting that you chose, and export that run",
+                            run->path);
+}

@@ -36,6 +36,9 @@ void stored_run_close(StoredRun *run);
 
 bool stored_run_text(StoredRun *run, const char *name, const char **text, Error *error);
 
+/* Reads a run's scenario, or the one that a tuning recommends. Release 1.0 did not store that. */
+bool stored_run_scenario(StoredRun *run, const char **yaml, Error *error);
+
 /* Returns the summary, which the caller must release, or NULL on error. */
 json_t *stored_run_summary(StoredRun *run, Error *error);
 

@@ -213,6 +213,7 @@ json_t *tuning_run(Study *study, Error *error)
     if (!search_open(&search, study, error) || !acquisition_run(&search, budget.settings, error) ||
         !recommendation_make(&recommendation, &search, budget, error))
         return NULL;
+    study->recommended = recommendation.recommended ? recommendation.recommended->designs[0] : NULL;
     json_t *summary = summary_json(&search, &recommendation);
     if (!summary)
         (void)fail_memory(error);

@@ -169,7 +169,7 @@ bool port_profiles_read(PortProfiles *profiles, StoredRun *run, const char *node
 {
     const char *yaml;
     Simulation simulation = {0};
-    bool is_read = stored_run_text(run, "scenario", &yaml, error) &&
+    bool is_read = stored_run_scenario(run, &yaml, error) &&
                    raw_config_parse(&simulation.raw, yaml, run->path, error) &&
                    simulation_build(&simulation, error) &&
                    collect_profiles(profiles, run, simulation.sim, node, error);
