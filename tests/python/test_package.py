@@ -89,6 +89,8 @@ class PackageTest(unittest.TestCase):
         self.assertEqual(study["goal"]["metric"], "flows.in.fct_mean_s")
 
     def test_ctrl_c_stops_a_run_and_a_study(self):
+        # A shell starts its background jobs with SIGINT ignored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         # The timer's thread gets its turn only if the GIL is free.
         for start in (rocesim.run, rocesim.compare):
             threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
