@@ -10,8 +10,11 @@
 void termination_init(Termination *termination, const Network *network, const Workload *workload,
                       const FaultInjector *injector, const Settings *settings)
 {
-    *termination = (Termination){network, workload, injector,
+    *termination = (Termination){network,
+                                 workload,
+                                 injector,
                                  topology_may_cycle(injector->topology, &settings->topology),
+                                 settings->stop_when_stuck,
                                  .limit = settings->stop == UNSET ? LAST_TIME : settings->stop};
     termination_schedule_check(termination, 0);
 }
@@ -167,7 +170,7 @@ bool termination_check(Termination *termination, Time now)
     termination->outcome = outcome_of(termination, is_deadlocked || is_quiescent);
     bool is_stuck =
         termination->outcome == OUTCOME_DEADLOCK || termination->outcome == OUTCOME_STALLED;
-    termination->has_ended = !(termination->is_live && is_stuck) || now == termination->limit;
+    termination->has_ended = termination->ends_when_stuck || !is_stuck || now == termination->limit;
     /* In a stuck run the pauses never end, so their durations are counted up to `now`. */
     termination->end = !is_quiescent || is_stuck ? now : last_activity(network);
     return true;

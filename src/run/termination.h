@@ -10,8 +10,8 @@ typedef struct Termination {
     const FaultInjector *injector;
     /* False if routes only go up and then down, so that deadlock detection can be skipped. */
     bool may_deadlock;
-    /* In the live view the user may yet clear a deadlock or a stall, so neither ends the run. */
-    bool is_live;
+    /* False in the live view, where the user may yet clear a deadlock or a stall. */
+    bool ends_when_stuck;
     Time limit;
     Time next_check;
     Deadlocks deadlocks;

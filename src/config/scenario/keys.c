@@ -620,6 +620,7 @@ static const Key scenario_rows[] = {
     {"extends", KEY_FILE, .help = "A file or bundled scenario to start from"},
     {"seed", KEY_COUNT, FIELD(seed), "1", "Of path hashes, marks, random traffic and random placement"},
     {"stop", KEY_TIME, FIELD(stop), "none", "A limit on simulated time", .min = "1ns", .unset_word = "none"},
+    {"stop_when_stuck", KEY_FLAG, FIELD(stop_when_stuck), "true", "A deadlock or a stall ends the run at once. Otherwise it goes on until `stop`"},
     {"fidelity", KEY_CHOICE, FIELD(fidelity), "packet", "`fast` simulates a sample of the jobs' packets, and skips the rest at the pace that it measured",
      CHOICES("packet", "fast")},
     {"routing", KEY_CHOICE, FIELD(routing), "ecmp",

@@ -165,6 +165,13 @@ static bool check_measure(const Scenario *scenario, Error *error)
                    "the span is empty; make measure.to later than measure.from");
 }
 
+static bool check_stop(const Scenario *scenario, Error *error)
+{
+    return scenario->settings.stop_when_stuck || scenario->settings.stop != UNSET ||
+           fail_at(scenario_key(scenario, "stop_when_stuck"), error,
+                   "a stuck run would never end; set stop too");
+}
+
 static bool check_server(Scenario *scenario, Error *error)
 {
     ServerSettings *server = &scenario->settings.server;
@@ -200,6 +207,6 @@ bool scenario_resolve(Scenario *scenario, const RawConfig *raw, Error *error)
            algorithm_settings_resolve(scenario, raw, error) && name_after_file(scenario, error) &&
            check_traffic(scenario, raw->may_lack_traffic, error) && choose_jobs(scenario, error) &&
            check_server(scenario, error) && check_qos(scenario, error) &&
-           check_measure(scenario, error) &&
+           check_measure(scenario, error) && check_stop(scenario, error) &&
            overrides_prepare(scenario->tree, &scenario->settings, error);
 }

@@ -389,6 +389,7 @@ typedef struct Settings {
     const char *name, *description, *only_job;
     int64_t seed;
     Time stop;
+    bool stop_when_stuck;
     Span measure;
     int routing, fidelity;
     TopologySettings topology;
