@@ -70,6 +70,9 @@ static void add_metric(TextTable *table, const json_t *point, const char *name, 
     double mean = optional_number_at(estimate, "mean"), ci95 = optional_number_at(estimate, "ci95");
     if (!point)
         table_add(table, "%s", metric_title(name));
+    else if (with_interval && ci95 > mean && mean > 0)
+        table_add(table, "%s (0 to %s)", metric_format(name, mean).text,
+                  metric_format(name, mean + ci95).text);
     else if (with_interval && !isnan(ci95) && mean != 0)
         table_add(table, "%s ± %.1f%%", metric_format(name, mean).text, 100 * ci95 / mean);
     else

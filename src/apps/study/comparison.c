@@ -124,6 +124,25 @@ static double ratio_as_built(const Design *design)
     return fabs(built / asked - 1) > 0.01 ? built : NAN;
 }
 
+/* Returns the leading findings of a design's first run. */
+static json_t *findings_json(const Study *study, Replications replications)
+{
+    enum { MAX_FINDINGS = 3, MAX_DESIGNS = 1000 };
+    json_t *summary =
+               study->designs.count <= MAX_DESIGNS ? run_cache_load(study, replications) : NULL,
+           *findings = summary ? json_array() : json_null();
+    const json_t *all = json_object_get(summary, "findings");
+    for (size_t i = 0; i < json_array_size(all) && i < MAX_FINDINGS; i++) {
+        const json_t *finding = json_array_get(all, i);
+        findings = append_or_fail(
+            findings, json_pack("{ss ss so}", "kind", optional_string_at(finding, "kind"), "text",
+                                optional_string_at(finding, "text"), "cost_s",
+                                real_or_null(optional_number_at(finding, "cost_s"))));
+    }
+    json_decref(summary);
+    return findings;
+}
+
 static json_t *point_json(const Study *study, Replications replications, Replications first,
                           size_t metric)
 {
@@ -131,6 +150,7 @@ static json_t *point_json(const Study *study, Replications replications, Replica
     json_t *point = set_or_fail(replications_json(study, replications), "ratio",
                                 real_or_null(replications_estimate(replications, metric).mean /
                                              replications_estimate(first, metric).mean));
+    point = set_or_fail(point, "findings", findings_json(study, replications));
     point = set_or_fail(point, "built_as", real_or_null(ratio_as_built(replications.design)));
     return set_or_fail(point, "within_noise",
                        replications.design == first.design || isnan(difference.ci95)

@@ -22,17 +22,21 @@ static void apply_constraint(ParetoScore *score, double value, double maximum,
     if (excess > score->constraint_excess) {
         score->constraint_excess = excess;
         score->violation = excess > 0 ? violation : NULL;
+        score->limit = NULL;
     }
 }
 
 /* A setting that lacks a figure which others have has not been shown to meet the limit. */
 static void apply_limit(ParetoScore *score, const Limit *limit, size_t scenario, double value)
 {
+    double before = fmax(score->constraint_excess, 0);
     if (!isnan(value))
         apply_constraint(score, limit->is_minimum ? limit->bound : value,
                          limit->is_minimum ? value : limit->bound, "breaks a limit");
     else if (limit->has_value[scenario])
         apply_constraint(score, 1, 0, "has no value for a limit");
+    if (score->constraint_excess > before)
+        score->limit = limit;
 }
 
 static void apply_goal(ParetoScore *score, const Limit *goal, size_t scenario, double value)

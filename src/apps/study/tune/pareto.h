@@ -18,6 +18,7 @@ typedef struct ParetoScore {
      * --limit. */
     double constraint_excess;
     const char *violation; /* the violated constraint in words, or NULL */
+    const Limit *limit;    /* the user's limit that is violated, or NULL */
 } ParetoScore;
 
 #define TOLERANCE_VIOLATION "misses the tolerance"

@@ -89,6 +89,8 @@ static json_t *point_json(const Search *search, const Candidate *candidate, Seed
                         values_json(&search->space, json_object_get(point, "settings")));
     point = set_or_fail(point, "cost", real_or_null(score->cost));
     point = set_or_fail(point, "admissible", json_boolean(pareto_is_admissible(score)));
+    point =
+        set_or_fail(point, "limit", score->limit ? json_string(score->limit->option) : json_null());
     return set_or_fail(point, "breach",
                        score->violation ? json_string(score->violation) : json_null());
 }
