@@ -2,14 +2,15 @@ title: Deadlock
 question: No link is broken and no packet is lost. Can a lossless network still stop for ever?
 try:
   - Press Play. Every flow goes two hops clockwise. Watch the queues in the ring.
-  - Once it has frozen, turn ECN on. Does that help now?
-  - Turn the watchdog on. Then restart, and turn ECN on before you play.
+  - Once it has frozen, turn the watchdog on. How long does the ring stay free?
+  - Turn ECN on as well.
+  - Restart, and try ECN alone, before you play and after the freeze.
 explanation: >-
   Each switch holds packets that wait for the next, and pauses the one before it. Once the pauses
-  close the ring, every queue waits for another to drain, and none can. Slowing the senders comes too
-  late, though it would have kept the queues short. The watchdog breaks the cycle by dropping. Goodput
-  returns once the senders have timed out, and the cycle may form again. The lasting cure is routes
-  with no cycle, such as a leaf-spine's up and down.
+  close the ring, every queue waits for another to drain, and none can. The watchdog breaks the cycle
+  by dropping, but the same senders soon close it again, and next to nothing gets through. ECN keeps
+  the queues short, so it prevents a deadlock but cannot end one. With both, goodput returns once the
+  senders have timed out. The lasting cure is routes with no cycle, such as a leaf-spine's.
 pace: 40us
 scenario:
   name: Deadlock
@@ -17,6 +18,8 @@ scenario:
   switch: {buffer: 4MiB}
   nic: {ack_timeout: 500us, retries: 255}
   ecn: {enabled: false, kmin: 25KB, kmax: 100KB, pmax: 20%}
+  # With a NIC's usual settings, the first CNPs would stop the senders for seconds of watching.
+  cc: {increase_period: 55us, min_rate: 10Gbps}
   flows:
     - name: clockwise
       csv: |

@@ -1,7 +1,7 @@
 title: Why 4:1 hurts
 question: Each leaf has four NICs below it and one uplink. When does an all-reduce notice?
 try:
-  - Play each setup, and read the time of an iteration in the commentary.
+  - Play each setup until the table has its time.
   - Before the second, predict it. How many of the ring's hops leave a leaf?
 explanation: >-
   A ring sends from each GPU to the next. Packed, three hops in four stay under one leaf, and the

@@ -19,6 +19,11 @@ static void print_url(const Listener *listener)
         fprintf(stderr,
                 "That URL controls the run. Give the class http://%s:%d/, which only watches.\n",
                 listener->name, listener->port);
+    else
+        fputs("Anyone who can open it can control the run: that is every user of this machine, and "
+              "of\n"
+              "any tunnel to it. For a class that can only watch, use --host 0.0.0.0.\n",
+              stderr);
     fputs("Open it in a browser. Ctrl-C stops the server.\n", stderr);
 }
 

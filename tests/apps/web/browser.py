@@ -16,10 +16,11 @@ from urllib.parse import urlsplit
 
 from program import ProgramTest, send, until
 
+PHONE = (390, 800)
 LAPTOP = (1366, 700)
 PROJECTOR = (1920, 1080)
 # WebDriver's codes for keys, and the field by which it refers to an element.
-ENTER, SPACE, HOME, LEFT = "\ue007", "\ue00d", "\ue011", "\ue012"
+ENTER, SPACE, END, HOME, LEFT, DOWN = "\ue007", "\ue00d", "\ue010", "\ue011", "\ue012", "\ue015"
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 
 FLAGS = [
@@ -96,9 +97,14 @@ class Page:
 
     def resize(self, width, height):
         size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-        self.call(
-            "/goog/cdp/execute", {"cmd": "Emulation.setDeviceMetricsOverride", "params": size}
-        )
+        self.devtools("Emulation.setDeviceMetricsOverride", **size)
+
+    def devtools(self, command, **params):
+        return self.call("/goog/cdp/execute", {"cmd": command, "params": params})
+
+    def open_tab(self, url):
+        self.call("/window", {"handle": self.call("/window/new", {"type": "tab"})["handle"]})
+        self.open(url)
 
     def run(self, script, *args):
         """Runs the body of an async function in the page, and returns its result."""

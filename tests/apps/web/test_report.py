@@ -2,7 +2,8 @@
 
 import unittest
 
-from browser import ENTER, HOME, LAPTOP, PROJECTOR, BrowserTest
+from browser import ENTER, HOME, LAPTOP, PHONE, PROJECTOR, BrowserTest
+from program import until
 
 # Each chart's x range, and the name and highest value of each of its lines.
 CHARTS = """
@@ -63,6 +64,7 @@ class Report(BrowserTest):
         )
         self.assertEqual(len(shares), 6)
         self.assertAlmostEqual(sum(shares), 100, places=3)
+        page.find("canvas[aria-label$='stage 0, rank 0, stage 1, rank 16']")
         self.assert_legible(page)
 
     def test_the_charts_show_the_peaks_and_thresholds_on_one_zoomable_axis(self):
@@ -113,9 +115,11 @@ class Report(BrowserTest):
             "compare", "deadlock", "--vary", "ecn.enabled=false,true", "--seeds", "2"
         )
         page = self.visit(url)
-        self.assertEqual(page.text(".verdict"), summary["verdict"])
+        self.assertRegex(page.text(".verdict"), "^For ECN on, .*; ECN off is not ranked")
         self.assertRegex(page.text("tbody"), "(?s)2 of 2 deadlock.*ms ± ")
         self.assertIn("kind: ring", page.text("pre"))
+        page.click(page.control("button", "Open ECN off"))
+        page.wait_for_text(".opened", "(?s)deadlock.*sw0.*--set ecn.enabled=false")
         page.choose("Show", "p99 queue")
         self.assertAlmostEqual(
             list(peaks(page)[0].values())[0],
@@ -132,6 +136,98 @@ class Report(BrowserTest):
         self.assertGreater(front["the front"], 0)
         self.assertEqual([each["yours"] for each in maps], [3e6, 3e6])
         self.assert_legible(page)
+
+    def test_a_tuning_names_its_limit_and_each_scenario_and_gives_the_commands(self):
+        for name, size in ("a.yaml", "2MB"), ("b.yaml", "3MB"):
+            (self.scratch / name).write_text(
+                "topology: {kind: star, servers: 5, link_rate: 100G}\necn: {kmin: 4MB, kmax: 8MB}\n"
+                f"flows: [{{from: 1-4, to: 0, size: {size}}}]\n"
+            )
+        limit = "totals.peak_queue_bytes=1MB"
+        url, summary = self.report(
+            "tune", "a.yaml", "b.yaml", "--runs", "80", "--tolerance", "100%", "--at-least", limit
+        )
+        page, chosen = self.visit(url), summary["recommended"]["settings"]
+        self.assertIn(f"It is bound by your --at-least {limit}.", page.text(".binding"))
+        self.assertRegex(page.text(".chosen"), "(?s)^Recommended.*a.yaml.*b.yaml.*Recommended")
+        self.assertIn(f"--set ecn.kmin={chosen['ecn.kmin']} ", page.text("pre"))
+        commands = self.rocesim("export", "tune", "--as", "nxos").splitlines()
+        self.assertIn(
+            next(line for line in commands if "random-detect" in line).strip(), page.texts("pre")
+        )
+
+    def test_prices_are_plotted_against_speed(self):
+        settings = set_flags("prices={switch: 30000, optic: 800}", "jobs.0.size=1MB")
+        url, summary = self.report(
+            "compare",
+            "oversubscription",
+            *settings,
+            "--vary",
+            "topology.oversubscription=1:1,4:1",
+            "--seeds",
+            "1",
+        )
+        page = self.visit(url)
+        self.assertRegex(page.text(".verdict"), "^4:1 oversubscription saves")
+        costs = page.run(
+            "return Chart.getChart(document.querySelector('canvas')).data.datasets.flatMap((set) => set.data.map(({x}) => x))"
+        )
+        self.assertCountEqual(costs, [point["fabric"]["cost"] for point in summary["points"]])
+
+    def test_a_headline_gives_the_loss_against_a_non_blocking_fabric(self):
+        url, summary = self.report(
+            "run", "oversubscription", *set_flags("jobs.0.size=4MB", "jobs.0.placement=striped")
+        )
+        page, job = self.visit(url), summary["jobs"][0]
+        self.assertIn(
+            f"{job['jct_s'] / job['nonblocking_s']:.3g} times the least", page.text(".verdict.slow")
+        )
+        self.assertRegex(
+            page.text(".described"), "(?s)4:1 at the leaves.*striped placement.*PFC on"
+        )
+
+    def test_a_storm_is_red_and_its_button_shows_it_at_its_height(self):
+        url, summary = self.report("run", "pause-storm")
+        page = self.visit(url)
+        self.assertIn("pause-storm", page.text(".verdict.bad"))
+        page.click(page.control("button", "Show gpu16"))
+        paused = page.run(
+            "return [...document.querySelectorAll('.stage .pause')].filter((path) => path.getAttribute('stroke-width') > 0).length"
+        )
+        self.assertGreaterEqual(paused, len(summary["findings"][0]["ports"]))
+
+    def test_a_finding_leads_to_its_link_in_its_direction_and_no_zoom_is_blank(self):
+        url, summary = self.report("run", "microburst")
+        page, queue = self.visit(url), summary["peak_queue"]
+        link = f"{queue['node']} to {queue['peer']}"
+        page.press(page.control("button", f"Show {link} at"), ENTER)
+        self.assertEqual(page.texts("select option:checked"), [link])
+        self.assertEqual(peaks(page)[0][link], queue["bytes"])
+        for _ in range(12):
+            page.press(page.control("button", "Zoom in"), ENTER)
+        self.assertGreater(peaks(page)[0][link], queue["bytes"] / 2)
+
+    def test_a_phone_has_room_for_the_slider_and_paper_for_the_charts(self):
+        page = self.visit(self.report("run", "victim-flow")[0])
+        page.resize(*PHONE)
+        self.assert_legible(page)
+        self.assertGreater(page.ask(page.control("slider", "Time"), "rect")["width"], 200)
+        until(
+            lambda: all(
+                200 < right - left < 390
+                for *_, left, right in (chart["span"] for chart in page.run(CHARTS))
+            )
+        )
+        page.resize(*PROJECTOR)
+        page.devtools("Emulation.setEmulatedMedia", media="print")
+        page.resize(720, 1000)
+        self.assertLessEqual(page.run("return document.documentElement.scrollWidth"), 720)
+        self.assertTrue(
+            page.run("""return [...document.querySelectorAll("canvas")].every((canvas) => {
+            const [inner, outer] = [canvas, canvas.closest("section")].map((each) => each.getBoundingClientRect());
+            return inner.right <= outer.right + 1 && inner.bottom <= outer.bottom + 1;
+        })""")
+        )
 
 
 if __name__ == "__main__":

@@ -1,57 +1,15 @@
 """Tests the live view's HTTP server without a browser."""
 
-import json
-import re
 import socket
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
-from program import ProgramTest, send, until
+from live_server import LiveServerTest, log_text
 
 PLAY = {"action": "play"}
 
 
-def log_text(state):
-    return "\n".join(line["text"] for line in state["commentary"])
-
-
-class Server(ProgramTest):
-    def serve(self, *args):
-        self.url = super().serve(*args)
-
-    def status(self, path, *args, **options):
-        return send(self.url.port, path, *args, **options)[0]
-
-    def text(self, path, body=None):
-        status, text = send(self.url.port, path, body)
-        self.assertEqual(status, 200, text)
-        return text
-
-    def get(self, path):
-        return json.loads(self.text(path))
-
-    def state_when(self, predicate):
-        return until(lambda: predicate(state := self.get("/state")) and state)
-
-    def control(self, action, **fields):
-        return json.loads(self.text("/control", {"action": action, **fields}))
-
-    def set(self, settings):
-        self.control("set", settings=settings)
-
-    def step(self, seconds):
-        """Advances the run by this much simulated time. A step is a quarter of a second's pace."""
-        end = self.control("pace", pace=4 * seconds)["reading"]["time"] + 0.999 * seconds
-        self.control("step")
-        return self.state_when(lambda state: state["ended"] or state["reading"]["time"] > end)
-
-    def steady_goodput(self, seconds):
-        self.step(seconds)
-        return [entry["Gbps"] for entry in self.step(seconds)["reading"]["goodput"]]
-
-    def node_index(self, name):
-        return [node["first"] for node in self.get("/setting")["scene"]["nodes"]].index(name)
-
+class Server(LiveServerTest):
     def test_what_was_done_replays_to_the_same_digest(self):
         (self.scratch / "f.csv").write_text(
             "from,to,size_bytes\n0,4,6000000\n1,4,6000000\n2,5,6000000\n"
@@ -82,38 +40,27 @@ class Server(ProgramTest):
         self.assertEqual(self.summary("run", "replay.yaml")["digest"], ended["digest"])
         self.assertNotEqual(self.summary("run", "a.yaml")["digest"], ended["digest"])
 
-    def test_the_lessons_turn_out_as_they_say(self):
+    def test_a_frozen_ring_replays_to_the_same_deadlock_at_the_same_time(self):
         self.serve()
-        self.assertLess(self.steady_goodput(2e-3)[0], 50, "go-back-N wastes the link")
-        self.set({"pfc.enabled": "true"})
-        self.assertGreater(self.steady_goodput(2e-3)[0], 90)
+        for wait, later in (70e-6, 1e-6), (400e-6, 300e-6):
+            self.control("open", entry=3, setup=0)
+            self.step(wait)
+            self.set({"ecn.enabled": "true"})
+            state = self.step(later)
+            (self.scratch / "replay.yaml").write_text(self.text("/replay.yaml"), "utf-8")
+            replay = self.summary("run", "replay.yaml")
+            self.assertEqual(replay["outcome"], "deadlock")
+            self.assertAlmostEqual(replay["simulated_s"], state["reading"]["time"], delta=3e-6)
+            self.assertEqual(
+                replay["findings"][0]["where"],
+                [hop["node"] for hop in state["conditions"]["cycle"]],
+            )
 
-        self.control("open", entry=1, setup=0)
-        self.assertLess(self.steady_goodput(1e-3)[1], 50, "the victim is held back")
-        self.set({"ecn.enabled": "true"})
-        self.assertGreater(self.steady_goodput(2e-3)[1], 85)
-
-        self.control("open", entry=2, setup=0)
-        healthy = self.steady_goodput(100e-6)[1]
-        self.control("stall", index=self.node_index("gpu8"))
-        self.assertLess(self.steady_goodput(500e-6)[1], healthy / 3)
-        self.set({"pfc.watchdog.detect": "100us"})
-        self.assertGreater(self.steady_goodput(600e-6)[1], 0.9 * healthy)
-
-        self.control("open", entry=3, setup=0)
-        self.assertEqual(len(self.step(200e-6)["conditions"]["cycle"]), 5)
-        self.set({"ecn.enabled": "true"})
-        self.assertEqual(len(self.step(500e-6)["conditions"]["cycle"]), 5, "ECN comes too late")
-        self.control("open", entry=3, setup=0)
-        self.set({"ecn.enabled": "true"})
-        self.assertNotIn("Deadlock", log_text(self.step(2e-3)))
-
-        times = []
-        for setup in range(3):
-            self.control("open", entry=4, setup=setup)
-            times.append(float(re.search(r"took ([\d.]+) ms", log_text(self.step(6e-3)))[1]))
-        self.assertGreater(times[1], 3.7 * times[2])
-        self.assertLess(times[0], 1.1 * times[2])
+    def test_on_loopback_it_says_who_can_control(self):
+        server = self.start("serve", "--port", "0", "--host", "127.0.0.1")
+        self.assertIn("Anyone who can open it can control", server.stderr.readline())
+        server.terminate()
+        server.communicate()
 
     def test_foreign_large_and_malformed_requests_are_refused(self):
         (self.scratch / "deadlock").write_text("name: a file\n")
@@ -132,6 +79,7 @@ class Server(ProgramTest):
             "[",
             "[]",
             {"action": "fly"},
+            {"action": "skip"},
             {"action": "open", "entry": "a.yaml"},
             {"action": "open", "entry": -1},
             {"action": "open", "setup": 9},

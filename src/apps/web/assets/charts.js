@@ -1,6 +1,6 @@
 // The colours, lines and axes that all charts share. Lines differ in dash pattern as well as in
 // colour.
-import { em, html } from "rocesim/dom.js";
+import { em, html, isNarrow } from "rocesim/dom.js";
 import { seconds, truncate } from "rocesim/format.js";
 
 /**
@@ -59,7 +59,8 @@ export function axis(title, format, maxTicks = 7) {
     return {
         title: { display: Boolean(title), text: title },
         ticks: {
-            maxTicksLimit: maxTicks,
+            maxTicksLimit: isNarrow() ? Math.min(maxTicks, 4) : maxTicks,
+            autoSkipPadding: em(),
             maxRotation: 0,
             includeBounds: false,
             callback: (/** @type {string | number} */ value) => format(Number(value)),
@@ -111,7 +112,7 @@ export function timeChart(canvas, { title, format, ticks = 9, plugins = [] }) {
             plugins: {
                 legend: {
                     align: "start", // with "end", rounding can push the last item out of view
-                    maxHeight: 6 * em(),
+                    maxHeight: 9 * em(),
                     labels: {
                         usePointStyle: true,
                         ...{ pointStyleWidth: 1.8 * em() }, // missing from Chart.js's types
@@ -122,6 +123,8 @@ export function timeChart(canvas, { title, format, ticks = 9, plugins = [] }) {
                 },
                 tooltip: {
                     displayColors: false,
+                    filter: (item, i, items) =>
+                        items.findIndex((each) => each.datasetIndex === item.datasetIndex) === i,
                     callbacks: {
                         title: (items) => seconds(items[0].parsed.x, 6),
                         label: (item) => `${item.dataset.label}: ${format(item.parsed.y)}`,

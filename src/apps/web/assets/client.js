@@ -3,20 +3,22 @@
 
 /**
  * @typedef {{name: string, bytes: number, low: number | null, high: number | null}} FullestBuffer
- * @typedef {{time: number, frame: number[], egress: FullestBuffer, ingress: FullestBuffer, goodput: {name: string, Gbps: number | null}[], drops: number, paused_ports: number}} LiveSample
+ * @typedef {{name: string, Gbps: number | null, iteration_s?: number | null, completion_s?: number | null}} Traffic
+ * @typedef {{time: number, frame: number[], egress: FullestBuffer, ingress: FullestBuffer, goodput: Traffic[], drops: number, trims: number, pauses: number, paused_ports: number, is_last?: boolean}} LiveSample
  * @typedef {{ecn: boolean, kmin: number, kmax: number, pmax: number, pfc: boolean, alpha: number | null, xoff: number | null, watchdog: number | null}} Settings
  * @typedef {{time: number, faults: import("rocesim/fabric.js").Fault[], discarding: number[], settings: Settings, cycle: {node: string, lane: number}[]}} Conditions
  * @typedef {{time: number, kind: string, text: string}} LogLine
- * @typedef {{epoch: number, playing: boolean, behind: boolean, pace: number, reading: LiveSample, conditions: Conditions, commentary: LogLine[], ended: {outcome: string} | null}} State
- * @typedef {{kind: string, name: string, title: string, explanation: string, question?: string, try?: string[], setups?: {name: string}[]}} Entry
+ * @typedef {{epoch: number, playing: boolean, behind: boolean, pace: number, reading: LiveSample, conditions: Conditions, waiting: {node: string, queue_pairs: number, until: number} | null, results: (LiveSample | null)[], commentary: LogLine[], ended: {outcome: string} | null}} State
+ * @typedef {{kind: string, name: string, title: string, explanation: string, question?: string, try?: string[], setups?: {name: string}[], marks?: Record<string, string[]>}} Entry
  * @typedef {{epoch: number, catalog: Entry[], entry: number, setup: number, scene: import("rocesim/layout.js").FabricGraph, controls: boolean}} Setting
  * @typedef {(request: {action: string} & Record<string, unknown>) => void} Send
  */
 
-// Remove the token from the address bar at once, because the screen may be on a projector.
+// Remove the token from the address bar at once, because the screen may be on a projector. It is
+// kept for the whole browser, so that a second tab is the instructor's too.
 const token = new URLSearchParams(location.hash.slice(1)).get("token");
 if (token) {
-    sessionStorage.setItem("token", token);
+    localStorage.setItem("token", token);
     history.replaceState(null, "", "/");
 }
 addEventListener("hashchange", () => location.reload());
@@ -28,7 +30,7 @@ addEventListener("hashchange", () => location.reload());
  * @param {object} [body]
  */
 export async function fetchOk(path, body) {
-    const headers = { "X-Token": sessionStorage.getItem("token") ?? "" };
+    const headers = { "X-Token": localStorage.getItem("token") ?? "" };
     const response = await fetch(
         path,
         body ? { headers, method: "POST", body: JSON.stringify(body) } : { headers },

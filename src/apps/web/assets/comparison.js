@@ -1,7 +1,10 @@
 // The report of a comparison: its designs side by side, with their 95% confidence intervals.
 import { axis, chartBox, COLOURS, TEXT_COLOUR } from "rocesim/charts.js";
-import { dropdown, em, html, section, table } from "rocesim/dom.js";
+import { costSection } from "rocesim/comparison_cost.js";
+import { designRows } from "rocesim/comparison_design.js";
+import { dropdown, em, html, isNarrow, section, table } from "rocesim/dom.js";
 import { formatNumber, formatOf, pluralize, truncate } from "rocesim/format.js";
+import { settingsInWords } from "rocesim/settings_words.js";
 import { estimateText, fileNames, incompleteRunsText, showStudy, titleOf } from "rocesim/study.js";
 
 /** @typedef {import("rocesim/study.js").Point} Point */
@@ -17,7 +20,7 @@ const MAX_BARS = 40;
 function errorBars(points, metric) {
     return {
         id: "whiskers",
-        afterDatasetsDraw({ ctx, scales }) {
+        afterDatasetsDraw({ ctx, scales, data, width }) {
             ctx.save();
             ctx.fillStyle = TEXT_COLOUR;
             ctx.font = `${0.9 * em()}px ${Chart.defaults.font.family}`;
@@ -36,7 +39,10 @@ function errorBars(points, metric) {
                     mean !== null && estimateText(point, metric),
                     incompleteRunsText(point),
                 ];
-                ctx.fillText(words.filter(Boolean).join("; "), high + em() / 2, y);
+                const text = words.filter(Boolean).join("; ");
+                if (!isNarrow()) return ctx.fillText(text, high + em() / 2, y);
+                ctx.fillText(String(data.labels?.[i]), 0, y - 2.2 * em(), width);
+                ctx.fillText(text, 0, y - 1.1 * em(), width);
             });
             ctx.restore();
         },
@@ -81,6 +87,7 @@ function drawBars(canvas, points, metric, nameOf) {
                 {
                     data: points.map((point) => point.metrics[metric].mean ?? 0),
                     backgroundColor: `${COLOURS[0]}77`,
+                    maxBarThickness: (isNarrow() ? 1 : 1.6) * em(),
                 },
             ],
         },
@@ -88,11 +95,13 @@ function drawBars(canvas, points, metric, nameOf) {
         options: {
             indexAxis: "y",
             layout: {
-                padding: { right: (labelEms + (points.some(incompleteRunsText) ? 8 : 0)) * em() },
+                padding: isNarrow()
+                    ? { top: em() }
+                    : { right: (labelEms + (points.some(incompleteRunsText) ? 8 : 0)) * em() },
             },
             scales: {
                 x: { min: 0, max: axisMax || 1, ...axis(titleOf(metric), formatOf(metric)) },
-                y: { grid: { display: false }, ticks: { autoSkip: false } },
+                y: { grid: { display: false }, ticks: { display: !isNarrow(), autoSkip: false } },
             },
             plugins: { legend: { display: false }, tooltip: { enabled: false } },
         },
@@ -107,14 +116,15 @@ export function showComparison(study) {
     const namesScenarios = scenarios.length > 1 || !keys.length;
     const shortKeys = keys.map((key) => key.replace(/^.*\.(?!enabled$|model$)/, ""));
     const headings = new Set(shortKeys).size === keys.length ? shortKeys : keys;
-    const omitsKeys = headings.join().length > 26 || namesScenarios;
+    const omitsKeys =
+        namesScenarios || points.some((point) => settingsInWords(point.settings).length > 44);
     /** @param {Point} point */
     const nameOf = (point) =>
         [
             ...(namesScenarios ? [fileNames(point.scenario)] : []),
-            ...keys.map((key, i) => (omitsKeys ? "" : `${headings[i]} `) + point.settings[key]),
+            ...(omitsKeys ? Object.values(point.settings) : [settingsInWords(point.settings)]),
         ]
-            .map((part) => truncate(part, 24))
+            .map((part) => truncate(part, omitsKeys ? 24 : 44))
             .join(" · ");
     const known = Object.keys(points[0].metrics).filter((metric) =>
         points.some((point) => point.metrics[metric].mean !== null),
@@ -124,7 +134,7 @@ export function showComparison(study) {
 
     const { box, canvas } = chartBox(
         "Each design's mean and interval, as in the table below",
-        `${5 + 2.2 * Math.min(points.length, MAX_BARS)}rem`,
+        `calc(5rem + ${1.6 * Math.min(points.length, MAX_BARS)} * var(--row))`,
     );
     const draw = () =>
         drawBars(
@@ -151,6 +161,14 @@ export function showComparison(study) {
     showStudy(
         study,
         `Comparison of ${fileNames(scenarios.join(", "))}`,
+        costSection(study, (point) =>
+            [
+                ...(namesScenarios ? [fileNames(point.scenario)] : []),
+                ...Object.values(point.settings),
+            ]
+                .map((part) => truncate(part, 16))
+                .join(", "),
+        ),
         section(
             "Side by side",
             note +
@@ -162,7 +180,7 @@ export function showComparison(study) {
         ),
         section(
             "All figures",
-            `Ratios are to the first row${"mfu" in study.points[0].metrics ? " of each model" : ""}, and ~ is within the noise. Slowdown is against a non-blocking fabric.${study.front_metric ? ` * marks a design that none beats on both cost and ${titleOf(study.front_metric).toLowerCase()}, under the same conditions.` : ""}`,
+            `Open a row for its findings and settings. Ratios are to the first row${"mfu" in study.points[0].metrics ? " of each model" : ""}, and ~ is within the noise. Slowdown is against a non-blocking fabric.${study.front_metric ? ` * marks a design that none beats on both cost and ${titleOf(study.front_metric).toLowerCase()}, under the same conditions.` : ""}`,
             table(
                 [
                     "Scenario",
@@ -178,8 +196,10 @@ export function showComparison(study) {
                     "Finding",
                 ],
                 rows,
+                (row, i) => designRows(row, points[i], nameOf(points[i])),
             ),
         ),
     );
     draw();
+    addEventListener("resize", draw);
 }

@@ -64,12 +64,17 @@ export function dropdown(names, attributes = {}) {
     );
 }
 
+/** @param {string | Node} content A short text is a quantity, which must stay with its unit */
+const cell = (content) =>
+    html("td", { class: typeof content === "string" && content.length <= 12 && "short" }, content);
+
 /**
  * Builds a table, leaving out the columns that have no values.
  * @param {string[]} headings
  * @param {(string | Node)[][]} rows
+ * @param {(row: HTMLTableRowElement, index: number) => Node[]} expand May change a row, or add others after it
  */
-export function table(headings, rows) {
+export function table(headings, rows, expand = (row) => [row]) {
     const used = headings
         .map((_, i) => i)
         .filter((i) => rows.some((row) => row[i] && row[i] !== "–"));
@@ -87,7 +92,9 @@ export function table(headings, rows) {
             html(
                 "tbody",
                 {},
-                ...rows.map((row) => html("tr", {}, ...used.map((i) => html("td", {}, row[i])))),
+                ...rows.flatMap((row, index) =>
+                    expand(html("tr", {}, ...used.map((i) => cell(row[i]))), index),
+                ),
             ),
         ),
     );
@@ -108,3 +115,25 @@ export function section(title, note, ...children) {
 export function em() {
     return parseFloat(getComputedStyle(document.documentElement).fontSize);
 }
+
+/** Whether the page is too narrow for labels beside a chart, as on a phone. */
+export const isNarrow = () => document.documentElement.clientWidth < 50 * em();
+
+/**
+ * Builds a list of terms and their values, leaving out those that have none.
+ * @param {(string | Node)[][]} pairs
+ * @param {Attributes} attributes
+ */
+export function terms(pairs, attributes = {}) {
+    return html(
+        "dl",
+        attributes,
+        ...pairs
+            .filter(([, value]) => value)
+            .map(([term, value]) => html("div", {}, html("dt", {}, term), html("dd", {}, value))),
+    );
+}
+
+/** @param {string} title @param {Child[]} children */
+export const disclosure = (title, ...children) =>
+    html("details", {}, html("summary", {}, title), ...children);

@@ -1,6 +1,6 @@
 // Draws the fabric as SVG. Each direction of each edge shows its load, its queue depth and its
 // paused time.
-import { em, html, svg, updateElement } from "rocesim/dom.js";
+import { em, html, isNarrow, svg, updateElement } from "rocesim/dom.js";
 import { bytes } from "rocesim/format.js";
 import { directionName, layOut, nodeName, pointOnCurve } from "rocesim/layout.js";
 
@@ -24,10 +24,11 @@ const SYMBOLS = {
     waits: "M-7,-8L9,0L-7,8Z",
     arrow: "M-3,-3.5L4,0L-3,3.5Z",
 };
+const MIN_FONT_PIXELS = 8; // a smaller label could not be read, and its box has a tooltip
 const MAX_DETAILED_EDGES = 48; // with more edges, arrows are left out and lines are thinner
 
 /** @param {number} load */
-const loadColour = (load) => `hsl(212 ${12 + 0.78 * load}% ${80 - 0.46 * load}%)`;
+const loadColour = (load) => `hsl(212 ${8 + 0.82 * load}% ${58 - 0.24 * load}%)`;
 
 /** @param {import("rocesim/layout.js").Curve} curve */
 const pathOf = ({ from, via, to }) => `M${from.x},${from.y}Q${via.x},${via.y} ${to.x},${to.y}`;
@@ -61,12 +62,35 @@ function legendItem(text, style) {
     );
 }
 
+/** @param {import("rocesim/layout.js").Box} box @param {{text: string, colour: string}} tag @param {number} stageWidth */
+function drawTag({ x, y, width, height }, { text, colour }, stageWidth) {
+    const frame = svg("rect", {
+        x: x - width / 2,
+        y: y - height / 2,
+        width,
+        height,
+        rx: 0.5 * em(),
+        fill: "none",
+        stroke: colour,
+        "stroke-width": em() / 4,
+    });
+    const label = svg(
+        "text",
+        { x: Math.min(x, stageWidth - 0.33 * em() * text.length), y: y + height / 2 + 0.8 * em() },
+        text,
+    );
+    label.style.fill = colour;
+    return svg("g", { class: "tag" }, frame, label);
+}
+
 export class FabricView {
     /**
      * @param {FabricGraph} graph
      * @param {{onNode?: (node: number) => void, onDirection: (direction: number) => void}} actions
+     * @param {{node: string, text: string, colour: string}[]} tags Words to write below nodes
      */
-    constructor(graph, actions) {
+    constructor(graph, actions, tags = []) {
+        this.tags = tags;
         this.graph = graph;
         this.actions = actions;
         /** @type {FabricState} */
@@ -123,8 +147,15 @@ export class FabricView {
 
     /** @param {number} width @param {number} height */
     build(width, height) {
-        const unit = em() * (this.graph.edges.length > MAX_DETAILED_EDGES ? 0.4 : 1);
-        const { boxes, captions, curves } = layOut(this.graph, width, height, em(), 0.27 * unit);
+        const unit =
+            em() * (this.graph.edges.length > MAX_DETAILED_EDGES ? 0.4 : isNarrow() ? 0.7 : 1);
+        const { boxes, captions, curves } = layOut(
+            this.graph,
+            width,
+            height - (this.tags.length ? em() : 0),
+            em(),
+            0.27 * unit,
+        );
         const directions = curves.map((curve, direction) =>
             this.makeDirection(curve, direction, unit),
         );
@@ -138,7 +169,14 @@ export class FabricView {
         this.canvas.replaceChildren(
             ...layers,
             ...nodes.map((node) => node.element),
-            ...captions.map(({ x, y, text }) => svg("text", { x, y, class: "caption" }, text)),
+            ...boxes.flatMap((box, i) =>
+                this.tags
+                    .filter(({ node }) => node === this.graph.nodes[i].first)
+                    .map((tag) => drawTag(box, tag, width)),
+            ),
+            ...captions.map(({ x, y, text }) =>
+                svg("text", { x, y, class: "caption", "font-size": em() }, text),
+            ),
         );
         this.paint = () => [...directions, ...nodes].forEach((part) => part.paint(this.state));
         this.paint();
@@ -191,7 +229,7 @@ export class FabricView {
             });
             updateElement(load, {
                 stroke: loadColour(loadPercent),
-                "stroke-width": 1 + (0.3 * unit * loadPercent) / 100,
+                "stroke-width": 1 + unit * (0.04 + (0.3 * loadPercent) / 100),
                 "stroke-dasharray": isDown && "2 5",
             });
             updateElement(queue, {
@@ -233,7 +271,7 @@ export class FabricView {
                 height,
                 rx: (node.tier ? 0.2 : 0.55) * font,
             }),
-            ...lines.map((line, i) =>
+            ...(font < MIN_FONT_PIXELS ? [] : lines).map((line, i) =>
                 svg(
                     "text",
                     { y: 1.15 * font * (i - (lines.length - 1) / 2), "font-size": font },

@@ -44,8 +44,7 @@ export const percent = (value) =>
  */
 export function formatOf(name) {
     if (name === "tokens_per_s_per_cost") return (value) => formatNumber(value && 1e6 * value);
-    if (name.endsWith("tokens_per_s"))
-        return (value) => (typeof value === "number" ? `${formatNumber(value)} tokens/s` : "–");
+    if (name.endsWith("tokens_per_s")) return formatNumber;
     if (name.endsWith("_s") || name.includes("exposed_s.")) return (value) => seconds(value);
     if (name.endsWith("bytes")) return bytes;
     if (name.endsWith("_Gbps")) return gbps;
@@ -70,3 +69,15 @@ export function truncate(text, maxLength) {
         ? text
         : `${characters.slice(0, head).join("")}…${characters.slice(head + 1 - maxLength).join("")}`;
 }
+
+/**
+ * Writes microseconds in the program's own text as the rest of the page does.
+ * @param {string} text
+ */
+export const withMicro = (text) => text.replace(/(?<=\d) us\b/g, " µs");
+
+/** @param {string} text */
+export const capitalize = (text) => text.replace(/^[a-z]/, (letter) => letter.toUpperCase());
+
+/** @param {(string | false | null | undefined)[]} parts @param {string} separator */
+export const joinParts = (parts, separator = " ") => parts.filter(Boolean).join(separator);

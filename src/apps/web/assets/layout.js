@@ -88,7 +88,8 @@ const inTier = (graph, tier) => graph.nodes.flatMap((node, i) => (node.tier === 
 /** @param {FabricGraph} graph @param {number} width @param {number} height @param {number} em */
 function placeTiers(graph, width, height, em) {
     const tiers = [3, 2, 1, 0].filter((tier) => inTier(graph, tier).length);
-    const left = 4 * em;
+    const hasCaptions = width > 40 * em;
+    const left = hasCaptions ? 4 * em : 0;
     const margin = 1.7 * em;
     /** @type {Box[]} */
     const boxes = [];
@@ -112,14 +113,14 @@ function placeTiers(graph, width, height, em) {
             text: tier === 1 && tiers.length === 2 && members.length === 1 ? "Switch" : TIERS[tier],
         };
     });
-    return { boxes, captions };
+    return { boxes, captions: hasCaptions ? captions : [] };
 }
 
 /** @param {FabricGraph} graph @param {number} width @param {number} height @param {number} em */
 function placeRing(graph, width, height, em) {
     const [switches, gpus] = [inTier(graph, 1), inTier(graph, 0)];
     const radiusY = height / 2 - 1.2 * em;
-    const radiusX = Math.min(width / 2 - 3 * em, 2 * radiusY);
+    const radiusX = Math.min(width / 2 - 1.8 * em, 2 * radiusY);
     /** @param {number} turn @param {number} radius */
     const at = (turn, radius) => ({
         x: width / 2 + radius * radiusX * Math.sin(2 * Math.PI * turn),

@@ -1,11 +1,14 @@
-// The live view's charts of recent history. Each viewer's browser keeps its own history.
-import { chartBox, line, thresholdLine, timeChart } from "rocesim/charts.js";
+// The live view's charts of recent history, and its large figures of goodput.
+import { chartBox, COLOURS, line, thresholdLine, timeChart } from "rocesim/charts.js";
 import { html } from "rocesim/dom.js";
 import { bytes, gbps, truncate } from "rocesim/format.js";
 
 /** @typedef {import("rocesim/client.js").LiveSample} LiveSample */
 
-const HISTORY_LENGTH = 240;
+// Both are seconds of watching.
+const HISTORY_SECONDS = 30;
+const MEAN_SECONDS = 0.7;
+const MAX_SAMPLES = 600;
 
 /** @param {LiveSample[]} history @param {(reading: LiveSample) => number | null} read */
 const timeSeries = (history, read) =>
@@ -41,6 +44,19 @@ function bufferLines(history, side, [name, low, high]) {
 
 const CHARTS = [
     {
+        heading: () => "Goodput",
+        format: gbps,
+        suggestedMax: 10,
+        lines: (/** @type {LiveSample[]} */ history) =>
+            history[0].goodput.map(({ name }, i) =>
+                line(
+                    truncate(name, 14),
+                    timeSeries(history, (reading) => reading.goodput[i].Gbps),
+                    i,
+                ),
+            ),
+    },
+    {
         heading: (/** @type {LiveSample} */ { egress }) =>
             `Top queue${egress.name && `, now ${egress.name}`}`,
         format: bytes,
@@ -56,24 +72,32 @@ const CHARTS = [
         lines: (/** @type {LiveSample[]} */ history) =>
             bufferLines(history, "ingress", ["held", "", "pause threshold"]),
     },
-    {
-        heading: () => "Goodput",
-        format: gbps,
-        suggestedMax: 10,
-        lines: (/** @type {LiveSample[]} */ history) =>
-            history[0].goodput.map(({ name }, i) =>
-                line(
-                    truncate(name, 14),
-                    timeSeries(history, (reading) => reading.goodput[i].Gbps),
-                    i,
-                ),
-            ),
-    },
 ];
+
+/**
+ * A sample is too short to read a rate from, so each figure is a mean over the latest ones.
+ * @param {LiveSample[]} recent
+ */
+function meters(recent) {
+    return recent[0].goodput.map(({ name }, i) => {
+        const rates = recent.flatMap((sample) => sample.goodput[i].Gbps ?? []);
+        const mean = rates.reduce((sum, rate) => sum + rate, 0) / (rates.length || 1);
+        const meter = html(
+            "p",
+            {},
+            html("span", {}, truncate(name, 14)),
+            html("b", {}, mean.toFixed(0)),
+            "Gb/s",
+        );
+        meter.style.color = COLOURS[i % COLOURS.length];
+        return meter;
+    });
+}
 
 export function liveCharts() {
     /** @type {LiveSample[]} */
     let history = [];
+    let isDrawn = false;
     const panels = CHARTS.map((kind) => {
         const { box, canvas } = chartBox("A line over recent simulated time");
         const heading = html("h2");
@@ -81,13 +105,27 @@ export function liveCharts() {
         Object.assign(chart.options.scales?.y ?? {}, { suggestedMax: kind.suggestedMax });
         return { ...kind, chart, caption: heading, element: html("section", {}, heading, box) };
     });
+    const goodput = html("div", { class: "meters", role: "group", "aria-label": "Goodput" });
     return {
+        goodput,
         element: html("div", { class: "charts" }, ...panels.map((panel) => panel.element)),
-        clear: () => (history = []),
+        /** @param {LiveSample[]} samples Those from before the page was opened */
+        start(samples) {
+            history = samples;
+            isDrawn = false;
+        },
         /** @param {LiveSample} reading @param {number} pace */
         add(reading, pace) {
-            if (history[history.length - 1]?.time === reading.time) return;
-            history = [...history.slice(1 - HISTORY_LENGTH), reading];
+            if (isDrawn && history.at(-1)?.time === reading.time) return;
+            isDrawn = true;
+            /** @param {number} seconds */
+            const latest = (seconds) =>
+                history.filter(({ time }) => time >= reading.time - seconds * pace);
+            history = [
+                ...latest(HISTORY_SECONDS).filter(({ time }) => time < reading.time),
+                reading,
+            ].slice(-MAX_SAMPLES);
+            goodput.replaceChildren(...meters(latest(MEAN_SECONDS)));
             for (const { chart, caption, heading, lines } of panels) {
                 caption.textContent = heading(reading);
                 chart.data.datasets = lines(history);

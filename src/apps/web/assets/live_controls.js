@@ -73,15 +73,30 @@ function slider(name, values, format, read, change) {
     return { element: html("label", { class: "slider" }, label, input), show };
 }
 
-/** @param {Settings} initial @param {Send} send */
-export function settingControls(initial, send) {
+/** @param {Settings} initial @param {Send} send @param {(error: Error) => void} showError */
+export function settingControls(initial, send, showError) {
     let current = initial;
     let delay = initial.watchdog ?? DEFAULT_DELAY;
     /** @param {Record<string, string>} settings */
     const set = (settings) => send({ action: "set", settings });
-    /** @param {number} kmin @param {number} kmax */
-    const setEcnThresholds = (kmin, kmax) =>
-        set({ "ecn.kmin": `${kmin / 1000}KB`, "ecn.kmax": `${kmax / 1000}KB` });
+    /**
+     * A threshold stops at the other one, and does not move it.
+     * @param {"kmin" | "kmax"} name
+     * @param {number} wanted
+     */
+    function setThreshold(name, wanted) {
+        const value =
+            name === "kmin" ? Math.min(wanted, current.kmax) : Math.max(wanted, current.kmin);
+        if (value !== wanted)
+            showError(
+                new Error(
+                    name === "kmin"
+                        ? "kmin cannot pass kmax. Raise kmax first."
+                        : "kmax cannot pass kmin. Lower kmin first.",
+                ),
+            );
+        if (value !== current[name]) set({ [`ecn.${name}`]: `${value / 1000}KB` });
+    }
     /** @param {boolean} isOn */
     const setWatchdog = (isOn) =>
         set({ "pfc.watchdog.detect": isOn ? `${Math.round(1e6 * delay)}us` : "none" });
@@ -97,14 +112,14 @@ export function settingControls(initial, send) {
                 SIZES,
                 bytes,
                 ({ kmin }) => kmin,
-                (kmin) => setEcnThresholds(kmin, Math.max(kmin, current.kmax)),
+                (kmin) => setThreshold("kmin", kmin),
             ),
             slider(
                 "kmax",
                 SIZES,
                 bytes,
                 ({ kmax }) => kmax,
-                (kmax) => setEcnThresholds(Math.min(current.kmin, kmax), kmax),
+                (kmax) => setThreshold("kmax", kmax),
             ),
             slider(
                 "pmax",

@@ -19,16 +19,23 @@ function picker({ catalog, entry }, send) {
         });
         return options.length ? [html("optgroup", { label }, ...options)] : [];
     });
-    const select = html(
-        "select",
-        {
-            id: "picker",
-            "aria-label": "Lesson or scenario",
-            change: () => send({ action: "open", entry: Number(select.value) }),
-        },
-        ...groups,
-    );
-    return select;
+    // On a closed menu each key changes the choice, which must not discard the run until it is confirmed.
+    let isBrowsing = false;
+    const open = () =>
+        Number(select.value) !== entry && send({ action: "open", entry: Number(select.value) });
+    const confirm = button("Open", open, { hidden: true });
+    const select = html("select", { id: "picker", "aria-label": "Lesson or scenario" }, ...groups);
+    select.addEventListener("keydown", ({ key }) => {
+        isBrowsing = key !== "Enter";
+        if (key === "Enter") open();
+    });
+    select.addEventListener("keyup", () => (isBrowsing = false));
+    select.addEventListener("pointerdown", () => (isBrowsing = false));
+    select.addEventListener("change", () => {
+        confirm.hidden = !isBrowsing || Number(select.value) === entry;
+        if (!isBrowsing) open();
+    });
+    return [select, confirm];
 }
 
 async function saveReplay() {
@@ -51,7 +58,7 @@ export function liveHeader(setting, send, showError) {
     const clock = html("span", { class: "clock" });
     const speed = html("span", { class: "speed" });
     const playbackControls = [
-        picker(setting, send),
+        ...picker(setting, send),
         play,
         button("Step", () => send({ action: "step" })),
         button("Restart", () => send({ action: "restart" }), { id: "restart" }),

@@ -1,13 +1,15 @@
 // The report of a run. The fabric and every chart share one time axis and one focus, which is the
 // directions and nodes that the user has selected.
 import { COLOURS, RED } from "rocesim/charts.js";
-import { dropdown, html, section } from "rocesim/dom.js";
+import { button, dropdown, html, section } from "rocesim/dom.js";
 import { describeDirection, FabricView, faultsAt } from "rocesim/fabric.js";
-import { formatNumber, pluralize } from "rocesim/format.js";
+import { findingPeriod } from "rocesim/finding_period.js";
+import { formatNumber, pluralize, seconds } from "rocesim/format.js";
 import { directionEnds, directionName } from "rocesim/layout.js";
+import { scenarioSection } from "rocesim/run_scenario.js";
 import { findingCards, summaryHeader, trafficTables } from "rocesim/run_summary.js";
 import { trainingSections } from "rocesim/run_training.js";
-import { spanChart } from "rocesim/span_chart.js";
+import { inOneColour, spanChart } from "rocesim/span_chart.js";
 import { TimeAxis } from "rocesim/time_axis.js";
 import { traceCharts } from "rocesim/trace_charts.js";
 
@@ -16,6 +18,7 @@ import { traceCharts } from "rocesim/trace_charts.js";
  * @typedef {import("rocesim/run_summary.js").Finding} Finding
  * @typedef {object} Run
  * @property {import("rocesim/run_summary.js").Summary} summary
+ * @property {import("rocesim/run_scenario.js").Keys} scenario
  * @property {import("rocesim/layout.js").FabricGraph} scene
  * @property {import("rocesim/trace_charts.js").Traces} traces
  * @property {import("rocesim/fabric.js").Fault[]} faults
@@ -35,8 +38,10 @@ function pauseSection({ rows, in_all, exact }, credits, time) {
         note,
         spanChart(
             "When each port was paused",
-            [...rows].sort((a, b) => a.spans[0]?.[0] - b.spans[0]?.[0]),
-            RED,
+            inOneColour(
+                [...rows].sort((a, b) => a.spans[0]?.[0] - b.spans[0]?.[0]),
+                RED,
+            ),
             time,
         ),
     );
@@ -52,7 +57,8 @@ function trafficSection({ summary, spans: { traffic } }, time) {
             ? `The ${rows.length} of ${formatNumber(traffic.in_all)} with the worst slowdown, taken from each entry in turn. `
             : "";
     const chart =
-        rows.length > 0 && spanChart("When each job and flow ran", rows, COLOURS[0], time);
+        rows.length > 0 &&
+        spanChart("When each job and flow ran", inOneColour(rows, COLOURS[0]), time);
     return section(
         "Jobs and flows",
         `${note}Each bar runs from start to end; a hollow one did not finish.`,
@@ -136,6 +142,7 @@ export function showRun(run) {
 
     /** @param {number} direction */
     function selectDirection(direction) {
+        time.mark = null;
         setFocus(
             direction < 0
                 ? { directions: [], nodes: [] }
@@ -148,30 +155,44 @@ export function showRun(run) {
     }
 
     /** @param {Finding} finding */
-    function showFinding(finding) {
-        const instant = finding.at_s ?? 0;
-        setFocus({
-            directions: finding.lanes,
-            nodes: finding.nodes.slice(0, finding === deadlock ? undefined : 1),
-        });
-        time.zoom(
-            instant,
-            Math.max(8 * (instant - traces.edges[0]), 60 * (traces.edges[1] - traces.edges[0])),
+    function findingButton(finding) {
+        const { instant, from, to } = findingPeriod(finding, traces);
+        const [direction] = finding.lanes;
+        return button(
+            `Show ${finding.link ?? finding.where[0] ?? "the fabric"} at ${seconds(instant)}`,
+            () => {
+                time.mark = { from, to };
+                setFocus({
+                    directions: finding.lanes,
+                    nodes:
+                        finding.link && direction !== undefined
+                            ? directionEnds(graph, direction)
+                            : finding.nodes.slice(0, finding === deadlock ? undefined : 1),
+                    name: finding.link ? directionNames[direction] : undefined,
+                });
+                time.zoom(
+                    (from + to) / 2,
+                    Math.max(1.6 * (to - from), 30 * (traces.edges[1] - traces.edges[0])),
+                );
+                time.move(instant);
+                fabricSection.scrollIntoView();
+                time.slider.focus({ preventScroll: true });
+            },
         );
-        timeline.scrollIntoView();
-        time.slider.focus({ preventScroll: true });
     }
 
+    const fabricSection = section(
+        "The fabric",
+        "",
+        fabric.element,
+        html("p", { class: "row" }, html("label", {}, "Plot the link ", picker), readout),
+    );
     const timeline = html(
         "div",
         {},
         time.element,
-        section(
-            "The fabric",
-            "",
-            fabric.element,
-            html("p", { class: "row" }, html("label", {}, "Plot the link ", picker), readout),
-        ),
+        ...trainingSections(summary.jobs, time),
+        fabricSection,
         ...charts.slice(0, 2).map((chart) => chart.element),
         pauseSection(run.spans.pauses, run.credits, time),
         charts[2].element,
@@ -188,8 +209,8 @@ export function showRun(run) {
             "main",
             { class: "report" },
             summaryHeader(summary),
-            ...trainingSections(summary.jobs),
-            findingCards(summary.findings, showFinding),
+            findingCards(summary.findings, findingButton),
+            scenarioSection(run.scenario, summary),
             timeline,
             footer,
         ),

@@ -1,8 +1,17 @@
 // The summary parts of a run's report: the outcome, the main metrics, the findings, and the tables
 // of jobs and flows.
 import { drawCycle } from "rocesim/cycle.js";
-import { button, html, section, table } from "rocesim/dom.js";
-import { bytes, formatNumber, formatOf, gbps, pluralize, seconds } from "rocesim/format.js";
+import { html, section, table, terms } from "rocesim/dom.js";
+import {
+    bytes,
+    formatNumber,
+    formatOf,
+    gbps,
+    joinParts,
+    pluralize,
+    seconds,
+    withMicro,
+} from "rocesim/format.js";
 
 /**
  * @typedef {object} Finding
@@ -14,6 +23,7 @@ import { bytes, formatNumber, formatOf, gbps, pluralize, seconds } from "rocesim
  * @property {{node: string, queue_bytes?: number}[]} [ports]
  * @property {number[]} nodes
  * @property {number[]} lanes
+ * @property {string | null} link
  * @typedef {{name: string} & Record<string, number>} Traffic
  * @typedef {Record<"collective" | "algorithm" | "protocol", string | null> & Record<string, number>} Step
  *
@@ -45,6 +55,58 @@ const OUTCOMES = {
     interrupted: "Interrupted after TIME; the figures cover the run up to then.",
 };
 
+// Kinds of finding that are a fault, however little they cost.
+const FAULTS = [
+    "deadlock",
+    "pause-storm",
+    "nic-stall",
+    "workload-stall",
+    "mtu-mismatch",
+    "link-down",
+];
+// Kinds that blame nothing in the network.
+const BLAMELESS = ["latency", "unexplained"];
+const NOTABLE_SLOWDOWN = 1.1;
+
+/** @param {Finding} finding */
+const findingTitle = ({ kind, where }) => `${kind}${where[0] ? ` at ${where[0]}` : ""}`;
+
+/** @param {Summary["jobs"][number]} job */
+const slowdownOf = (job) => job.jct_s / job.nonblocking_s;
+
+/** @param {Summary["jobs"][number]} job */
+function jobSentence(job) {
+    const rate = job.training?.tokens_per_s;
+    return joinParts([
+        `Job ${job.name} took ${seconds(job.jct_s)}${rate ? `, at ${formatNumber(rate)} tokens a second` : ""}.`,
+        job.nonblocking_s > 0 &&
+            `That is ${formatNumber(slowdownOf(job))} times the least that it could take on a non-blocking fabric, ${seconds(job.nonblocking_s)}.`,
+    ]);
+}
+
+/** @param {Summary} summary */
+function headline({ outcome, simulated_s, jobs, flows, findings }) {
+    const [job] = jobs
+        .filter((each) => each.jct_s > 0)
+        .sort((a, b) => slowdownOf(b) - slowdownOf(a));
+    const [flow] = flows
+        .filter((each) => each.slowdown_p99 >= NOTABLE_SLOWDOWN)
+        .sort((a, b) => b.slowdown_p99 - a.slowdown_p99);
+    const [leading] = findings;
+    const text = joinParts([
+        OUTCOMES[outcome]?.replace("TIME", seconds(simulated_s)) ?? outcome,
+        job && jobSentence(job),
+        flow &&
+            `${flow.count > 1 ? "The slowest flows of" : "Flow"} ${flow.name} took ${formatNumber(flow.slowdown_p99)} times as long as alone.`,
+        leading
+            ? `The leading finding is ${findingTitle(leading)}${leading.cost_s ? `, which cost about ${seconds(leading.cost_s)}` : ""}.`
+            : "There are no findings.",
+    ]);
+    const isBad = outcome !== "completed" || findings.some(({ kind }) => FAULTS.includes(kind));
+    const isSlow = findings.some(({ kind }) => !BLAMELESS.includes(kind));
+    return html("p", { class: `verdict${isBad ? " bad" : isSlow ? " slow" : ""}` }, text);
+}
+
 /** @param {Summary["fidelity"]} fidelity */
 function fidelityNote(fidelity) {
     if (fidelity?.mode !== "fast") return null;
@@ -60,28 +122,9 @@ function fidelityNote(fidelity) {
 }
 
 /** @param {Summary} summary */
-export function summaryHeader({
-    name,
-    outcome,
-    simulated_s,
-    fidelity,
-    fabric,
-    totals,
-    jobs,
-    findings,
-}) {
+export function summaryHeader(summary) {
+    const { name, fidelity, fabric, totals } = summary;
     const sampled = fidelity && fidelity.simulated_share < 1 ? " (sampled)" : "";
-    const [job] = jobs
-        .filter((each) => each.jct_s > 0)
-        .sort((a, b) => b.jct_s / b.ideal_s - a.jct_s / a.ideal_s);
-    const sentences = [
-        OUTCOMES[outcome]?.replace("TIME", seconds(simulated_s)) ?? outcome,
-        job &&
-            `Job ${job.name} took ${seconds(job.jct_s)}, ${(job.jct_s / job.ideal_s).toFixed(2)} times its bound.`,
-        findings.length
-            ? `The leading finding is ${findings[0].kind} at ${findings[0].where[0]}.`
-            : "There are no findings.",
-    ];
     const metrics = [
         ["GPUs", formatNumber(fabric.gpus)],
         ["Switches", formatNumber(fabric.switches)],
@@ -100,44 +143,32 @@ export function summaryHeader({
         ],
         [`ECN marks${sampled}`, formatNumber(totals.ecn_marks)],
         ["Drops", formatNumber(totals.drops)],
-    ].filter(([, value]) => value);
+        ["Trims", totals.trims ? formatNumber(totals.trims) : ""],
+    ];
     return html(
         "header",
         {},
         html("h1", {}, name),
-        html(
-            "p",
-            { class: outcome === "completed" ? "verdict" : "verdict bad" },
-            sentences.filter(Boolean).join(" "),
-        ),
+        headline(summary),
         fidelityNote(fidelity),
-        html(
-            "dl",
-            {},
-            ...metrics.map(([term, value]) =>
-                html("div", {}, html("dt", {}, term), html("dd", {}, value)),
-            ),
-        ),
+        terms(metrics),
     );
 }
 
-/** @param {Finding[]} findings @param {(finding: Finding) => void} show */
-export function findingCards(findings, show) {
+/** @param {Finding[]} findings @param {(finding: Finding) => HTMLElement} buttonFor */
+export function findingCards(findings, buttonFor) {
     const cards = findings.map((finding) => {
         const cost = finding.cost_s ? `; it cost about ${seconds(finding.cost_s)}` : "";
-        const text = html(
-            "div",
-            {},
-            html("h3", {}, `${finding.kind} at ${finding.where[0]}${cost}`),
-            html("p", {}, finding.text),
-            button(`Show ${finding.where[0]} at ${seconds(finding.at_s ?? 0)}`, () =>
-                show(finding),
-            ),
-        );
         return html(
             "article",
             { class: "finding" },
-            text,
+            html(
+                "div",
+                {},
+                html("h3", {}, findingTitle(finding) + cost),
+                html("p", {}, withMicro(finding.text)),
+                buttonFor(finding),
+            ),
             finding.kind === "deadlock" && finding.ports && drawCycle(finding.ports),
         );
     });

@@ -1,6 +1,9 @@
-// The part of a run's report about the jobs that train a model: their speed, and where a step went.
-import { html, section, svg, table } from "rocesim/dom.js";
+// The part of a run's report about the jobs that train a model: their speed, where a step went,
+// and the timeline of the pipeline.
+import { COLOURS } from "rocesim/charts.js";
+import { html, section, svg, table, terms } from "rocesim/dom.js";
 import { bytes, formatNumber, percent, seconds } from "rocesim/format.js";
+import { spanChart } from "rocesim/span_chart.js";
 
 /**
  * @typedef {object} Training
@@ -12,7 +15,51 @@ import { bytes, formatNumber, percent, seconds } from "rocesim/format.js";
  * @property {number | null} compute_s
  * @property {number | null} bubble_s
  * @property {Record<string, number | null>} exposed_s
+ * @property {({stage: number, rank: number} & Record<keyof ACTIVITIES, number[][]>)[]} [stages]
+ * @property {boolean} [is_truncated]
  */
+
+// Later ones are drawn over earlier ones, so communication shows only where it is exposed.
+const ACTIVITIES = {
+    communication: { name: "communication with no compute", colour: "#e69500" },
+    forward: { name: "forward", colour: "#7db4e6" },
+    backward: { name: "backward", colour: COLOURS[0] },
+    other: { name: "other compute", colour: COLOURS[4] },
+};
+
+/** @param {Training} training @param {import("rocesim/time_axis.js").TimeAxis} time */
+function pipelineParts({ stages = [], is_truncated }, time) {
+    if (!stages.length) return [];
+    const kinds = /** @type {(keyof ACTIVITIES)[]} */ (Object.keys(ACTIVITIES)).filter((kind) =>
+        stages.some((stage) => stage[kind].length),
+    );
+    const rows = stages.map((stage) => ({
+        name: `stage ${stage.stage}, rank ${stage.rank}`,
+        layers: kinds.map((kind) => ({ colour: ACTIVITIES[kind].colour, spans: stage[kind] })),
+    }));
+    const legend = kinds.map((kind) =>
+        html(
+            "span",
+            {},
+            svg(
+                "svg",
+                { "aria-hidden": "true" },
+                svg("rect", { width: "100%", height: "100%", fill: ACTIVITIES[kind].colour }),
+            ),
+            ACTIVITIES[kind].name,
+        ),
+    );
+    return [
+        html("h3", {}, "The pipeline"),
+        html(
+            "p",
+            { class: "note" },
+            `One rank of each stage that was traced. A gap is a wait for another stage.${is_truncated ? " Only the earliest operations were kept; for more, raise trace.operations." : ""}`,
+        ),
+        html("p", { class: "legend" }, ...legend),
+        spanChart("What each stage of the pipeline did", rows, time),
+    ];
+}
 
 /** @param {number} share */
 function shareBar(share) {
@@ -47,8 +94,11 @@ function partRows({ compute_s, bubble_s, exposed_s }, step) {
     );
 }
 
-/** @param {import("rocesim/run_summary.js").Summary["jobs"]} jobs */
-export function trainingSections(jobs) {
+/**
+ * @param {import("rocesim/run_summary.js").Summary["jobs"]} jobs
+ * @param {import("rocesim/time_axis.js").TimeAxis} time
+ */
+export function trainingSections(jobs, time) {
     return jobs.map(({ name, training, iteration_s }) => {
         if (!training?.tokens_per_s) return null;
         const figures = [
@@ -62,14 +112,9 @@ export function trainingSections(jobs) {
         return section(
             `Job ${name} trains ${training.model ?? "a model"}`,
             "Times are means over the ranks. Exposed time is spent waiting for a group's communication, and the bubble waiting for another stage.",
-            html(
-                "dl",
-                {},
-                ...figures.map(([term, value]) =>
-                    html("div", {}, html("dt", {}, term), html("dd", {}, value)),
-                ),
-            ),
+            terms(figures),
             rows.length > 0 && table(["Where a step went", "Time", "Share", "Of the step"], rows),
+            ...pipelineParts(training, time),
         );
     });
 }

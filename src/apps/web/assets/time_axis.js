@@ -1,10 +1,40 @@
 // The time axis that all of a report's charts share: the visible range, and a cursor within it.
 import { TEXT_COLOUR } from "rocesim/charts.js";
-import { button, em, html } from "rocesim/dom.js";
+import { button, em, html, isNarrow } from "rocesim/dom.js";
 import { seconds } from "rocesim/format.js";
 
 const STEPS = 500;
 const MIN_ZOOM_FRACTION = 1e-4;
+
+/**
+ * Returns the samples from `from` to `to`, with one added at each end. Without those, a view that
+ * lies between two samples would have nothing to draw or to scale its axis by.
+ * @param {import("rocesim/charts.js").Sample[]} samples
+ * @param {number} from
+ * @param {number} to
+ * @param {boolean} isStepped
+ */
+function clipSamples(samples, from, to, isStepped) {
+    /** @param {number} x */
+    const edge = (x) => {
+        const next = samples.findIndex((sample) => sample.x > x);
+        const [a, b] =
+            next < 0
+                ? [samples.at(-1), samples.at(-1)]
+                : [samples[Math.max(next - 1, 0)], samples[next]];
+        if (!a || !b || a.y === null) return [];
+        return [
+            {
+                x,
+                y:
+                    isStepped || a === b || b.y === null
+                        ? a.y
+                        : a.y + ((b.y - a.y) * (x - a.x)) / (b.x - a.x),
+            },
+        ];
+    };
+    return [...edge(from), ...samples.filter(({ x }) => x > from && x < to), ...edge(to)];
+}
 
 export class TimeAxis {
     /** @param {number} start @param {number} end @param {(time: number) => void} onMove */
@@ -18,6 +48,8 @@ export class TimeAxis {
         this.charts = [];
         /** @type {number | null} The time at which a drag began */
         this.dragStart = null;
+        /** @type {{from: number, to: number} | null} The period of the finding that is shown */
+        this.mark = null;
         this.label = html("output");
         this.slider = html("input", {
             type: "range",
@@ -64,12 +96,32 @@ export class TimeAxis {
     }
 
     /**
-     * Returns a plugin that draws the cursor, and the range being selected during a drag.
+     * Returns a plugin that fits the lines to the view, and draws the mark, the cursor and the range
+     * being selected during a drag.
      * @returns {import("chart.js").Plugin<"line">}
      */
     cursor() {
+        /** @type {WeakMap<object, import("rocesim/charts.js").Sample[]>} */
+        const whole = new WeakMap();
         return {
             id: "cursor",
+            beforeUpdate: (chart) => {
+                for (const each of /** @type {import("rocesim/charts.js").Line[]} */ (
+                    chart.data.datasets
+                )) {
+                    const samples = whole.get(each) ?? each.data;
+                    whole.set(each, samples);
+                    each.data = clipSamples(samples, this.from, this.to, Boolean(each.stepped));
+                }
+            },
+            beforeDraw: ({ ctx, chartArea, scales }) => {
+                if (!this.mark) return;
+                const [left, right] = [this.mark.from, this.mark.to].map((time) =>
+                    scales.x.getPixelForValue(Math.min(Math.max(time, this.from), this.to)),
+                );
+                ctx.fillStyle = "#fbe98c88";
+                ctx.fillRect(left, chartArea.top, right - left, chartArea.height);
+            },
             afterDatasetsDraw: ({ ctx, chartArea, scales }) => {
                 const [x, from] = [this.cursorTime, this.dragStart ?? this.cursorTime].map((time) =>
                     scales.x.getPixelForValue(time),
@@ -90,11 +142,12 @@ export class TimeAxis {
     attach(chart) {
         this.charts.push(chart);
         Object.assign(chart.options.scales?.y ?? {}, {
-            afterFit: (/** @type {{width: number}} */ scale) => (scale.width = 11 * em()),
+            afterFit: (/** @type {{width: number}} */ scale) =>
+                (scale.width = (isNarrow() ? 6.7 : 11) * em()),
         });
         Object.assign(chart.options.scales?.x ?? {}, {
             afterFit: (/** @type {{paddingRight: number}} */ scale) =>
-                (scale.paddingRight = 6 * em()),
+                (scale.paddingRight = (isNarrow() ? 2 : 6) * em()),
         });
         /** @param {PointerEvent} event */
         const moveToPointer = (event) =>

@@ -1,9 +1,17 @@
-// The report of a tuning: its Pareto front (the settings that no other beats in both queue depth
-// and the chosen metric), and its results plotted over kmin and kmax.
+// The report of a tuning: its Pareto front (the settings that no other beats in both the goal and
+// the metric), and its results plotted over kmin and kmax.
 import { axis, chartBox, COLOURS, RED, TEXT_COLOUR } from "rocesim/charts.js";
 import { em, html, section, table } from "rocesim/dom.js";
 import { bytes, formatNumber, formatOf } from "rocesim/format.js";
+import { settingsInWords, valueInWords } from "rocesim/settings_words.js";
 import { estimateText, fileNames, incompleteRunsText, showStudy, titleOf } from "rocesim/study.js";
+import {
+    bindingText,
+    commandSection,
+    goalOf,
+    isRecommended,
+    losersSection,
+} from "rocesim/tuning_advice.js";
 
 /**
  * @typedef {import("rocesim/study.js").Point} Point
@@ -48,9 +56,10 @@ function logAxis({ title, format, of }, points) {
  * @param {Metric} x
  * @param {Metric} y
  * @param {Layer[]} layers
- * @param {boolean} isMap
+ * @param {Metric[]} figures Those for the tooltip
  */
-function scatter(label, x, y, layers, isMap) {
+function scatter(label, x, y, layers, figures) {
+    const isMap = !figures.includes(x);
     const { box, canvas } = chartBox(label, "27rem");
     const drawn = layers
         .map((layer) => ({
@@ -79,12 +88,17 @@ function scatter(label, x, y, layers, isMap) {
             plugins: {
                 legend: { labels: { usePointStyle: true } },
                 tooltip: {
+                    // A setting may be in several layers.
+                    filter: (_, i) => i === 0,
+                    displayColors: false,
                     callbacks: {
                         label({ datasetIndex, dataIndex }) {
                             const point = drawn[datasetIndex].points[dataIndex];
                             return [
-                                ...Object.entries(point.settings).map((pair) => pair.join(" = ")),
-                                `p99 queue ${bytes(point.metrics.queue_p99_bytes.mean)}, cost ${formatNumber(point.cost)}`,
+                                settingsInWords(point.settings),
+                                ...figures.map(
+                                    ({ title, format, of }) => `${title}: ${format(of(point))}`,
+                                ),
                             ];
                         },
                     },
@@ -100,11 +114,9 @@ function scatter(label, x, y, layers, isMap) {
  * @param {Study} study
  * @returns {Layer[]}
  */
-function referenceLayers({ points, recommended, improved }) {
-    const chosen = points.filter(
-        (point) =>
-            improved && JSON.stringify(point.settings) === JSON.stringify(recommended?.settings),
-    );
+function referenceLayers(study) {
+    const { points } = study;
+    const chosen = points.filter((point) => isRecommended(study, point));
     const style = {
         pointRadius: 0.75 * em(),
         borderWidth: em() / 6,
@@ -169,11 +181,67 @@ function quartileLayers(points, { of, format }) {
     });
 }
 
-/** @param {Study} study */
-export function showTuning(study) {
+/**
+ * Builds a table of settings. With several scenarios, each has a row of its own, with its own metric.
+ * @param {Study} study
+ * @param {Point[]} points
+ */
+function settingsTable(study, points) {
+    const keys = Object.keys(study.points[study.points.length - 1].settings);
+    const metrics = study.baseline.scenarios?.map(({ metric }) => metric) ?? [
+        study.metric ?? "completion_s",
+    ];
+    const shown = [
+        ...new Set([goalOf(study).metric, ...metrics, "queue_p99_bytes", "paused_s", "drops"]),
+    ];
+    const lines = points.flatMap((point) =>
+        (point.scenarios ?? [point]).map((part, i) => ({ point, part, isFirst: !i })),
+    );
+    const rows = lines.map(({ point, part, isFirst }) => [
+        !isFirst
+            ? ""
+            : isRecommended(study, point)
+              ? "Recommended"
+              : JSON.stringify(point.settings) === JSON.stringify(study.baseline.settings)
+                ? "Yours"
+                : "",
+        ...keys.map((key) => (isFirst ? valueInWords(point.settings[key] ?? "") : "")),
+        point.scenarios ? fileNames(part.scenario) : "",
+        incompleteRunsText(part),
+        ...shown.map((name) => estimateText(part, name)),
+        !isFirst ? "" : point.limit ? `breaks ${point.limit}` : (point.breach ?? ""),
+    ]);
+    const headings = [
+        "Setting",
+        ...keys.map((key) => key.replace(/^ecn\./, "")),
+        "Scenario",
+        "Not averaged",
+        ...shown.map(titleOf),
+        "Ruled out as it",
+    ];
+    return table(headings, rows, (row, i) => {
+        row.classList.toggle("chosen", isRecommended(study, lines[i].point));
+        return [row];
+    });
+}
+
+/**
+ * Returns the front, with the recommendation in its place even if the search's one seed put it just behind.
+ * @param {Study} study
+ */
+function frontWithRecommended(study) {
+    const chosen = study.points.find((point) => isRecommended(study, point));
+    return chosen && !study.front.some((point) => isRecommended(study, point))
+        ? [...study.front, chosen].sort((a, b) => (b.cost ?? 0) - (a.cost ?? 0))
+        : study.front;
+}
+
+/** @param {Study} study @param {import("rocesim/tuning_advice.js").Configurations} configurations */
+export function showTuning(study, configurations) {
     const { points, front, baseline, recommended } = study;
     const keys = Object.keys(points[points.length - 1].settings);
-    const queue = metricOf("queue_p99_bytes");
+    const goal = metricOf(goalOf(study).metric);
+    if (baseline.scenarios) goal.title += ", worst scenario";
     /** @type {Metric} */
     const objective = study.metric
         ? metricOf(study.metric)
@@ -186,21 +254,6 @@ export function showTuning(study) {
     const [kmin, kmax] = keys
         .slice(0, 2)
         .map((title) => ({ title, format: bytes, of: (point) => point.values[title] || null }));
-    const shown = [
-        ...new Set([study.metric ?? "completion_s", "queue_p99_bytes", "paused_s", "drops"]),
-    ];
-    const headings = [...keys, "Not averaged", ...shown.map(titleOf), "Ruled out as it"];
-    /** @param {Point} point */
-    const row = (point) => [
-        ...keys.map((key) => point.settings[key] ?? ""),
-        incompleteRunsText(point),
-        ...shown.map((name) => estimateText(point, name)),
-        point.breach ?? "",
-    ];
-    const confirmed = [
-        ["Yours", ...row(baseline)],
-        ...(study.improved && recommended ? [["Recommended", ...row(recommended)]] : []),
-    ];
     /** @type {Layer[]} */
     const layers = [
         ...referenceLayers(study),
@@ -232,7 +285,7 @@ export function showTuning(study) {
                 kmin,
                 kmax,
                 [...referenceLayers(study), excludedLayer(points), ...quartileLayers(points, each)],
-                true,
+                [goal, objective],
             ),
         );
     showStudy(
@@ -241,18 +294,35 @@ export function showTuning(study) {
         section(
             "Confirmed",
             `On ${study.seeds.length} seeds that the search did not use, with 95% intervals.`,
-            table(["Setting", ...headings], confirmed),
+            settingsTable(
+                study,
+                study.improved && recommended ? [baseline, recommended] : [baseline],
+            ),
+            html("p", { class: "binding" }, bindingText(study)),
         ),
+        losersSection(study),
+        commandSection(study, configurations),
         section(
             "The front",
             "Every setting, as it did in the search. On the front, nothing is better in both ways.",
-            scatter("The front, as in the table below", queue, objective, layers, false),
+            scatter("The front, as in the table below", goal, objective, layers, [goal, objective]),
         ),
         section(
             "kmin by kmax",
-            "Each mark is a setting that was run. The other keys differ from mark to mark.",
-            html("div", { class: "pair" }, map(queue), map(objective)),
+            `Each mark is a setting that was run. The other keys differ from mark to mark. The search covered ${Object.entries(
+                study.ranges,
+            )
+                .map(
+                    ([key, range]) =>
+                        `${key} from ${range.split("..").map(valueInWords).join(" to ")}`,
+                )
+                .join(", ")}.`,
+            html("div", { class: "pair" }, map(goal), map(objective)),
         ),
-        section("Settings on the front", "", table(headings, front.map(row))),
+        section(
+            "Settings on the front",
+            "As they did in the search, with the recommended one marked.",
+            settingsTable(study, frontWithRecommended(study)),
+        ),
     );
 }

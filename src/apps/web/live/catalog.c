@@ -1,6 +1,7 @@
 #include "apps/web/live/catalog.h"
 
 #include "analysis/summary/summary.h"
+#include "apps/web/value_json.h"
 #include "config/scenario/bundled.h"
 #include "run/results/json.h"
 
@@ -8,23 +9,17 @@
 
 #define LESSONS "lessons"
 
-static json_t *value_json(const Value *value)
+static json_t *whole_json(const Value *value)
 {
-    if (!value || value->kind == VALUE_TEXT)
-        return json_string(value ? value->text : "");
-    json_t *json = value->kind == VALUE_LIST ? json_array() : json_object();
-    for (const Value *child = value->first; child; child = child->next)
-        json = child->key ? set_or_fail(json, child->key, value_json(child))
-                          : append_or_fail(json, value_json(child));
-    return json;
+    return value_json(value, SIZE_MAX, SIZE_MAX);
 }
 
 static json_t *entry_json(const Value *root, const char *kind, const char *name)
 {
     json_t *entry = strcmp(kind, LESSONS) != 0
-                        ? json_pack("{so so}", "title", value_json(value_child(root, "name")),
-                                    "explanation", value_json(value_child(root, "description")))
-                        : value_json(root);
+                        ? json_pack("{so so}", "title", whole_json(value_child(root, "name")),
+                                    "explanation", whole_json(value_child(root, "description")))
+                        : whole_json(root);
     json_object_del(entry, "scenario");
     return set_or_fail(set_or_fail(entry, "kind", json_string(kind)), "name", json_string(name));
 }

@@ -20,13 +20,14 @@ typedef enum Topic {
     TOPIC_PAUSES,
     TOPIC_WATCHDOG_TRIPS,
     TOPIC_DROPS,
+    TOPIC_TRIMS,
     TOPIC_WATCHDOG_RESTORES,
     TOPIC_TIMEOUTS,
     TOPIC_COUNT
 } Topic;
 
-static const char *const topic_kinds[TOPIC_COUNT] = {"ecn",  "ecn",      "pause", "watchdog",
-                                                     "drop", "watchdog", "drop"};
+static const char *const topic_kinds[TOPIC_COUNT] = {"ecn",  "ecn",  "pause",    "watchdog",
+                                                     "drop", "drop", "watchdog", "drop"};
 
 typedef struct CounterState {
     int64_t count, last_active; /* `last_active` is an update's number; 0 for never */
@@ -102,6 +103,7 @@ static int64_t read_counter(const Update *update, uint32_t port, Topic topic)
                                       counters->pauses,
                                       counters->watchdog_trips,
                                       counters->drops - counters->drops_by[DROP_WATCHDOG],
+                                      counters->trims,
                                       counters->watchdog_restores,
                                       counters->local_ack_timeout_err}[topic];
     }
@@ -147,6 +149,12 @@ static const char *drop_reason(const Update *update, uint32_t port)
 
 static void describe_event(Update *update, Topic topic, uint32_t port, size_t others)
 {
+    /* CNPs come and go for as long as ECN is on, so they are told once after each action. */
+    Commentary *commentary = update->commentary;
+    if (topic == TOPIC_CNPS && commentary->last_cnp_update > commentary->last_action_update)
+        return;
+    commentary->last_cnp_update =
+        topic == TOPIC_CNPS ? commentary->updates : commentary->last_cnp_update;
     const char *node = device_name_of(update->fabric, port),
                *peer = device_name_of(update->fabric, update->fabric->ports[port].peer),
                *more = others ? arena_printf(&update->arena, " and %zu more", others) : "";
@@ -155,7 +163,7 @@ static void describe_event(Update *update, Topic topic, uint32_t port, size_t ot
     if (topic == TOPIC_MARKS)
         ADD_LINE("%s marks packets with ECN: its queue to %s%s is above kmin.", node, peer, more);
     else if (topic == TOPIC_CNPS)
-        ADD_LINE("CNPs reach %s%s, and DCQCN cuts the rate.", node, more);
+        ADD_LINE("CNPs tell %s%s to slow down.", node, more);
     else if (topic == TOPIC_PAUSES)
         ADD_LINE("%s pauses %s%s: %s.", node, peer, more, pause_reason(update, port));
     else if (topic == TOPIC_WATCHDOG_TRIPS)
@@ -168,6 +176,8 @@ static void describe_event(Update *update, Topic topic, uint32_t port, size_t ot
     else if (topic == TOPIC_DROPS)
         ADD_LINE("%s drops packets at its port to %s%s: %s.", node, peer, more,
                  drop_reason(update, port));
+    else if (topic == TOPIC_TRIMS)
+        ADD_LINE("%s trims packets to their headers: its queue to %s%s is full.", node, peer, more);
     else if (topic == TOPIC_WATCHDOG_RESTORES)
         ADD_LINE("The watchdog lets go of the port from %s to %s%s.", node, peer, more);
     else

@@ -9,7 +9,7 @@ typedef struct Commentary {
     int64_t updates;               /* calls of commentary_update */
     struct CounterState *counters; /* by port and topic */
     Time time;                     /* of the last update */
-    int64_t last_pause_update, last_action_update, deadlocks;
+    int64_t last_pause_update, last_action_update, last_cnp_update, deadlocks;
     bool was_deadlocked;
     size_t *finished; /* by job and then by entry of `flows` */
 } Commentary;

@@ -13,8 +13,12 @@
 /* By default, traffic that finishes at its lower bound on time plays for about this long. */
 #define DEFAULT_PLAY_SECONDS 40
 #define STEP_SECONDS 0.25
+/* A wait for an ACK timeout is pointed out if it takes this long to watch. */
+#define PATIENCE_SECONDS 1
 /* The CPU time to simulate for before the server handles requests again. */
 #define MAX_TIME_SLICE (CLOCKS_PER_SEC / 30)
+
+enum { MAX_HISTORY = 600 };
 
 static void close_run(Live *live)
 {
@@ -24,6 +28,8 @@ static void close_run(Live *live)
     json_decref(live->commentary.lines);
     json_decref(live->sample);
     json_decref(live->summary);
+    json_decref(live->history);
+    json_decref(live->results);
 }
 
 static double clamp_pace(double pace)
@@ -51,15 +57,18 @@ static bool open_run(Live *live, size_t entry, size_t setup, Error *error)
 {
     Live next = {live->catalog, entry, setup, live->epoch + 1, calloc(1, sizeof(Session))};
     Session *session = next.session;
+    bool is_same_entry = live->session && entry == live->entry;
+    next.history = json_array();
+    next.results = is_same_entry ? json_incref(live->results) : json_array();
     bool is_open =
-        (session || fail_memory(error)) &&
+        ((session && next.history && next.results) || fail_memory(error)) &&
         catalog_open(&live->catalog, entry, setup, &session->simulation.raw, error) &&
         session_start(session, error) &&
         ((live_sampler_init(&next.sampler, session) && commentary_init(&next.commentary, session) &&
           (next.sample = live_sampler_read(&next.sampler, session))) ||
          fail_memory(error));
     if (is_open)
-        next.pace = live->session && entry == live->entry ? live->pace : initial_pace(&next);
+        next.pace = is_same_entry ? live->pace : initial_pace(&next);
     close_run(is_open ? live : &next);
     if (is_open)
         *live = next;
@@ -95,6 +104,44 @@ static void end_run(Live *live)
     json_decref(summary);
 }
 
+static bool has_a_time(const json_t *sample)
+{
+    const json_t *entry;
+    size_t i;
+    json_array_foreach(json_object_get(sample, "goodput"), i, entry)
+        if (optional_number_at(entry, "iteration_s") > 0 ||
+            optional_number_at(entry, "completion_s") > 0)
+            return true;
+    return false;
+}
+
+/* If memory runs out, the page only misses this sample. */
+static void take_sample(Live *live, bool has_ended)
+{
+    json_t *sample = live_sampler_read(&live->sampler, live->session), *brief = json_copy(sample);
+    if (!brief) {
+        json_decref(sample);
+        return;
+    }
+    json_decref(live->sample);
+    live->sample = sample;
+    json_object_del(brief, "frame");
+    json_object_set_new(brief, "is_last", json_boolean(has_ended));
+    if (has_a_time(brief)) {
+        for (size_t i = json_array_size(live->results); i <= live->setup; i++)
+            json_array_append_new(live->results, json_null());
+        json_array_set(live->results, live->setup, brief);
+    }
+    json_array_append_new(live->history, brief);
+    if (json_array_size(live->history) > MAX_HISTORY)
+        json_array_remove(live->history, 0);
+}
+
+static AckWait ack_wait_of(const Live *live)
+{
+    return live_sampler_ack_wait(live->session, llround(PATIENCE_SECONDS * live->pace * SECOND));
+}
+
 bool live_tick(Live *live, double seconds)
 {
     Simulator *sim = live->session->simulation.sim;
@@ -103,6 +150,7 @@ bool live_tick(Live *live, double seconds)
     if (live->is_playing)
         live->target =
             max_i64(sim->now, sim->workload.first_start) + llround(seconds * live->pace * SECOND);
+    live->target = max_i64(live->target, live->skip_to);
     if (sim->now >= live->target || sim->termination.has_ended || sim->is_out_of_memory)
         return false;
     bool is_running = true;
@@ -110,9 +158,7 @@ bool live_tick(Live *live, double seconds)
          is_running && sim->now < live->target && clock() - start < MAX_TIME_SLICE;)
         is_running = simulator_advance_to(sim, live->target);
     live->is_behind = is_running && sim->now < live->target;
-    json_t *sample = live_sampler_read(&live->sampler, live->session);
-    json_decref(sample ? live->sample : NULL);
-    live->sample = sample ? sample : live->sample;
+    take_sample(live, !is_running);
     commentary_update(&live->commentary, live->session);
     if (!is_running)
         end_run(live);
@@ -171,6 +217,17 @@ static bool change_settings(Live *live, json_t *settings, Error *error)
     return true;
 }
 
+static bool skip_wait(Live *live, Error *error)
+{
+    AckWait wait = ack_wait_of(live);
+    if (!wait.queue_pairs)
+        return fail_input(error, "no sender is waiting for a timeout, so there is nothing to skip");
+    live->skip_to = wait.until;
+    commentary_add(&live->commentary, live->session->simulation.sim->now, "action", "Skip to %s.",
+                   format_seconds(seconds_of(wait.until)).text);
+    return true;
+}
+
 static bool dispatch_action(Live *live, const json_t *request, Error *error)
 {
     const char *action = optional_string_at(request, "action");
@@ -189,10 +246,12 @@ static bool dispatch_action(Live *live, const json_t *request, Error *error)
         live->pace = clamp_pace(number_at(request, "pace"));
         return true;
     }
+    if (!strcmp(action, "skip"))
+        return skip_wait(live, error);
     if (strcmp(action, "play") != 0 && strcmp(action, "pause") != 0 && strcmp(action, "step") != 0)
-        return fail_input(
-            error,
-            "the action is not one of play, pause, step, pace, restart, open, stall, cut and set");
+        return fail_input(error, "the action is not one of play, pause, step, skip, pace, restart, "
+                                 "open, stall, cut and set");
+    live->skip_to = 0;
     live->is_playing = !strcmp(action, "play") && !live->summary;
     live->target = !strcmp(action, "step")
                        ? max_i64(max_i64(live->target, sim->now), sim->workload.first_start) +
@@ -220,14 +279,20 @@ json_t *live_setting_json(const Live *live)
 
 json_t *live_state_json(const Live *live)
 {
+    AckWait wait = ack_wait_of(live);
     // clang-format off
-    return json_pack("{sI sb sb sf sO so sO sO?}",
+    return json_pack("{sI sb sb sf sO so so sO sO sO?}",
                      "epoch", (json_int_t)live->epoch,
                      "playing", live->is_playing,
                      "behind", live->is_behind,
                      "pace", live->pace,
                      "reading", live->sample,
                      "conditions", live_sampler_conditions_json(live->session),
+                     "waiting", !wait.queue_pairs ? json_null()
+                         : json_pack("{ss sI sf}", "node", wait.node,
+                                     "queue_pairs", (json_int_t)wait.queue_pairs,
+                                     "until", seconds_of(wait.until)),
+                     "results", live->results,
                      "commentary", live->commentary.lines,
                      "ended", live->summary);
     // clang-format on

@@ -14,9 +14,12 @@ typedef struct Live {
     LiveSampler sampler;
     Commentary commentary;
     json_t *sample, *summary; /* the latest sample; `summary` is NULL until the run ends */
+    json_t *history; /* the latest samples, without their frames, for a page that joins late */
+    json_t *results; /* by setup: a sample of its latest run, or null */
     bool is_playing, is_behind;
-    double pace; /* simulated seconds per wall-clock second */
-    Time target; /* the simulated time to advance to */
+    double pace;  /* simulated seconds per wall-clock second */
+    Time target;  /* the simulated time to advance to */
+    Time skip_to; /* until then, the run goes as fast as it can */
 } Live;
 
 /* Opens the catalog's first entry, paused. Call live_free even if this fails. */

@@ -54,6 +54,27 @@ static json_t *fullest_json(Arena *arena, const Fabric *fabric, FullestBuffer fu
                      integer_or_null(fullest.low), "high", integer_or_null(fullest.high));
 }
 
+static double iteration_seconds(const Job *job)
+{
+    size_t done = (size_t)graph_iterations_done(&job->graph);
+    return done ? seconds_of(job->graph.ends[done - 1] - job->settings->start) / (double)done : NAN;
+}
+
+/* Returns how long an entry of `flows` took, or NAN if it has not finished. */
+static double entry_seconds(const Workload *workload, size_t entry)
+{
+    Time first = NEVER, last = 0;
+    for (const Flow *flow = workload->flows.list.items;
+         flow < workload->flows.list.items + workload->flows.list.count && flow->entry <= entry &&
+         last != NEVER;
+         flow++)
+        if (flow->entry == entry) {
+            first = min_i64(first, flow->start);
+            last = max_i64(last, flow->finish);
+        }
+    return first < last && last != NEVER ? seconds_of(last - first) : NAN;
+}
+
 static json_t *goodput_json(LiveSampler *sampler, const Simulator *sim, double seconds)
 {
     const Workload *workload = &sim->workload;
@@ -74,11 +95,14 @@ static json_t *goodput_json(LiveSampler *sampler, const Simulator *sim, double s
     json_t *list = json_array();
     for (size_t i = 0; i < jobs + settings->flows.count && i < MAX_GOODPUT_ENTRIES; i++) {
         list = append_or_fail(
-            list, json_pack("{ss so}", "name",
-                            i < jobs ? settings->jobs.items[i].name
-                                     : settings->flows.items[i - jobs].name,
-                            "Gbps",
-                            real_or_null(8e-9 * (delivered[i] - sampler->delivered[i]) / seconds)));
+            list,
+            json_pack("{ss so so}", "name",
+                      i < jobs ? settings->jobs.items[i].name
+                               : settings->flows.items[i - jobs].name,
+                      "Gbps", real_or_null(8e-9 * (delivered[i] - sampler->delivered[i]) / seconds),
+                      i < jobs ? "iteration_s" : "completion_s",
+                      real_or_null(i < jobs ? iteration_seconds(&workload->jobs.jobs.items[i])
+                                            : entry_seconds(workload, i - jobs))));
         sampler->delivered[i] = delivered[i];
     }
     return list;
@@ -91,7 +115,7 @@ json_t *live_sampler_read(LiveSampler *sampler, const Session *session)
     const Fabric *fabric = network->fabric;
     double seconds = seconds_of(sim->now - sampler->time);
     FullestBuffer egress = {0, UNSET, UNSET, UNSET}, ingress = egress;
-    int64_t drops = 0, paused_ports = 0;
+    int64_t drops = 0, trims = 0, pauses = 0, paused_ports = 0;
     for (uint32_t index = 0; index < fabric->port_count; index++) {
         uint32_t device = fabric->ports[index].device;
         const Ports *ports = network_ports(network, fabric_node_of(fabric, device));
@@ -101,7 +125,10 @@ json_t *live_sampler_read(LiveSampler *sampler, const Session *session)
                    *previous = &sampler->totals[index];
         FOR_EACH_BIT(priority, network->rules.in_use) {
             totals.bytes += ports->tx_queues[priority][port].tx_bytes;
-            drops += ports_counters(ports, port, priority)->drops;
+            const Counters *counters = ports_counters(ports, port, priority);
+            drops += counters->drops;
+            trims += counters->trims;
+            pauses += counters->pauses;
         }
         paused_ports += totals.paused > previous->paused;
         fabric_graph_add_sample(&session->graph, sampler->directions, index,
@@ -115,7 +142,7 @@ json_t *live_sampler_read(LiveSampler *sampler, const Session *session)
     sampler->time = sim->now;
     Arena arena = {0};
     // clang-format off
-    json_t *sample = json_pack("{sf so so so so sI sI}",
+    json_t *sample = json_pack("{sf so so so so sI sI sI sI}",
                                "time", seconds_of(sim->now),
                                "frame", fabric_graph_frame_json(&session->graph,
                                                                 sampler->directions),
@@ -123,6 +150,8 @@ json_t *live_sampler_read(LiveSampler *sampler, const Session *session)
                                "ingress", fullest_json(&arena, fabric, ingress),
                                "goodput", goodput_json(sampler, sim, seconds),
                                "drops", (json_int_t)drops,
+                               "trims", (json_int_t)trims,
+                               "pauses", (json_int_t)pauses,
                                "paused_ports", (json_int_t)paused_ports);
     // clang-format on
     arena_free(&arena);
@@ -177,4 +206,29 @@ json_t *live_sampler_conditions_json(const Session *session)
                      fabric_graph_faults_json(graph, &session->simulation.sim->topology.faults),
                      "discarding", discarding_json(session), "settings",
                      controls_json(session_switch_settings(session)), "cycle", cycle);
+}
+
+AckWait live_sampler_ack_wait(const Session *session, Time patience)
+{
+    const Simulator *sim = session->simulation.sim;
+    const Network *network = &sim->network;
+    AckWait wait = {.until = NEVER};
+    if (sim->termination.has_ended || sim->termination.deadlocks.is_active)
+        return wait;
+    for (const Host *host = network->hosts; host < network->hosts + network->fabric->hosts; host++)
+        for (size_t i = 0; i < host->active_senders.count; i++) {
+            const Sender *sender = &host->transport->senders[host->active_senders.items[i]];
+            if (sender->deadline == NEVER || sender->state != SENDER_IDLE ||
+                sim->now - sender->last_send < patience || sender->deadline - sim->now < patience ||
+                host->ports.port[sender->port].paused >> sender->priority & 1)
+                continue;
+            wait.queue_pairs++;
+            if (sender->deadline < wait.until) {
+                wait.until = sender->deadline;
+                wait.node =
+                    network->fabric->devices[ports_in_fabric(&host->ports, sender->port)->device]
+                        .name;
+            }
+        }
+    return wait;
 }

@@ -105,6 +105,9 @@ static enum MHD_Result handle_get(Server *server, struct MHD_Connection *connect
             connection, MHD_HTTP_OK,
             json_response(set_or_fail(live_setting_json(server->live), "controls",
                                       json_boolean(may_control(server, connection)))));
+    if (!strcmp(path, "/history"))
+        return send_and_release(connection, MHD_HTTP_OK,
+                                json_response(json_incref(server->live->history)));
     Error error;
     if (!strcmp(path, "/replay.yaml"))
         return may_control(server, connection)

@@ -79,7 +79,7 @@ bool session_start(Session *session, Error *error)
     scenario_free(&simulation->scenario);
     if (!simulation_build(simulation, error))
         return false;
-    simulation->sim->termination.is_live = true;
+    simulation->sim->termination.ends_when_stuck = false;
     return fabric_graph_build(&session->graph, &session->arena, &simulation->sim->topology.fabric,
                               simulation->scenario.settings.topology.kind) ||
            fail_memory(error);
@@ -230,12 +230,17 @@ char *session_replay_yaml(const Session *session, Error *error)
     const Simulator *sim = session->simulation.sim;
     RawConfig raw;
     bool ok = raw_config_copy(&raw, latest_config(session), error);
-    /* Stop the replay here, because a lesson's traffic lasts much longer than anyone watches. */
+    /* Stop the replay here, because a lesson's traffic lasts much longer than anyone watches.
+     * A deadlock must not end it sooner, or it would miss what was done to the frozen fabric. */
     if (ok && sim->now && !sim->termination.has_ended) {
         const char *stop = arena_printf(&raw.arena, "stop=%s",
                                         time_text(&raw, session_apply_time(session) + MICROSECOND));
         ok = raw.arena.failed ? fail_memory(error) : raw_config_set(&raw, stop, error);
     }
+    if (ok && (sim->termination.has_ended ? sim->termination.outcome == OUTCOME_DEADLOCK ||
+                                                sim->termination.outcome == OUTCOME_STALLED
+                                          : sim->now > 0))
+        ok = raw_config_set(&raw, "stop_when_stuck=false", error);
     char *yaml = ok ? yaml_text_write(raw.root, error) : NULL;
     raw_config_free(&raw);
     return yaml;

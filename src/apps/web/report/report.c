@@ -3,10 +3,13 @@
 #include "analysis/summary/summary.h"
 #include "apps/web/page.h"
 #include "apps/web/report/report_source.h"
+#include "apps/web/value_json.h"
 #include "core/base/file.h"
 #include "core/base/overwrite.h"
+#include "io/formats/export.h"
 #include "run/results/json.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -43,6 +46,31 @@ static bool truncate_summary_list(json_t *summary, const char *key, size_t limit
     return json_object_set_new(summary, total, count) == 0;
 }
 
+/* Returns a tuning's setting in one of the switches' formats, with the export's warnings. It is
+ * JSON null if there is no such export, as for a fabric with credits. */
+static json_t *configuration_json(StoredRun *stored, const char *format)
+{
+    char *text = NULL;
+    size_t size, first_warning = stored->warnings.count;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        return NULL;
+    Error error;
+    bool is_exported = export_run(stored, (ExportOptions){format}, stream, &error);
+    json_t *warnings = json_array();
+    for (size_t i = first_warning; i < stored->warnings.count; i++)
+        warnings = append_or_fail(warnings, json_string(stored->warnings.items[i]));
+    stored->warnings.count = first_warning;
+    json_t *json = fclose(stream) != 0 ? NULL
+                   : !is_exported
+                       ? json_null()
+                       : json_pack("{so sO}", "text", truncated_string(text, MAX_SCENARIOS_BYTES),
+                                   "warnings", warnings);
+    json_decref(warnings);
+    free(text);
+    return json;
+}
+
 static json_t *study_json(StoredRun *stored, json_t *summary, Error *error)
 {
     const char *scenarios = "";
@@ -53,7 +81,9 @@ static json_t *study_json(StoredRun *stored, json_t *summary, Error *error)
     size_t i, kept = 0,
               bytes = json_dumpb(json_object_get(summary, "front"), NULL, 0, JSON_COMPACT);
     json_array_foreach(points, i, point) {
-        json_object_del(point, "scenarios");
+        if (!json_equal(json_object_get(point, "settings"),
+                        json_object_get(json_object_get(summary, "recommended"), "settings")))
+            json_object_del(point, "scenarios");
         bytes += json_dumpb(point, NULL, 0, JSON_COMPACT);
         kept += bytes < MAX_STUDY_BYTES;
     }
@@ -62,41 +92,23 @@ static json_t *study_json(StoredRun *stored, json_t *summary, Error *error)
                             truncate_summary_list(summary, "points", kept) &&
                             truncate_summary_list(summary, "skipped", MAX_LISTED_ENTRIES) &&
                             truncate_summary_list(summary, "lost", MAX_LISTED_ENTRIES)
-                        ? json_pack("{sO}", "study", summary)
+                        ? json_pack("{sO s{so so}}", "study", summary, "configurations", "nxos",
+                                    configuration_json(stored, "nxos"), "sonic",
+                                    configuration_json(stored, "sonic"))
                         : NULL;
     if (!study)
         (void)fail_memory(error);
     return study;
 }
 
-/* Adds to a finding the graph's nodes and directions that it concerns. */
-static bool locate_finding(json_t *finding, const FabricGraph *graph)
+static json_t *run_json(ReportSource *source, json_t *summary, Error *error)
 {
-    json_t *nodes = json_array(), *directions = json_array(), *item;
-    size_t i;
-    json_array_foreach(json_object_get(finding, "where"), i, item) {
-        uint32_t device = json_is_string(item)
-                              ? fabric_find_device(graph->fabric, json_string_value(item))
-                              : NO_DEVICE;
-        if (device != NO_DEVICE)
-            nodes = append_or_fail(nodes, json_integer(graph->group_of[device]));
-    }
-    json_array_foreach(json_object_get(finding, "ports"), i, item) {
-        double port = optional_number_at(item, "port");
-        if (port >= 0 && port < graph->fabric->port_count &&
-            graph->direction_of[(uint32_t)port] != NO_DIRECTION)
-            directions =
-                append_or_fail(directions, json_integer(graph->direction_of[(uint32_t)port]));
-    }
-    return json_object_update_new(finding,
-                                  json_pack("{so so}", "nodes", nodes, "lanes", directions)) == 0;
-}
-
-static json_t *run_json(const ReportSource *source, json_t *summary, Error *error)
-{
+    if (!report_locate_findings(source, json_object_get(summary, "findings"), error))
+        return NULL;
     json_t *traces = report_traces_json(source, error),
            *spans = traces ? report_spans_json(source, error) : NULL, *item;
-    if (!spans) {
+    if (!spans || !report_add_pipelines(source, json_object_get(summary, "jobs"), error)) {
+        json_decref(spans);
         json_decref(traces);
         return NULL;
     }
@@ -106,12 +118,11 @@ static json_t *run_json(const ReportSource *source, json_t *summary, Error *erro
     json_object_del(summary, "unfinished");
     json_array_foreach(json_object_get(summary, "jobs"), i, item)
         ok &= truncate_summary_list(item, "steps", MAX_LISTED_STEPS);
-    json_array_foreach(json_object_get(summary, "findings"), i, item)
-        ok &= locate_finding(item, &source->graph);
     ok &= json_object_set_new(summary, "name",
                               truncated_string(string_at(summary, "name"), MAX_NAME_BYTES)) == 0;
     json_t *run =
-        json_pack("{s{sO? so so so so sb}}", "run", "summary", summary, "scene",
+        json_pack("{s{sO? so so so so so sb}}", "run", "summary", summary, "scenario",
+                  value_json(source->scenario.tree, MAX_LISTED_ENTRIES, MAX_NAME_BYTES), "scene",
                   ok ? fabric_graph_json(&source->graph) : NULL, "traces", traces, "spans", spans,
                   "faults", fabric_graph_faults_json(&source->graph, &source->topology.faults),
                   "credits", source->topology.fabric.credit_based);

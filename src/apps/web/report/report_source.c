@@ -2,19 +2,6 @@
 
 #include "analysis/summary/summary.h"
 
-static void score_relevance(ReportSource *source, const json_t *findings)
-{
-    const json_t *finding, *item;
-    size_t i, n;
-    json_array_foreach(findings, i, finding)
-        json_array_foreach(json_object_get(finding, "ports"), n, item) {
-            double port = optional_number_at(item, "port");
-            if (port >= 0 && port < source->topology.fabric.port_count)
-                source->relevance[(size_t)port] =
-                    fmax(source->relevance[(size_t)port], 1 / (double)(1 + i + n));
-        }
-}
-
 bool report_source_open(ReportSource *source, StoredRun *stored, const json_t *summary,
                         Error *error)
 {
@@ -30,11 +17,9 @@ bool report_source_open(ReportSource *source, StoredRun *stored, const json_t *s
         return fail_damaged(stored, "links/time", error);
     const Fabric *fabric = &source->topology.fabric;
     source->relevance = arena_array(&stored->arena, double, fabric->port_count);
-    if (!fabric_graph_build(&source->graph, &stored->arena, fabric,
-                            source->scenario.settings.topology.kind))
-        return fail_memory(error);
-    score_relevance(source, json_object_get(summary, "findings"));
-    return true;
+    return fabric_graph_build(&source->graph, &stored->arena, fabric,
+                              source->scenario.settings.topology.kind) ||
+           fail_memory(error);
 }
 
 void report_source_close(ReportSource *source)

@@ -38,6 +38,13 @@ static inline double report_source_interval_start(const ReportSource *source, si
  * and sets those scores to 0. Returns the number selected. */
 size_t report_select_top(double *scores, size_t count, size_t *selected, size_t limit);
 
+/* Adds to each finding the graph's `nodes` and `lanes` that it concerns, and the name of its `link`
+ * if it is about one. It fills in `relevance`, so it must come before the traces. */
+bool report_locate_findings(ReportSource *source, json_t *findings, Error *error);
+
+/* Adds to each job's `training` the timeline of its pipeline, as `stages`. */
+bool report_add_pipelines(const ReportSource *source, json_t *jobs, Error *error);
+
 /* Returns the frames of the fabric's picture, and the time series of egress queues, ingress bytes
  * and sending rates. Returns NULL on error. */
 json_t *report_traces_json(const ReportSource *source, Error *error);
