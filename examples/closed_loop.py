@@ -61,9 +61,8 @@ def main() -> None:
     figure, charts = plt.subplots(3, sharex=True, figsize=(7, 6), layout="constrained")
     for name, is_controlled in (("fixed", False), ("closed loop", True)):
         time, *series = simulate(is_controlled).T
-        print(
-            f"{name}: median queue {np.median(series[0]):.0f} KB, mean rate {series[2].mean():.1f} Gb/s"
-        )
+        queue, rate = np.median(series[0]), series[2].mean()
+        print(f"{name}: median queue {queue:.0f} KB, mean rate {rate:.1f} Gb/s")
         for chart, values, label in zip(
             charts, series, ("Queue (KB)", "kmin (KB)", "Link (Gb/s)"), strict=True
         ):

@@ -41,7 +41,7 @@ class StoredRun:
         self.path = Path(path, "study.h5") if os.path.isdir(path) else Path(path)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        """A table such as "flows", or a series such as "queues/depth_max", by interval and column."""
+        """A table such as "flows", or a series such as "queues/depth_max"."""
         import h5py
 
         with h5py.File(self.path, "r") as file:

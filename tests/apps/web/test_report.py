@@ -170,7 +170,8 @@ class Report(BrowserTest):
         page = self.visit(url)
         self.assertRegex(page.text(".verdict"), "^4:1 oversubscription saves")
         costs = page.run(
-            "return Chart.getChart(document.querySelector('canvas')).data.datasets.flatMap((set) => set.data.map(({x}) => x))"
+            "return Chart.getChart(document.querySelector('canvas')).data.datasets"
+            ".flatMap((set) => set.data.map(({x}) => x))"
         )
         self.assertCountEqual(costs, [point["fabric"]["cost"] for point in summary["points"]])
 
@@ -192,7 +193,8 @@ class Report(BrowserTest):
         self.assertIn("pause-storm", page.text(".verdict.bad"))
         page.click(page.control("button", "Show gpu16"))
         paused = page.run(
-            "return [...document.querySelectorAll('.stage .pause')].filter((path) => path.getAttribute('stroke-width') > 0).length"
+            "return [...document.querySelectorAll('.stage .pause')]"
+            ".filter((path) => path.getAttribute('stroke-width') > 0).length"
         )
         self.assertGreaterEqual(paused, len(summary["findings"][0]["ports"]))
 
@@ -224,7 +226,8 @@ class Report(BrowserTest):
         self.assertLessEqual(page.run("return document.documentElement.scrollWidth"), 720)
         self.assertTrue(
             page.run("""return [...document.querySelectorAll("canvas")].every((canvas) => {
-            const [inner, outer] = [canvas, canvas.closest("section")].map((each) => each.getBoundingClientRect());
+            const [inner, outer] = [canvas, canvas.closest("section")]
+                .map((each) => each.getBoundingClientRect());
             return inner.right <= outer.right + 1 && inner.bottom <= outer.bottom + 1;
         })""")
         )
