@@ -155,11 +155,11 @@ TEST(an_overflowing_timer_wheel_slot_stays_in_order)
     EventList *list = arena_array(scratch_arena(), EventList, 1);
     event_list_init(list, LOOKAHEAD);
     for (uint64_t i = 0; i < TIMERS; i++)
-        require(timer_wheel_add(&list->timers, i * 1237 % TIMERS));
-    assert_between(list->timers.overflow.count, 1, TIMERS);
-    for (uint64_t entry = 0; entry < TIMERS; entry++, timer_wheel_drop_first(&list->timers))
-        assert_int_equal(list->timers.first, entry);
-    assert_int_equal(list->timers.first, NO_SORT_KEY);
+        require(timer_wheel_add(&list->timers.wheel, i * 1237 % TIMERS));
+    assert_between(list->timers.wheel.overflow.count, 1, TIMERS);
+    for (uint64_t entry = 0; entry < TIMERS; entry++, timer_wheel_drop_first(&list->timers.wheel))
+        assert_int_equal(list->timers.wheel.first, entry);
+    assert_int_equal(list->timers.wheel.first, NO_SORT_KEY);
     event_list_free(list);
 }
 

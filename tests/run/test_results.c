@@ -9,7 +9,8 @@ TEST(a_queue_gauge_gives_the_maximum_and_mean_of_each_interval)
     QueueGauge gauge = {0};
     BlockPool pool = {0};
     double max, area;
-    require(gauge_add(&gauge, 10, 1000, &pool) && gauge_add(&gauge, 20, 4000, &pool));
+    require(gauge_add(&gauge, 10, 1000, &(Time){0}, &pool) &&
+            gauge_add(&gauge, 20, 4000, &(Time){0}, &pool));
     gauge_remove(&gauge, 25, 3000);
     gauge_sample(&gauge, 100, &max, &area);
     assert_near(max, 5000, 0);
@@ -25,7 +26,7 @@ TEST(a_steady_ramp_has_its_percentiles_in_proportion)
     QueueGauge gauge = {0};
     BlockPool pool = {0};
     for (Time now = 0; now < 10000; now++)
-        require(gauge_add(&gauge, now, 1000, &pool));
+        require(gauge_add(&gauge, now, 1000, &(Time){0}, &pool));
     assert_near(gauge_depth_exceeded_for(&gauge, 10000, 100), 9.9e6, 2000);
     assert_near(gauge_depth_exceeded_for(&gauge, 10000, 5000), 5e6, 2000);
     assert_near(gauge_depth_exceeded_for(&gauge, 10000, 20000), 0, 0);

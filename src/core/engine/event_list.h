@@ -3,15 +3,14 @@
  * integers that sort as their events should:
  *
  *     timer:   time into the window | 0 | timer key
- *     packet:  time into the window | 1 | order of its rx channel | index in the blocks
+ *     packet:  time into the window | 1 | order of its rx channel | index in `arrivals`
  */
 #pragma once
 
 #include "core/engine/event_buffer.h"
-#include "core/engine/timer_wheel.h"
+#include "core/engine/timer_queue.h"
 
 enum {
-    EVENT_LIST_SLOT_BITS = 4,
     EVENT_LIST_INDEX_BITS = 24,
     EVENT_LIST_PACKET_BIT = EVENT_LIST_INDEX_BITS + RX_CHANNEL_BITS,
     EVENT_LIST_TIME_SHIFT = EVENT_LIST_PACKET_BIT + 1,
@@ -25,11 +24,12 @@ typedef struct EventList {
     ARRAY(EventBlock *) blocks;
     /* All known when the window opens, so sorted once. NO_SORT_KEY follows the last. */
     SortKeys packets;
-    SortKeys others;  /* the indexes of timers, and of events for later windows */
-    SortKeys scratch; /* working space for the sort */
+    ARRAY(const Event *) arrivals; /* their events, unsorted */
+    ARRAY(const Event *) others;   /* timers, and events for later windows */
+    SortKeys scratch;              /* working space for the sort */
     int time_bits;
     int lockstep_sorts; /* how many more sorts will expect many equal times */
-    TimerWheel timers;
+    TimerQueue timers;
 } EventList;
 
 void event_list_init(EventList *list, Time max_window);
@@ -38,6 +38,7 @@ void event_list_free(EventList *list);
 static inline void event_list_clear(EventList *list)
 {
     list->blocks.count = 0;
+    timer_queue_restart(&list->timers);
 }
 
 /* Takes over the blocks of an event buffer, which must not be empty. False if memory ran out. */
@@ -52,33 +53,34 @@ typedef void RouteEarly(const void *state, Event *event);
 static ALWAYS_INLINE void event_list_build(EventList *list, Time window_start, Time window_end,
                                            RouteEarly *route_early, const void *state)
 {
-    uint64_t *packet = list->packets.items, *other = list->others.items;
+    uint64_t *packets = list->packets.items, length = (uint64_t)(window_end - window_start);
+    const Event **arrivals = list->arrivals.items;
+    size_t count = 0;
+    list->others.count = 0;
     for (size_t i = 0; i < list->blocks.count; i++) {
         EventBlock *block = list->blocks.items[i];
-        uint64_t index = (uint64_t)1 << EVENT_LIST_PACKET_BIT | i << EVENT_LIST_SLOT_BITS;
-        for (Event *event = block->events, *end = event + BLOCK_EVENTS - block->unused; event < end;
-             index++, event++) {
+        Event *event = block->events, *end = event + BLOCK_EVENTS - block->unused;
+        do {
             uint64_t offset = (uint64_t)(event->time - window_start);
-            if (unlikely(offset >= (uint64_t)(window_end - window_start) ||
-                         event->key < EVENT_PACKET)) {
-                *other++ = index;
+            if (unlikely(offset >= length || event->key < EVENT_PACKET)) {
+                list->others.items[list->others.count++] = event;
                 continue;
             }
-            *packet++ = offset << EVENT_LIST_TIME_SHIFT |
-                        (uint64_t)event_channel_order(event) << EVENT_LIST_INDEX_BITS | index;
+            packets[count] = ((offset << (RX_CHANNEL_BITS + 1)) + (1U << RX_CHANNEL_BITS) +
+                              event_channel_order(event))
+                                 << EVENT_LIST_INDEX_BITS |
+                             count;
+            arrivals[count++] = event;
             route_early(state, event);
-        }
+        } while (++event < end);
     }
-    list->packets.count = (size_t)(packet - list->packets.items);
-    list->others.count = (size_t)(other - list->others.items);
+    list->packets.count = count;
 }
 
 void event_list_sort_packets(EventList *list);
 
-/* The event that a sort key in `packets` or `others` stands for. */
+/* The event that a sort key in `packets` stands for. */
 static inline const Event *event_list_event(const EventList *list, uint64_t sort_key)
 {
-    uint32_t index = sort_key & ((1U << EVENT_LIST_INDEX_BITS) - 1);
-    return &list->blocks.items[index >> EVENT_LIST_SLOT_BITS]
-                ->events[index % (1U << EVENT_LIST_SLOT_BITS)];
+    return list->arrivals.items[sort_key & ((1U << EVENT_LIST_INDEX_BITS) - 1)];
 }

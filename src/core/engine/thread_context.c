@@ -72,7 +72,7 @@ uint32_t thread_run_node(ThreadContext *thread, uint32_t node, const EngineNode 
     target->handlers->list_events(target->state, thread);
     size_t due = list->packets.count;
     for (size_t i = 0; i < list->others.count; i++) {
-        const Event *event = event_list_event(list, list->others.items[i]);
+        const Event *event = list->others.items[i];
         assert(event->time >= thread->window_start &&
                "a packet must not arrive sooner than the lookahead");
         if (event->time < thread->window_end) {

@@ -67,7 +67,8 @@ static ALWAYS_INLINE Event *thread_post_at(ThreadContext *thread, Event *event, 
                                            Time time, uint32_t key)
 {
     thread->posted.of_node[node] = event + 1;
-    thread->earliest = min_i64(thread->earliest, time);
+    if (unlikely(time < thread->earliest))
+        thread->earliest = time;
     prefetch_next_line(event);
     event->time = time;
     event->key = key;
@@ -98,9 +99,9 @@ void thread_set_later_timer(ThreadContext *thread, uint32_t node, Time time, uin
 static ALWAYS_INLINE void thread_set_timer(ThreadContext *thread, uint32_t node, Time time,
                                            uint32_t key)
 {
-    if (time >= thread->window_end)
+    if (unlikely(time >= thread->window_end))
         thread_set_later_timer(thread, node, time, key);
-    else if (!timer_wheel_add(&thread->events.timers, (uint64_t)(time - thread->window_start)
+    else if (!timer_queue_add(&thread->events.timers, (uint64_t)(time - thread->window_start)
                                                               << EVENT_LIST_TIME_SHIFT |
                                                           key))
         thread->out_of_memory = true;
@@ -121,11 +122,11 @@ static ALWAYS_INLINE void thread_dispatch_events(ThreadContext *thread, void *st
     EventList *list = &thread->events;
     event_list_sort_packets(list);
     for (const uint64_t *packet = list->packets.items;;) {
-        uint64_t timer = list->timers.first;
+        uint64_t timer = timer_queue_first(&list->timers, *packet);
         if (*packet < timer) {
             on_packet(state, event_list_event(list, *packet++));
         } else if (timer != NO_SORT_KEY) {
-            timer_wheel_drop_first(&list->timers);
+            timer_queue_drop_first(&list->timers);
             on_timer(state, thread->window_start + (Time)(timer >> EVENT_LIST_TIME_SHIFT),
                      (uint32_t)timer);
         } else {

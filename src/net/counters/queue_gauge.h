@@ -23,7 +23,9 @@ enum { GAUGE_FINEST_SHIFT = 12, GAUGE_OCTAVE_BITS = 4 };
 static inline uint32_t gauge_bin(uint32_t depth)
 {
     uint32_t steps = (depth + (1U << GAUGE_FINEST_SHIFT) - 1) >> GAUGE_FINEST_SHIFT;
-    uint32_t octave = 31 ^ (uint32_t)__builtin_clz(steps >> GAUGE_OCTAVE_BITS | 1);
+    if (likely(steps < 2 << GAUGE_OCTAVE_BITS))
+        return steps;
+    uint32_t octave = 31 ^ (uint32_t)__builtin_clz(steps >> GAUGE_OCTAVE_BITS);
     return (steps >> octave) + (octave << GAUGE_OCTAVE_BITS);
 }
 
@@ -44,17 +46,22 @@ static inline void gauge_prefetch(const QueueGauge *gauge)
 
 bool gauge_grow_histogram(QueueGauge *gauge, uint32_t depth, BlockPool *pool);
 
-/* False, with the depth unchanged, if memory ran out. */
-static inline bool gauge_add(QueueGauge *gauge, Time now, uint32_t bytes, BlockPool *pool)
+/* Sets `peak_at` if this is a new peak. False, with the depth unchanged, if memory ran out. */
+static inline bool gauge_add(QueueGauge *gauge, Time now, uint32_t bytes, Time *peak_at,
+                             BlockPool *pool)
 {
     uint32_t depth = gauge->depth + bytes;
-    if (unlikely(depth > gauge->peak)) {
-        if (gauge_bin(depth) >= gauge->bins && !gauge_grow_histogram(gauge, depth, pool))
-            return false;
-        gauge->peak = depth;
+    /* The interval's maximum is never above the peak, so one test serves for both. */
+    if (unlikely(depth > gauge->interval_max)) {
+        if (depth > gauge->peak) {
+            if (gauge_bin(depth) >= gauge->bins && !gauge_grow_histogram(gauge, depth, pool))
+                return false;
+            gauge->peak = depth;
+            *peak_at = now;
+        }
+        gauge->interval_max = depth;
     }
     gauge_accumulate(gauge, now);
-    gauge->interval_max = depth > gauge->interval_max ? depth : gauge->interval_max;
     gauge->depth = depth;
     return true;
 }

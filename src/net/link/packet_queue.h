@@ -39,6 +39,6 @@ static inline Packet *packet_queue_pop(PacketQueue *queue)
     prefetch_next_line(packet);
     /* An empty queue restarts at slot 0, which keeps a mostly empty queue within a cache line or
      * two. */
-    queue->head = (queue->head + 1) & (queue->capacity - 1) & -(uint32_t)(--queue->count != 0);
+    queue->head = --queue->count ? (queue->head + 1) & (queue->capacity - 1) : 0;
     return packet;
 }

@@ -233,16 +233,22 @@ void ports_pause_queue(Ports *ports, uint32_t port, unsigned priority, Time now)
 
 void ports_debit_credit(Ports *ports, uint32_t port, const Packet *packet, Time now);
 
-static ALWAYS_INLINE void ports_transmit(Ports *ports, TxQueueRef tx, Time now,
-                                         const Packet *packet)
+/* Puts a frame on the wire, and returns its packet for the caller to fill in. */
+static ALWAYS_INLINE Packet *ports_start_frame(Ports *ports, TxQueueRef tx, Time now,
+                                               uint32_t bytes)
 {
-    uint32_t wire_bytes = packet->bytes + tx.port->gap;
+    uint32_t wire_bytes = bytes + tx.port->gap;
     tx.queue->tx_packets++;
     tx.queue->tx_bytes += wire_bytes;
     ports->frames_in_flight++;
     Time arrival = port_serialize(tx.port, now, wire_bytes);
-    *(Packet *)thread_send_packet(ports->thread, tx.port->peer_node, 2U * tx.port->peer_port,
-                                  arrival) = *packet;
+    return thread_send_packet(ports->thread, tx.port->peer_node, 2U * tx.port->peer_port, arrival);
+}
+
+static ALWAYS_INLINE void ports_transmit(Ports *ports, TxQueueRef tx, Time now,
+                                         const Packet *packet)
+{
+    *ports_start_frame(ports, tx, now, packet->bytes) = *packet;
 }
 
 /* Call this after each transmitted packet, unless the node is known to be on the fast path. */
@@ -253,14 +259,30 @@ static ALWAYS_INLINE void ports_consume_credit(Ports *ports, TxQueueRef tx, Time
         ports_debit_credit(ports, tx.index, packet, now);
 }
 
+/* Sets TIMER_PORT_FREE for the end of the frame on the wire, unless that has been done. */
+static ALWAYS_INLINE void ports_wake_at_end(Ports *ports, Port *port, uint32_t index)
+{
+    if (port->wake_at != port->free_at) {
+        port->wake_at = port->free_at;
+        ports_set_timer(ports, port->free_at, TIMER_PORT_FREE, index);
+    }
+}
+
 /* Sets TIMER_PORT_FREE if the busy port has more to send. A port with nothing to send needs no
  * event. */
 static ALWAYS_INLINE void ports_wake_when_free(Ports *ports, Port *port, uint32_t index)
 {
-    if (port->wake_at != port->free_at && (port_eligible(port) | port->pfc_pending)) {
-        port->wake_at = port->free_at;
-        ports_set_timer(ports, port->free_at, TIMER_PORT_FREE, index);
-    }
+    if (port->wake_at != port->free_at && (port_eligible(port) | port->pfc_pending))
+        ports_wake_at_end(ports, port, index);
+}
+
+/* Takes the first packet of a switch's tx queue. It is valid until the next is queued. */
+static ALWAYS_INLINE Packet *tx_queue_pop(TxQueueRef tx)
+{
+    Packet *packet = packet_queue_pop(&tx.queue->packets);
+    if (!tx.queue->packets.count)
+        tx.port->backlog ^= 1U << tx.priority;
+    return packet;
 }
 
 /* Queues a packet, and returns the queued copy; NULL if memory ran out. */

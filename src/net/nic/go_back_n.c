@@ -30,23 +30,13 @@ static bool may_send(const Host *host, const Sender *sender)
            !(window_is_full(host, sender) && sender->ack_request_psn > sender->acked_psn);
 }
 
-static void request_ack(Host *host, Sender *sender, Time now)
-{
-    sender->since_ack_request = 0;
-    sender->ack_request_psn = sender->next_psn;
-    if (sender->deadline == NEVER) {
-        sender->deadline = now + sender_settings(host, sender)->ack_timeout;
-        sender_arm_timeout(host, sender->deadline);
-    }
-}
-
 static ALWAYS_INLINE Packet next_packet(Host *host, Sender *sender, uint32_t queue_pair,
                                         bool needs_ack, Time now)
 {
     Packet packet = messages_next_packet(host, sender, queue_pair);
     if (++sender->since_ack_request >= sender_settings(host, sender)->ack_every || needs_ack ||
         packet.flags & PACKET_LAST || window_is_full(host, sender)) {
-        request_ack(host, sender, now);
+        go_back_n_request_ack(host, sender, now);
         packet.flags |= PACKET_ACK_REQUEST;
     }
     return packet;

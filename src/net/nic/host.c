@@ -25,7 +25,9 @@ bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
     for (uint32_t i = 0; i < host->ports.count && !arena->failed; i++) {
         const FabricPort *port = ports_in_fabric(&host->ports, i);
         host->nics[i] = (Nic){.settings = &port->settings->nic,
-                              .rate = port->rate * transport->routes->fabric->planes};
+                              .rate = port->rate * transport->routes->fabric->planes,
+                              .is_plain = host->planes == 1 && !host->ports.port[i].credit_based &&
+                                          port->settings->nic.pacing == PACING_CURRENT};
         for (int priority = 0; priority < PRIORITIES; priority++)
             host->nics[i].ready[priority].first = NO_INDEX;
         slow_nic_set(host, i, false, 0, 0);
@@ -226,7 +228,7 @@ static void prefetch_for_window(const Host *host, const EventList *list)
     PrefetchHints hints;
     hints.queue_pair_count = hints.timer_count = 0;
     for (size_t i = 0; host->client.prefetch && i < list->packets.count; i++) {
-        const Event *event = event_list_event(list, list->packets.items[i]);
+        const Event *event = list->arrivals.items[i];
         const Packet *packet = event_packet(event);
         if (unlikely(event_is_pfc(event)))
             continue;
@@ -235,7 +237,7 @@ static void prefetch_for_window(const Host *host, const EventList *list)
             (packet->flags & PACKET_LAST) & (hints.queue_pair_count + 1 < MAX_PREFETCH_HINTS);
     }
     for (size_t i = 0; i < list->others.count && hints.timer_count < MAX_PREFETCH_HINTS; i++) {
-        const Event *event = event_list_event(list, list->others.items[i]);
+        const Event *event = list->others.items[i];
         if (event->key >= EVENT_PACKET || event->time >= host->ports.thread->window_end)
             continue;
         if (timer_kind(event->key) == TIMER_PACE)

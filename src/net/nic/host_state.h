@@ -45,6 +45,7 @@ typedef struct Nic {
     Rate rate;         /* of all the planes together */
     Bytes acked_bytes; /* for traces and progress */
     SlowNic *slow;     /* NULL until it has been slow or stalled */
+    bool is_plain;     /* it has one plane, no credits, the usual pacing, and has never been slow */
     RoundRobin ready[PRIORITIES];
 } Nic;
 

@@ -14,12 +14,14 @@ struct Flowlet {
 };
 
 /* The egress port by ECMP or by spraying. Replies and TCP are never sprayed. */
-static inline uint32_t load_balance(const Forwarding *forwarding, const Packet *packet)
+static inline uint32_t load_balance(const Forwarding *forwarding, const Packet *packet, bool sprays)
 {
     NextHops hops = routes_next_hops(forwarding->table, forwarding->ports, packet->to);
+    if (hops.count <= 1)
+        return *hops.ports;
     bool is_reply = packet->type != PACKET_DATA;
     uint32_t hash_key = flow_hash_key(packet->to, packet->source_port);
-    return forwarding->sprays
+    return sprays
                ? routes_spray(hops, forwarding->salt, hash_key,
                               packet->psn & -(uint32_t) !(is_reply | (packet->flags & PACKET_TCP)))
                : routes_hash(hops, forwarding->salt, hash_key);

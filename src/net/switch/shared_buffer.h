@@ -42,41 +42,55 @@ static inline uint32_t ingress_bytes(const Ingress *ingress)
     return ingress->shared + ingress->in_headroom;
 }
 
+/* The interval's maximum is never above the peak, so one test serves for both. */
+static inline void ingress_note_level(Ingress *ingress, Bytes limit)
+{
+    uint32_t buffered = ingress_bytes(ingress);
+    if (likely(buffered <= ingress->interval_max))
+        return;
+    ingress->interval_max = buffered;
+    if (buffered > ingress->peak) {
+        ingress->peak = buffered;
+        ingress->threshold_at_peak = limit;
+    }
+}
+
 /* Admits a frame to the pool or to headroom. `queued` and `queue_limit` are those of its egress
  * queue. In a lossless priority, any result but ADMIT_SHARED calls for an XOFF. */
 static inline Admission buffer_admit(SharedPool *pool, Ingress *ingress, uint32_t queued,
                                      const Threshold *queue_limit, uint32_t bytes)
 {
-    Bytes used = ingress->is_lossless ? ingress->shared : queued;
-    Bytes limit =
-        threshold_at(ingress->is_lossless ? ingress->threshold : *queue_limit, pool->free);
+    Bytes used = ingress->shared, limit = threshold_at(ingress->threshold, pool->free);
+    if (unlikely(!ingress->is_lossless)) {
+        used = queued;
+        limit = threshold_at(*queue_limit, pool->free);
+    }
     Admission admission = ADMIT_SHARED;
     if (likely(used + bytes <= limit && bytes <= pool->free)) {
         ingress->shared += bytes;
         pool->free -= bytes;
-        pool->least_free = min_i64(pool->least_free, pool->free);
+        if (unlikely(pool->free < pool->least_free))
+            pool->least_free = pool->free;
     } else if (ingress->in_headroom + bytes <= ingress->headroom) {
         ingress->in_headroom += bytes;
         admission = ADMIT_HEADROOM;
     } else {
         return ADMIT_NONE;
     }
-    uint32_t buffered = ingress_bytes(ingress);
-    ingress->interval_max = buffered > ingress->interval_max ? buffered : ingress->interval_max;
-    if (unlikely(buffered > ingress->peak)) {
-        ingress->peak = buffered;
-        ingress->threshold_at_peak = limit;
-    }
+    ingress_note_level(ingress, limit);
     return admission;
 }
 
 /* Headroom drains first, so that it is ready for the next pause. */
 static inline void buffer_release(SharedPool *pool, Ingress *ingress, uint32_t bytes)
 {
-    uint32_t from_headroom = bytes < ingress->in_headroom ? bytes : ingress->in_headroom;
-    ingress->in_headroom -= from_headroom;
-    ingress->shared -= bytes - from_headroom;
-    pool->free += bytes - from_headroom;
+    if (unlikely(ingress->in_headroom)) {
+        uint32_t from_headroom = bytes < ingress->in_headroom ? bytes : ingress->in_headroom;
+        ingress->in_headroom -= from_headroom;
+        bytes -= from_headroom;
+    }
+    ingress->shared -= bytes;
+    pool->free += bytes;
 }
 
 static inline bool buffer_is_below_xon(const SharedPool *pool, const Ingress *ingress)

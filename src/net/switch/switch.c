@@ -8,14 +8,13 @@
 #include "net/switch/telemetry.h"
 #include "net/switch/trimming.h"
 
-static ALWAYS_INLINE void dequeue(Switch *sw, Port *port, uint32_t index, Time now, bool slow_path)
+/* Sends a packet that has just been taken from its queue. */
+static ALWAYS_INLINE void send_dequeued(Switch *sw, SchedulerDecision decision, Packet *packet,
+                                        Time now, bool slow_path)
 {
-    SchedulerDecision decision = ets_decide(&sw->ports, port, index);
     unsigned priority = decision.tx.priority;
-    Packet *packet = packet_queue_pop(&decision.tx.queue->packets);
-    uint32_t bytes = packet->bytes, in = packet->port;
+    uint32_t bytes = packet->bytes, in = packet->port, index = decision.tx.index;
     Egress *egress = &sw->egress[priority][index];
-    port->backlog ^= (unsigned)!decision.tx.queue->packets.count << priority;
     gauge_remove(&egress->gauge, now, bytes);
     if (unlikely(egress->gauge.depth > egress->mark_above[MARK_AT_DEQUEUE]))
         ecn_mark(sw, index, packet, egress->gauge.depth, now);
@@ -34,10 +33,12 @@ static ALWAYS_INLINE void transmit(Switch *sw, uint32_t index, Time now, bool sl
 {
     Port *port = &sw->ports.port[index];
     if (port->free_at <= now) {
-        if (unlikely(port->pfc_pending))
+        if (unlikely(port->pfc_pending)) {
             pfc_transmit_frame(&sw->ports, index, now);
-        else if (port_eligible(port))
-            dequeue(sw, port, index, now, slow_path);
+        } else if (port_eligible(port)) {
+            SchedulerDecision decision = ets_decide(&sw->ports, port, index);
+            send_dequeued(sw, decision, tx_queue_pop(decision.tx), now, slow_path);
+        }
     }
     ports_wake_when_free(&sw->ports, port, index);
 }
@@ -46,6 +47,24 @@ static ALWAYS_INLINE void transmit(Switch *sw, uint32_t index, Time now, bool sl
 static __attribute__((noinline)) void restart_transmit(Switch *sw, uint32_t port, Time now)
 {
     transmit(sw, port, now, sw->ports.slow_path);
+}
+
+/* A shortcut of `transmit`, on the fast path. It is exact if the port is free, has no PFC frame to
+ * send, and has packets in just one priority, which is not paused: the scheduler then has no choice
+ * to make. Otherwise it does nothing, and returns false. */
+static ALWAYS_INLINE bool transmit_only_queue(Switch *sw, uint32_t index, Time now)
+{
+    Port *port = &sw->ports.port[index];
+    unsigned backlog = port->backlog;
+    if (unlikely(port->free_at > now || port->pfc_pending | port->paused || !backlog ||
+                 backlog & (backlog - 1)))
+        return false;
+    TxQueueRef tx = ports_tx_queue(&sw->ports, index, (unsigned)__builtin_ctz(backlog));
+    send_dequeued(sw, (SchedulerDecision){tx}, tx_queue_pop(tx), now, false);
+    /* An XON that this sends on the same port sets the timer itself. */
+    if (port->backlog)
+        ports_wake_at_end(&sw->ports, port, index);
+    return true;
 }
 
 /* False if there is no room for the packet. */
@@ -64,9 +83,7 @@ static ALWAYS_INLINE bool enqueue(Switch *sw, uint32_t in, TxQueueRef tx, const 
         if (admission == ADMIT_NONE)
             return false;
     }
-    if (unlikely(depth + bytes > egress->gauge.peak))
-        tx.queue->peak_at = now;
-    if (!gauge_add(&egress->gauge, now, bytes, &sw->ports.thread->block_pool)) {
+    if (!gauge_add(&egress->gauge, now, bytes, &tx.queue->peak_at, &sw->ports.thread->block_pool)) {
         sw->ports.thread->out_of_memory = true;
         return true;
     }
@@ -160,25 +177,39 @@ static __attribute__((noinline)) void forward_slow_path(Switch *sw, const Event 
     }
 }
 
-static ALWAYS_INLINE void route(const void *forwarding, Event *event)
+static ALWAYS_INLINE void route(const Forwarding *forwarding, Event *event, bool sprays)
 {
     Packet *packet = (Packet *)event->payload;
     if (unlikely(event_is_pfc(event)))
         return;
-    packet->port = (uint16_t)load_balance(forwarding, packet);
+    packet->port = (uint16_t)load_balance(forwarding, packet, sprays);
     packet->hop_count++;
+}
+
+static ALWAYS_INLINE void route_by_hash(const void *forwarding, Event *event)
+{
+    route(forwarding, event, false);
+}
+
+static ALWAYS_INLINE void route_by_spraying(const void *forwarding, Event *event)
+{
+    route(forwarding, event, true);
 }
 
 static void route_early(const void *state, Event *event)
 {
-    route(&((const Switch *)state)->forwarding, event);
+    const Forwarding *forwarding = &((const Switch *)state)->forwarding;
+    route(forwarding, event, forwarding->sprays);
 }
 
 static void list_events(const void *state, ThreadContext *thread)
 {
     /* A local copy can stay in registers. */
     Forwarding forwarding = ((const Switch *)state)->forwarding;
-    thread_list_events(thread, route, &forwarding);
+    if (forwarding.sprays)
+        thread_list_events(thread, route_by_spraying, &forwarding);
+    else
+        thread_list_events(thread, route_by_hash, &forwarding);
 }
 
 static ALWAYS_INLINE void handle_packet(Switch *sw, const Event *event, bool slow_path)
@@ -200,9 +231,12 @@ static ALWAYS_INLINE void handle_packet(Switch *sw, const Event *event, bool slo
 static ALWAYS_INLINE void handle_timer(Switch *sw, Time now, uint32_t key, bool slow_path)
 {
     uint32_t index = timer_index(key);
-    if (likely(timer_kind(key) == TIMER_PORT_FREE))
-        transmit(sw, index, now, slow_path);
-    else if (timer_kind(key) == TIMER_PAUSE_REFRESH)
+    if (likely(timer_kind(key) == TIMER_PORT_FREE)) {
+        if (slow_path)
+            transmit(sw, index, now, true);
+        else if (!transmit_only_queue(sw, index, now))
+            restart_transmit(sw, index, now);
+    } else if (timer_kind(key) == TIMER_PAUSE_REFRESH)
         pfc_ingress_on_refresh(sw, index / PRIORITIES, index % PRIORITIES, now);
     else if (timer_kind(key) == TIMER_WATCHDOG
                  ? watchdog_update(sw, index / PRIORITIES, index % PRIORITIES, now)
