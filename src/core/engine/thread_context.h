@@ -122,16 +122,16 @@ static ALWAYS_INLINE void thread_dispatch_events(ThreadContext *thread, void *st
     EventList *list = &thread->events;
     event_list_sort_packets(list);
     for (const uint64_t *packet = list->packets.items;;) {
-        uint64_t timer = timer_queue_first(&list->timers, *packet);
-        if (*packet < timer) {
+        if (timer_queue_is_all_after(&list->timers, *packet)) {
             on_packet(state, event_list_event(list, *packet++));
-        } else if (timer != NO_SORT_KEY) {
-            timer_queue_drop_first(&list->timers);
-            on_timer(state, thread->window_start + (Time)(timer >> EVENT_LIST_TIME_SHIFT),
-                     (uint32_t)timer);
-        } else {
-            return;
+            continue;
         }
+        uint64_t timer = timer_queue_first(&list->timers);
+        if (timer == NO_SORT_KEY)
+            return;
+        timer_queue_drop_first(&list->timers);
+        on_timer(state, thread->window_start + (Time)(timer >> EVENT_LIST_TIME_SHIFT),
+                 (uint32_t)timer);
     }
 }
 

@@ -40,16 +40,17 @@ static ALWAYS_INLINE bool timer_queue_add(TimerQueue *queue, uint64_t entry)
     return true;
 }
 
-/* Returns the least entry if it is below `bound`, and otherwise any that is not, or NO_SORT_KEY.
- * One that is below must be dropped before the next call. */
-static ALWAYS_INLINE uint64_t timer_queue_first(TimerQueue *queue, uint64_t bound)
+static ALWAYS_INLINE bool timer_queue_is_all_after(const TimerQueue *queue, uint64_t key)
 {
-    uint64_t first = *queue->head;
-    if (unlikely(queue->wheel.first < first) && queue->wheel.first < bound) {
+    return key < *queue->head && likely(key < queue->wheel.first);
+}
+
+/* Returns the least entry, which must then be dropped; or NO_SORT_KEY. */
+static ALWAYS_INLINE uint64_t timer_queue_first(TimerQueue *queue)
+{
+    if (unlikely(queue->wheel.first < *queue->head))
         timer_queue_take_from_wheel(queue);
-        first = *queue->head;
-    }
-    return first;
+    return *queue->head;
 }
 
 static ALWAYS_INLINE void timer_queue_drop_first(TimerQueue *queue)

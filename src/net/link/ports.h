@@ -23,10 +23,10 @@ typedef struct Port {
     uint16_t peer_port;
     uint16_t largest_frame;
     uint8_t gap;                /* bytes between frames, with any tunnel headers */
-    PriorityMask credit_based;  /* a queue with no credit counts as paused */
     PriorityMask backlog;       /* has something to send */
     PriorityMask paused;        /* by the peer */
     PriorityMask pfc_pending;   /* a PFC or credit frame waits for the wire */
+    PriorityMask credit_based;  /* a queue with no credit counts as paused */
     PriorityMask xoff_asserted; /* this port wants its peer paused */
 } Port;
 
@@ -209,6 +209,14 @@ static inline PriorityMask port_eligible(const Port *port)
     return port->backlog & ~port->paused;
 }
 
+/* Whether just the priorities of `backlog` have packets, none is paused, no PFC frame waits, and
+ * there are no credits. The compiler makes one comparison of it. */
+static inline bool port_has_only(const Port *port, PriorityMask backlog)
+{
+    return (port->backlog | (uint32_t)port->paused << 8 | (uint32_t)port->pfc_pending << 16 |
+            (uint32_t)port->credit_based << 24) == backlog;
+}
+
 /* Whether a packet may skip the queue. A free port has nothing eligible waiting, so any packet
  * whose priority is not paused may go at once. */
 static inline bool tx_queue_can_bypass(TxQueueRef tx, Time now)
@@ -233,16 +241,23 @@ void ports_pause_queue(Ports *ports, uint32_t port, unsigned priority, Time now)
 
 void ports_debit_credit(Ports *ports, uint32_t port, const Packet *packet, Time now);
 
-/* Puts a frame on the wire, and returns its packet for the caller to fill in. */
+/* Puts a frame of `queue` on the wire, and returns its packet for the caller to fill in. The caller
+ * counts it as in flight. */
+static ALWAYS_INLINE Packet *port_send(Port *port, TxQueue *queue, ThreadContext *thread, Time now,
+                                       uint32_t bytes)
+{
+    uint32_t wire_bytes = bytes + port->gap;
+    queue->tx_packets++;
+    queue->tx_bytes += wire_bytes;
+    Time arrival = port_serialize(port, now, wire_bytes);
+    return thread_send_packet(thread, port->peer_node, 2U * port->peer_port, arrival);
+}
+
 static ALWAYS_INLINE Packet *ports_start_frame(Ports *ports, TxQueueRef tx, Time now,
                                                uint32_t bytes)
 {
-    uint32_t wire_bytes = bytes + tx.port->gap;
-    tx.queue->tx_packets++;
-    tx.queue->tx_bytes += wire_bytes;
     ports->frames_in_flight++;
-    Time arrival = port_serialize(tx.port, now, wire_bytes);
-    return thread_send_packet(ports->thread, tx.port->peer_node, 2U * tx.port->peer_port, arrival);
+    return port_send(tx.port, tx.queue, ports->thread, now, bytes);
 }
 
 static ALWAYS_INLINE void ports_transmit(Ports *ports, TxQueueRef tx, Time now,

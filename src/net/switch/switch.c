@@ -5,6 +5,7 @@
 #include "net/switch/load_balancing.h"
 #include "net/switch/pfc_ingress.h"
 #include "net/switch/pfc_watchdog.h"
+#include "net/switch/shortcuts.h"
 #include "net/switch/telemetry.h"
 #include "net/switch/trimming.h"
 
@@ -47,24 +48,6 @@ static ALWAYS_INLINE void transmit(Switch *sw, uint32_t index, Time now, bool sl
 static __attribute__((noinline)) void restart_transmit(Switch *sw, uint32_t port, Time now)
 {
     transmit(sw, port, now, sw->ports.slow_path);
-}
-
-/* A shortcut of `transmit`, on the fast path. It is exact if the port is free, has no PFC frame to
- * send, and has packets in just one priority, which is not paused: the scheduler then has no choice
- * to make. Otherwise it does nothing, and returns false. */
-static ALWAYS_INLINE bool transmit_only_queue(Switch *sw, uint32_t index, Time now)
-{
-    Port *port = &sw->ports.port[index];
-    unsigned backlog = port->backlog;
-    if (unlikely(port->free_at > now || port->pfc_pending | port->paused || !backlog ||
-                 backlog & (backlog - 1)))
-        return false;
-    TxQueueRef tx = ports_tx_queue(&sw->ports, index, (unsigned)__builtin_ctz(backlog));
-    send_dequeued(sw, (SchedulerDecision){tx}, tx_queue_pop(tx), now, false);
-    /* An XON that this sends on the same port sets the timer itself. */
-    if (port->backlog)
-        ports_wake_at_end(&sw->ports, port, index);
-    return true;
 }
 
 /* False if there is no room for the packet. */
@@ -231,12 +214,9 @@ static ALWAYS_INLINE void handle_packet(Switch *sw, const Event *event, bool slo
 static ALWAYS_INLINE void handle_timer(Switch *sw, Time now, uint32_t key, bool slow_path)
 {
     uint32_t index = timer_index(key);
-    if (likely(timer_kind(key) == TIMER_PORT_FREE)) {
-        if (slow_path)
-            transmit(sw, index, now, true);
-        else if (!transmit_only_queue(sw, index, now))
-            restart_transmit(sw, index, now);
-    } else if (timer_kind(key) == TIMER_PAUSE_REFRESH)
+    if (likely(timer_kind(key) == TIMER_PORT_FREE))
+        transmit(sw, index, now, slow_path);
+    else if (timer_kind(key) == TIMER_PAUSE_REFRESH)
         pfc_ingress_on_refresh(sw, index / PRIORITIES, index % PRIORITIES, now);
     else if (timer_kind(key) == TIMER_WATCHDOG
                  ? watchdog_update(sw, index / PRIORITIES, index % PRIORITIES, now)
@@ -244,31 +224,19 @@ static ALWAYS_INLINE void handle_timer(Switch *sw, Time now, uint32_t key, bool 
         restart_transmit(sw, index / PRIORITIES, now);
 }
 
-static void on_packet(void *state, const Event *event)
+void switch_on_packet(void *state, const Event *event)
 {
     handle_packet(state, event, ((Switch *)state)->ports.slow_path);
 }
 
-static void on_timer(void *state, Time now, uint32_t key)
+void switch_on_timer(void *state, Time now, uint32_t key)
 {
     handle_timer(state, now, key, ((Switch *)state)->ports.slow_path);
 }
 
-/* A switch enters the slow path only between windows, so the usual event loop is compiled with no
- * test for it. */
-static ALWAYS_INLINE void on_packet_fast_path(void *state, const Event *event)
-{
-    handle_packet(state, event, false);
-}
-
-static ALWAYS_INLINE void on_timer_fast_path(void *state, Time now, uint32_t key)
-{
-    handle_timer(state, now, key, false);
-}
-
 static __attribute__((noinline)) void dispatch_slow_path(Switch *sw, ThreadContext *thread)
 {
-    thread_dispatch_events(thread, sw, on_packet, on_timer);
+    thread_dispatch_events(thread, sw, switch_on_packet, switch_on_timer);
 }
 
 static void prefetch_ports(const void *state, uint32_t events)
@@ -303,14 +271,15 @@ static void run_window(void *state, ThreadContext *thread)
     sw->ports.thread = thread;
     if (ports_are_busy(&sw->ports, thread->events.packets.count))
         prefetch_queues(sw);
+    /* A switch enters the slow path only between windows. */
     if (sw->ports.slow_path)
         dispatch_slow_path(sw, thread);
     else
-        thread_dispatch_events(thread, sw, on_packet_fast_path, on_timer_fast_path);
+        shortcuts_run_window(sw, thread);
 }
 
-const NodeHandlers switch_handlers = {route_early, on_packet,  on_timer,
-                                      list_events, run_window, prefetch_ports};
+const NodeHandlers switch_handlers = {route_early, switch_on_packet, switch_on_timer,
+                                      list_events, run_window,       prefetch_ports};
 
 void switch_update_port(Switch *sw, uint32_t port, Time now)
 {

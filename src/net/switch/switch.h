@@ -23,6 +23,14 @@ typedef struct Forwarding {
     bool sprays;
 } Forwarding;
 
+/* The lowest limits that any port has had, in the priority of the shortcuts. A `fixed` of INT64_MAX
+ * means that there is no such limit. */
+typedef struct LeastLimits {
+    Threshold ingress, egress;
+    Bytes mark_on_enqueue;
+    bool has_lossy_port;
+} LeastLimits;
+
 typedef struct Flowlet Flowlet;
 
 typedef struct Switch {
@@ -31,6 +39,7 @@ typedef struct Switch {
     Ingress *ingress[PRIORITIES]; /* each by port, like the tx queues */
     Egress *egress[PRIORITIES];
     Forwarding forwarding;
+    LeastLimits least;
     bool is_adaptive;
     Flowlet *flowlets;                           /* NULL except under flowlet routing */
     uint8_t ttl;                                 /* 0 where no route can loop */
@@ -44,6 +53,10 @@ typedef struct Switch {
 } Switch;
 
 extern const NodeHandlers switch_handlers;
+
+/* The plain handlers, which take any event. */
+void switch_on_packet(void *state, const Event *event);
+void switch_on_timer(void *state, Time now, uint32_t key);
 
 /* Call with `ports` set up and the rest zeroed. Free the switch even if this fails. */
 bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Topology *topology,

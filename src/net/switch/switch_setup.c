@@ -4,6 +4,7 @@
 #include "net/switch/ecn_marking.h"
 #include "net/switch/load_balancing.h"
 #include "net/switch/pfc_watchdog.h"
+#include "net/switch/shortcuts.h"
 
 #include <math.h>
 
@@ -47,6 +48,26 @@ static void set_egress(Egress *egress, const FabricPort *port, unsigned priority
         egress->mark_above[ecn->mark_at] = (uint32_t)ecn->kmin;
 }
 
+static void lower_to(Threshold *least, Threshold threshold)
+{
+    *least =
+        (Threshold){fmin(least->alpha, threshold.alpha), min_i64(least->fixed, threshold.fixed)};
+}
+
+/* An egress queue's limit applies only to what comes in by a lossy port. */
+static void note_limits(Switch *sw, uint32_t port)
+{
+    unsigned priority = shortcuts_priority(sw);
+    const Ingress *ingress = &sw->ingress[priority][port];
+    const Egress *egress = &sw->egress[priority][port];
+    if (ingress->is_lossless)
+        lower_to(&sw->least.ingress, ingress->threshold);
+    sw->least.has_lossy_port |= !ingress->is_lossless;
+    lower_to(&sw->least.egress, egress->limit);
+    sw->least.mark_on_enqueue =
+        min_i64(sw->least.mark_on_enqueue, egress->mark_above[MARK_AT_ENQUEUE]);
+}
+
 void switch_load_settings(Switch *sw, uint32_t port)
 {
     /* A watchdog trips in the middle of a window, when it is too late to enter the slow path. */
@@ -56,6 +77,7 @@ void switch_load_settings(Switch *sw, uint32_t port)
         set_ingress(&sw->ingress[priority][port], sw, port, priority);
         set_egress(&sw->egress[priority][port], ports_in_fabric(&sw->ports, port), priority);
     }
+    note_limits(sw, port);
 }
 
 void switch_load_routes(Switch *sw, const Routes *routes)
@@ -88,6 +110,7 @@ bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Topology *topology,
     Bytes shared = sw->plan.total - sw->plan.headroom;
     sw->pool = (SharedPool){shared, shared, shared};
     sw->largest_frame = largest_frame;
+    sw->least = (LeastLimits){{INFINITY, INT64_MAX}, {INFINITY, INT64_MAX}, INT64_MAX};
     sw->forwarding.sprays = settings->routing == ROUTING_SPRAY;
     sw->is_adaptive = settings->routing == ROUTING_ADAPTIVE || settings->routing == ROUTING_FLOWLET;
     ports->slow_path |=
