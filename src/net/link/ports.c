@@ -23,15 +23,17 @@ void link_config_init(LinkConfig *config, const Fabric *fabric, const uint32_t *
 {
     const QosSettings *qos = &settings->qos;
     PriorityMask cnp = 1U << qos->cnp_priority;
-    *config = (LinkConfig){.fabric = fabric,
-                           .engine_node = engine_node,
-                           .traffic = traffic,
-                           .in_use = traffic | cnp,
-                           .strict = qos->strict | cnp,
-                           .cnp_priority = (uint8_t)qos->cnp_priority,
-                           .largest_frame = link_largest_frame(fabric),
-                           .extensions = extensions,
-                           .loss_salt = random_seed(settings->seed, RANDOM_LOSS, 0)};
+    *config =
+        (LinkConfig){.fabric = fabric,
+                     .engine_node = engine_node,
+                     .traffic = traffic,
+                     .in_use = traffic | cnp,
+                     .strict = qos->strict | cnp,
+                     .cnp_priority = (uint8_t)qos->cnp_priority,
+                     .data_priority = (uint8_t)__builtin_ctz(traffic & ~cnp ? traffic & ~cnp : cnp),
+                     .largest_frame = link_largest_frame(fabric),
+                     .extensions = extensions,
+                     .loss_salt = random_seed(settings->seed, RANDOM_LOSS, 0)};
     double heaviest = 1;
     for (int priority = 0; priority < PRIORITIES; priority++)
         heaviest = fmax(heaviest, qos->weights[priority]);

@@ -77,6 +77,7 @@ typedef struct LinkConfig {
     const uint32_t *engine_node;          /* by the fabric's node */
     PriorityMask traffic, in_use, strict; /* `in_use` is `traffic` and the CNP priority */
     uint8_t cnp_priority;
+    uint8_t data_priority; /* the lowest that carries data, which the nodes have shortcuts for */
     Bytes largest_frame;
     uint64_t loss_salt;
     ExtensionPool *extensions; /* NULL if no queue pair is extended */
@@ -253,17 +254,11 @@ static ALWAYS_INLINE Packet *port_send(Port *port, TxQueue *queue, ThreadContext
     return thread_send_packet(thread, port->peer_node, 2U * port->peer_port, arrival);
 }
 
-static ALWAYS_INLINE Packet *ports_start_frame(Ports *ports, TxQueueRef tx, Time now,
-                                               uint32_t bytes)
-{
-    ports->frames_in_flight++;
-    return port_send(tx.port, tx.queue, ports->thread, now, bytes);
-}
-
 static ALWAYS_INLINE void ports_transmit(Ports *ports, TxQueueRef tx, Time now,
                                          const Packet *packet)
 {
-    *ports_start_frame(ports, tx, now, packet->bytes) = *packet;
+    ports->frames_in_flight++;
+    *port_send(tx.port, tx.queue, ports->thread, now, packet->bytes) = *packet;
 }
 
 /* Call this after each transmitted packet, unless the node is known to be on the fast path. */

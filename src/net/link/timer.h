@@ -47,3 +47,10 @@ static inline uint32_t timer_index(uint32_t key)
 {
     return key & ((1U << TIMER_INDEX_BITS) - 1);
 }
+
+static inline bool timer_is_port_free(uint32_t key, uint32_t *port)
+{
+    static_assert(TIMER_PORT_FREE == TIMER_KIND_COUNT - 1, "no key is above those of this kind");
+    *port = key - timer_key(TIMER_PORT_FREE, 0);
+    return key >= timer_key(TIMER_PORT_FREE, 0);
+}

@@ -2,6 +2,7 @@
 
 #include "net/flow_control/credit.h"
 #include "net/nic/go_back_n.h"
+#include "net/nic/host_shortcuts.h"
 #include "net/nic/nic_tx.h"
 #include "net/nic/sender.h"
 #include "net/nic/slow_nic.h"
@@ -24,10 +25,10 @@ bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
     host->client = client;
     for (uint32_t i = 0; i < host->ports.count && !arena->failed; i++) {
         const FabricPort *port = ports_in_fabric(&host->ports, i);
-        host->nics[i] = (Nic){.settings = &port->settings->nic,
-                              .rate = port->rate * transport->routes->fabric->planes,
-                              .is_plain = host->planes == 1 && !host->ports.port[i].credit_based &&
-                                          port->settings->nic.pacing == PACING_CURRENT};
+        host->nics[i] =
+            (Nic){.settings = &port->settings->nic,
+                  .rate = port->rate * transport->routes->fabric->planes,
+                  .is_plain = host->planes == 1 && port->settings->nic.pacing == PACING_CURRENT};
         for (int priority = 0; priority < PRIORITIES; priority++)
             host->nics[i].ready[priority].first = NO_INDEX;
         slow_nic_set(host, i, false, 0, 0);
@@ -102,7 +103,7 @@ static bool is_dropped_or_queued(Host *host, const Event *event)
     return is_lost;
 }
 
-static ALWAYS_INLINE void on_packet(void *state, const Event *event)
+void host_on_packet(void *state, const Event *event)
 {
     Host *host = state;
     if (event_is_pfc(event)) {
@@ -149,7 +150,7 @@ static void check_timeouts(Host *host, Time now)
     sender_arm_timeout(host, earliest);
 }
 
-static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
+void host_on_timer(void *state, Time now, uint32_t key)
 {
     Host *host = state;
     uint32_t index = timer_index(key);
@@ -212,9 +213,18 @@ static ALWAYS_INLINE void prefetch_queue_pair(const void *state, Event *event)
     prefetch(end + 2 * step);
 }
 
+static ALWAYS_INLINE void leave_event(const void *state, Event *event)
+{
+    (void)state;
+    (void)event;
+}
+
 static void list_events(const void *state, ThreadContext *thread)
 {
-    thread_list_events(thread, prefetch_queue_pair, state);
+    if (host_state_fits_cache(state))
+        thread_list_events(thread, leave_event, state);
+    else
+        thread_list_events(thread, prefetch_queue_pair, state);
 }
 
 /* With up to this many messages for each event, prefetching them all costs less than missing the
@@ -255,13 +265,18 @@ static void run_window(void *state, ThreadContext *thread)
 {
     Host *host = state;
     host->ports.thread = thread;
-    if (thread->events.packets.count + thread->events.others.count > 2)
+    if (thread->events.packets.count + thread->events.others.count > 2 &&
+        !host_state_fits_cache(host))
         prefetch_for_window(host, &thread->events);
-    thread_dispatch_events(thread, host, on_packet, on_timer);
+    /* A host enters the slow path only between windows. */
+    if (host->ports.slow_path)
+        thread_dispatch_events(thread, host, host_on_packet, host_on_timer);
+    else
+        host_shortcuts_run_window(host, thread);
 }
 
-const NodeHandlers host_handlers = {prefetch_queue_pair, on_packet,  on_timer,
-                                    list_events,         run_window, prefetch_ports};
+const NodeHandlers host_handlers = {prefetch_queue_pair, host_on_packet, host_on_timer,
+                                    list_events,         run_window,     prefetch_ports};
 
 void host_update_port(Host *host, uint32_t port, Time now)
 {

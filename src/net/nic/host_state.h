@@ -45,7 +45,7 @@ typedef struct Nic {
     Rate rate;         /* of all the planes together */
     Bytes acked_bytes; /* for traces and progress */
     SlowNic *slow;     /* NULL until it has been slow or stalled */
-    bool is_plain;     /* it has one plane, no credits, the usual pacing, and has never been slow */
+    bool is_plain;     /* it has one plane, and the usual pacing */
     RoundRobin ready[PRIORITIES];
 } Nic;
 
@@ -74,4 +74,11 @@ static inline void host_set_timer(Host *host, Time time, TimerKind kind, uint32_
 {
     host->pending_timers += timer_keeps_run_alive(kind);
     ports_set_timer(&host->ports, time, kind, index);
+}
+
+/* Prefetching queue pairs and their messages pays only if they outgrow a core's cache. */
+static inline bool host_state_fits_cache(const Host *host)
+{
+    enum { QUEUE_PAIRS_IN_CACHE = 1024 };
+    return host->transport->count <= QUEUE_PAIRS_IN_CACHE;
 }

@@ -74,7 +74,6 @@ static SlowNic *create(Host *host, uint32_t port)
     nic->xon = max_i64(MIN_XON, bytes_in(loop, link->rate));
     nic->stalls = (NicStalls){.first_stall = NEVER, .timed_out_at = NEVER};
     host->ports.slow_path = true;
-    host->nics[port].is_plain = false;
     return host->nics[port].slow = nic;
 }
 

@@ -110,10 +110,9 @@ static ALWAYS_INLINE bool dequeue_unmarked(const Window *window, size_t index, T
 
 static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
 {
-    static_assert(TIMER_PORT_FREE == TIMER_KIND_COUNT - 1, "no key is above those of this kind");
     const Window *window = state;
-    uint32_t first = timer_key(TIMER_PORT_FREE, 0);
-    if (unlikely(key < first || !dequeue_unmarked(window, key - first, now)))
+    uint32_t port;
+    if (unlikely(!timer_is_port_free(key, &port) || !dequeue_unmarked(window, port, now)))
         switch_on_timer(window->sw, now, key);
 }
 
@@ -126,7 +125,7 @@ void shortcuts_run_window(Switch *sw, ThreadContext *thread)
 {
     assert(!sw->ports.slow_path);
     const EventList *list = &thread->events;
-    unsigned priority = shortcuts_priority(sw);
+    unsigned priority = sw->ports.config->data_priority;
     Bytes floor = max_i64(min_i64(sw->pool.least_free,
                                   sw->pool.free - (Bytes)list->packets.count * sw->largest_frame),
                           0);

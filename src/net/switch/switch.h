@@ -23,7 +23,7 @@ typedef struct Forwarding {
     bool sprays;
 } Forwarding;
 
-/* The lowest limits that any port has had, in the priority of the shortcuts. A `fixed` of INT64_MAX
+/* The lowest limits that any port has had, in the `data_priority`. A `fixed` of INT64_MAX
  * means that there is no such limit. */
 typedef struct LeastLimits {
     Threshold ingress, egress;

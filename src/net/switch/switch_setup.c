@@ -4,7 +4,6 @@
 #include "net/switch/ecn_marking.h"
 #include "net/switch/load_balancing.h"
 #include "net/switch/pfc_watchdog.h"
-#include "net/switch/shortcuts.h"
 
 #include <math.h>
 
@@ -57,7 +56,7 @@ static void lower_to(Threshold *least, Threshold threshold)
 /* An egress queue's limit applies only to what comes in by a lossy port. */
 static void note_limits(Switch *sw, uint32_t port)
 {
-    unsigned priority = shortcuts_priority(sw);
+    unsigned priority = sw->ports.config->data_priority;
     const Ingress *ingress = &sw->ingress[priority][port];
     const Egress *egress = &sw->egress[priority][port];
     if (ingress->is_lossless)
