@@ -47,6 +47,9 @@ TUNING := -fno-tree-slp-vectorize $(if $(filter x86_64-%,$(shell $(CC) -dumpmach
 ALL_CFLAGS := $(LANGUAGE) $(WARNINGS) $(TUNING) -ffp-contract=off -pthread -fPIC -fno-semantic-interposition \
               $(CPPFLAGS) $(CFLAGS) $(FLAGS_$(VARIANT))
 
+# GCC drops `#pragma GCC unroll` when it optimizes at link time, and the sort depends on it.
+$(BUILD)/obj/src/core/engine/event_sort.o: private ALL_CFLAGS += -fno-lto
+
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
 SOURCES := $(sort $(shell find src -name '*.c'))
 HEADERS := $(sort $(shell find include src -name '*.h'))

@@ -32,6 +32,11 @@ typedef struct EventList {
     TimerQueue timers;
 } EventList;
 
+static inline int bit_length(uint64_t value)
+{
+    return 64 - __builtin_clzll(value);
+}
+
 void event_list_init(EventList *list, Time max_window);
 void event_list_free(EventList *list);
 
