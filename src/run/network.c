@@ -21,14 +21,19 @@ static Time find_lookahead(const Fabric *fabric)
     return lookahead;
 }
 
+static NodeArenas arenas_of(Network *network)
+{
+    return (NodeArenas){&network->hot, &network->arena, &network->sparse};
+}
+
 static bool build_hosts(Network *network, const Scenario *scenario, Workload *workload)
 {
     for (uint32_t node = 0; node < network->fabric->hosts; node++) {
         Host *host = &network->hosts[node];
         network->engine.nodes[network->rules.engine_node[node]] =
             (EngineNode){&host_handlers, host};
-        if (!ports_init(&host->ports, &network->hot, &network->arena, network->engine.threads,
-                        &network->rules, node) ||
+        if (!ports_init(&host->ports, arenas_of(network), network->engine.threads, &network->rules,
+                        node) ||
             !host_init(host, &network->hot, &workload->transport, node, &scenario->settings.server,
                        workload_client(workload)))
             return false;
@@ -44,8 +49,8 @@ static bool build_switches(Network *network, const Scenario *scenario, const Top
         uint32_t node = network->fabric->hosts + i;
         network->engine.nodes[network->rules.engine_node[node]] =
             (EngineNode){&switch_handlers, sw};
-        if (!ports_init(&sw->ports, &network->hot, &network->arena, network->engine.threads,
-                        &network->rules, node))
+        if (!ports_init(&sw->ports, arenas_of(network), network->engine.threads, &network->rules,
+                        node))
             return fail_memory(error);
         if (!switch_init(sw, &network->hot, &network->arena, topology, &scenario->settings,
                          network->rules.largest_frame, error)) {
@@ -60,7 +65,7 @@ bool network_build(Network *network, const Scenario *scenario, const Topology *t
                    Workload *workload, EngineOptions options, Error *error)
 {
     const Fabric *fabric = &topology->fabric;
-    *network = (Network){.fabric = fabric, .routes = &topology->routes};
+    *network = (Network){.fabric = fabric, .routes = &topology->routes, .sparse.is_sparse = true};
     const uint32_t *engine_node = partition_order_nodes(&network->arena, fabric);
     link_config_init(&network->rules, fabric, engine_node, &scenario->settings,
                      workload->transport.priorities,
@@ -83,6 +88,7 @@ void network_free(Network *network)
         switch_free(&network->switches[i]);
     engine_free(&network->engine);
     arena_free(&network->hot);
+    arena_free(&network->sparse);
     arena_free(&network->arena);
 }
 

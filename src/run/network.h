@@ -15,7 +15,7 @@ typedef struct Network {
     LinkConfig rules;
     Host *hosts;
     Switch *switches;
-    Arena hot, arena; /* `hot` keeps the state that packets touch together, for the cache */
+    Arena hot, arena, sparse; /* see NodeArenas; `arena` is the cold one */
 } Network;
 
 /* Builds the nodes and the engine. The Network must not be moved afterwards. Call network_free even

@@ -29,7 +29,7 @@ static size_t padding_for(const char *address, size_t alignment)
     return -(uintptr_t)address & (alignment - 1);
 }
 
-static ArenaBlock *map_block(size_t bytes)
+static ArenaBlock *map_block(size_t bytes, bool is_sparse)
 {
     bytes += -bytes & (HUGE_PAGE - 1);
     char *mapping =
@@ -40,7 +40,7 @@ static ArenaBlock *map_block(size_t bytes)
     if (lead)
         munmap(mapping, lead);
     munmap(mapping + lead + bytes, HUGE_PAGE - lead);
-    madvise(mapping + lead, bytes, MADV_HUGEPAGE);
+    madvise(mapping + lead, bytes, is_sparse ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
     ArenaBlock *block = (ArenaBlock *)(mapping + lead);
     block->mapped_bytes = bytes;
     return block;
@@ -50,7 +50,8 @@ static ArenaBlock *map_block(size_t bytes)
  * MAX_ALIGNMENT of its `bytes`. */
 static char *add_block(Arena *arena, size_t bytes)
 {
-    ArenaBlock *block = bytes >= HUGE_PAGE ? map_block(bytes) : calloc(1, bytes + sizeof *block);
+    ArenaBlock *block =
+        bytes >= HUGE_PAGE ? map_block(bytes, arena->is_sparse) : calloc(1, bytes + sizeof *block);
     if (!block) {
         arena->failed = true;
         return NULL;

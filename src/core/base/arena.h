@@ -11,6 +11,7 @@ typedef struct Arena {
     struct ArenaBlock *blocks;
     char *next_free; /* the unused end of the current block */
     size_t free_bytes, block_bytes, total_bytes;
+    bool is_sparse; /* few of its pages will be written, so it takes no huge pages */
     bool failed; /* set once any allocation fails, so that a batch of them needs only one check */
 } Arena;
 

@@ -7,7 +7,7 @@
 
 typedef struct BlockPool {
     Arena arena;
-    void *free_lists[64]; /* one for each block size, which is a power of two */
+    void *free_lists[4 * 64]; /* one for each block size */
 } BlockPool;
 
 /* Grows a block as realloc does, and zeroes the added bytes. `block` may be NULL, or may come from

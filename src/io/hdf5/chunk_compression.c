@@ -85,6 +85,7 @@ bool chunk_compression_write(hid_t dataset, const Matrix *matrix, uint32_t threa
     for (size_t chunk = 0; written && chunk < compression.count; chunk++) {
         hsize_t offset[2];
         chunk_offset(&compression, chunk, offset);
+        offset[0] += matrix->first_row;
         written =
             compression.lengths[chunk] &&
             H5Dwrite_chunk(dataset, H5P_DEFAULT, 0, offset, compression.lengths[chunk],

@@ -12,8 +12,9 @@ typedef struct Matrix {
     const void *cells;
     size_t cell_bytes;
     hsize_t shape[2], chunk[2];
+    hsize_t first_row; /* in the dataset, where it is the start of a chunk */
 } Matrix;
 
-/* The dataset must have the matrix's shape and chunk size, and both filters. Returns false on
+/* The dataset must have the matrix's width and chunk size, and both filters. Returns false on
  * failure. */
 bool chunk_compression_write(hid_t dataset, const Matrix *matrix, uint32_t threads);

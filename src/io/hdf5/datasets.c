@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 1 << 17, MAX_COLUMNS = 128 };
+/* A dataset is converted and compressed a slab at a time, so that it is never held twice. */
+enum { CHUNK_BYTES = 1 << 17, SLAB_BYTES = 1 << 24, MAX_COLUMNS = 128 };
 
 static hid_t text_type(size_t width)
 {
@@ -45,12 +46,34 @@ static bool write_units(hid_t parent, const char *name, const char *const *units
     return written;
 }
 
+/* Makes the cells of some rows in their stored type. `cells` has 8 B or more for each. */
+typedef struct RowSource {
+    bool (*fill)(const void *context, size_t first_row, size_t rows, char *cells);
+    const void *context;
+} RowSource;
+
+static bool write_slabs(hid_t dataset, Matrix whole, RowSource source, uint32_t threads)
+{
+    size_t row_bytes = whole.shape[1] * (size_t)max_i64((int64_t)whole.cell_bytes, sizeof(double)),
+           rows = whole.chunk[0] * (1 + SLAB_BYTES / (whole.chunk[0] * row_bytes + 1));
+    char *cells = malloc((size_t)min_i64((int64_t)rows, (int64_t)whole.shape[0]) * row_bytes + 1);
+    bool written = cells && dataset >= 0;
+    for (Matrix slab = whole; written && slab.first_row < whole.shape[0]; slab.first_row += rows) {
+        slab.cells = cells;
+        slab.shape[0] = (hsize_t)min_i64((int64_t)rows, (int64_t)(whole.shape[0] - slab.first_row));
+        written = source.fill(source.context, slab.first_row, slab.shape[0], cells) &&
+                  chunk_compression_write(dataset, &slab, threads);
+    }
+    free(cells);
+    return written;
+}
+
 static bool write_compressed(DatasetDestination to, const char *name, int dimensions,
-                             const hsize_t *shape, hid_t type, const void *cells)
+                             const hsize_t *shape, hid_t type, RowSource source)
 {
     /* Chunks are whole rows where those fit. The maximum shape is unlimited so that an empty
      * dataset can be chunked too. */
-    Matrix matrix = {cells, H5Tget_size(type), {shape[0], dimensions > 1 ? shape[1] : 1}};
+    Matrix matrix = {NULL, H5Tget_size(type), {shape[0], dimensions > 1 ? shape[1] : 1}};
     hsize_t max_shape[2] = {H5S_UNLIMITED, H5S_UNLIMITED};
     int64_t cells_left = CHUNK_BYTES / max_i64((int64_t)matrix.cell_bytes, 1);
     for (int axis = 2; axis--; cells_left /= (int64_t)matrix.chunk[axis])
@@ -61,7 +84,7 @@ static bool write_compressed(DatasetDestination to, const char *name, int dimens
     H5Pset_shuffle(properties);
     H5Pset_deflate(properties, 1);
     hid_t dataset = H5Dcreate2(to.parent, name, type, space, H5P_DEFAULT, properties, H5P_DEFAULT);
-    bool written = chunk_compression_write(dataset, &matrix, to.threads);
+    bool written = write_slabs(dataset, matrix, source, to.threads);
     written &= H5Dclose(dataset) >= 0;
     H5Pclose(properties);
     H5Sclose(space);
@@ -80,19 +103,29 @@ bool dataset_write_text(hid_t parent, const char *name, const char *text, const 
            attribute_write(parent, name, "checksum", H5T_NATIVE_INT, &(int){text_checksum(text)});
 }
 
+typedef struct Numbers {
+    const double *values;
+    size_t columns;
+    hid_t stored_type;
+} Numbers;
+
+static bool convert_numbers(const void *context, size_t first_row, size_t rows, char *cells)
+{
+    const Numbers *numbers = context;
+    size_t count = rows * numbers->columns;
+    memcpy(cells, numbers->values + first_row * numbers->columns, count * sizeof(double));
+    return H5Tconvert(H5T_NATIVE_DOUBLE, numbers->stored_type, count, cells, NULL, H5P_DEFAULT) >=
+           0;
+}
+
 bool dataset_write_numbers(DatasetDestination to, const char *name, const double *values,
                            int dimensions, const hsize_t *shape, hid_t stored_type,
                            const char *units)
 {
-    size_t count = shape[0] * (dimensions > 1 ? shape[1] : 1);
-    double *cells = malloc((count + 1) * sizeof *cells);
-    bool written =
-        cells &&
-        H5Tconvert(H5T_NATIVE_DOUBLE, stored_type, count,
-                   memcpy(cells, values, count * sizeof *cells), NULL, H5P_DEFAULT) >= 0 &&
-        write_compressed(to, name, dimensions, shape, stored_type, cells);
-    free(cells);
-    return written && write_units(to.parent, name, &units, 0);
+    Numbers numbers = {values, dimensions > 1 ? shape[1] : 1, stored_type};
+    return write_compressed(to, name, dimensions, shape, stored_type,
+                            (RowSource){convert_numbers, &numbers}) &&
+           write_units(to.parent, name, &units, 0);
 }
 
 static const void *field_of(const TableLayout *layout, const void *rows, size_t row, size_t column)
@@ -141,6 +174,25 @@ static hid_t row_type(const TableLayout *layout, const size_t *offsets)
     return type;
 }
 
+typedef struct Table {
+    const TableLayout *layout;
+    const void *rows;
+    const size_t *offsets;
+} Table;
+
+static bool pack_rows(const void *context, size_t first_row, size_t rows, char *cells)
+{
+    const Table *table = context;
+    const TableLayout *layout = table->layout;
+    size_t row_bytes = table->offsets[layout->column_count];
+    memset(cells, 0, rows * row_bytes);
+    for (size_t row = 0; row < rows; row++)
+        for (size_t i = 0; i < layout->column_count; i++)
+            pack_cell(cells + row * row_bytes + table->offsets[i], layout->columns[i].type,
+                      field_of(layout, table->rows, first_row + row, i));
+    return true;
+}
+
 bool dataset_write_table(DatasetDestination to, const char *name, const TableLayout *layout,
                          const void *rows, size_t count)
 {
@@ -151,16 +203,10 @@ bool dataset_write_table(DatasetDestination to, const char *name, const TableLay
         offsets[i + 1] = offsets[i] + column_width(layout, rows, count, i);
         units[i] = layout->columns[i].units;
     }
-    char *packed = calloc(count + 1, offsets[columns]);
-    if (!packed)
-        return false;
-    for (size_t row = 0; row < count; row++)
-        for (size_t i = 0; i < columns; i++)
-            pack_cell(packed + row * offsets[columns] + offsets[i], layout->columns[i].type,
-                      field_of(layout, rows, row, i));
+    Table table = {layout, rows, offsets};
     hid_t type = row_type(layout, offsets);
-    bool written = write_compressed(to, name, 1, &(hsize_t){count}, type, packed);
+    bool written =
+        write_compressed(to, name, 1, &(hsize_t){count}, type, (RowSource){pack_rows, &table});
     H5Tclose(type);
-    free(packed);
     return written && write_units(to.parent, name, units, columns);
 }

@@ -109,8 +109,10 @@ PauseHistory pfc_take_pause_history(const Ports *ports, uint32_t port, unsigned 
         pause_history_add(&history, state->cause_since, now, state->cause_received);
         state->cause_since = now;
     }
-    /* A switch still needs to know whether the queue was paused a moment ago. */
-    state->history = (PauseHistory){.last_end = state->history.last_end};
+    /* A switch still needs to know whether the queue was paused a moment ago. An empty history is
+     * left alone, so that its page stays unwritten. */
+    if (state->history.paused)
+        state->history = (PauseHistory){.last_end = state->history.last_end};
     return history;
 }
 

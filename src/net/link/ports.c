@@ -106,10 +106,11 @@ static void grant_credit(const Ports *ports, uint32_t port)
     }
 }
 
-bool ports_init(Ports *ports, Arena *hot, Arena *cold, ThreadContext *thread,
-                const LinkConfig *config, uint32_t node)
+bool ports_init(Ports *ports, NodeArenas arenas, ThreadContext *thread, const LinkConfig *config,
+                uint32_t node)
 {
     const Fabric *fabric = config->fabric;
+    Arena *hot = arenas.hot, *cold = arenas.cold;
     uint32_t first = fabric_first_port_of_node(fabric, node);
     uint32_t count = fabric_first_port_of_node(fabric, node + 1) - first;
     *ports = (Ports){.thread = thread,
@@ -123,11 +124,12 @@ bool ports_init(Ports *ports, Arena *hot, Arena *cold, ThreadContext *thread,
     FOR_EACH_BIT(priority, config->in_use) {
         ports->tx_queues[priority] =
             arena_array(config->traffic >> priority & 1 ? hot : cold, TxQueue, count);
-        ports->tx_state[priority] = arena_array(cold, TxQueueState, count);
+        ports->tx_state[priority] = arena_array(
+            config->traffic >> priority & 1 ? cold : arenas.sparse, TxQueueState, count);
     }
     if (config->extensions && (ports->extensions = arena_array(cold, Extensions, 1)))
         ports->extensions->pool = config->extensions;
-    if (hot->failed || cold->failed)
+    if (hot->failed || cold->failed || arenas.sparse->failed)
         return false;
     for (uint32_t i = 0; i < count; i++) {
         ports->port[i] = make_port(config, first + i);

@@ -116,10 +116,16 @@ Time link_packet_delay(const Fabric *fabric, uint32_t port);
 /* The least time from a port's start on a frame until the peer acts on it. */
 Time link_min_delay(const Fabric *fabric, uint32_t port);
 
-/* `node` is the fabric's number for the node. State that packets touch is allocated from `hot`, and
- * the rest from `cold`. */
-bool ports_init(Ports *ports, Arena *hot, Arena *cold, ThreadContext *thread,
-                const LinkConfig *config, uint32_t node);
+/* Where a node's state is allocated. */
+typedef struct NodeArenas {
+    Arena *hot;    /* what packets touch */
+    Arena *cold;   /* the rest */
+    Arena *sparse; /* what most runs never write: the counters of a priority with no traffic */
+} NodeArenas;
+
+/* `node` is the fabric's number for the node. */
+bool ports_init(Ports *ports, NodeArenas arenas, ThreadContext *thread, const LinkConfig *config,
+                uint32_t node);
 void ports_free(Ports *ports);
 
 /* Prefetching every port pays only if most of them will be used. */

@@ -10,6 +10,8 @@
 
 #include <stdlib.h>
 
+enum { QUEUE_PAIRS_IN_CACHE = 1024 };
+
 bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
                const ServerSettings *settings, HostClient client)
 {
@@ -17,6 +19,7 @@ bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
     host->nics = arena_array(arena, Nic, host->ports.count);
     host->transport = transport;
     host->planes = transport->routes->fabric->planes;
+    host->prefetches = transport->count > QUEUE_PAIRS_IN_CACHE;
     host->free_message = NO_INDEX;
     host->timeout_check_at = NEVER;
     host->nvlink =
@@ -221,7 +224,7 @@ static ALWAYS_INLINE void leave_event(const void *state, Event *event)
 
 static void list_events(const void *state, ThreadContext *thread)
 {
-    if (host_state_fits_cache(state))
+    if (!((const Host *)state)->prefetches)
         thread_list_events(thread, leave_event, state);
     else
         thread_list_events(thread, prefetch_queue_pair, state);
@@ -265,8 +268,7 @@ static void run_window(void *state, ThreadContext *thread)
 {
     Host *host = state;
     host->ports.thread = thread;
-    if (thread->events.packets.count + thread->events.others.count > 2 &&
-        !host_state_fits_cache(host))
+    if (thread->events.packets.count + thread->events.others.count > 2 && host->prefetches)
         prefetch_for_window(host, &thread->events);
     /* A host enters the slow path only between windows. */
     if (host->ports.slow_path)

@@ -13,7 +13,6 @@ typedef struct Window {
     uint32_t header; /* a data frame's bytes, less its payload */
     unsigned priority;
     PriorityMask mask;
-    bool prefetches;
 } Window;
 
 /* Exact for a packet that is ahead of the expected one, if it is new, fits in the reorder buffer,
@@ -133,7 +132,7 @@ static ALWAYS_INLINE bool send_data(const Window *window, Nic *nic, Port *port, 
     Sender *sender = &window->senders[queue_pair];
     if (sender->next_ready != NO_INDEX) {
         ready->first = sender->next_ready;
-        if (window->prefetches)
+        if (host->prefetches)
             prefetch_next_senders(host, &window->senders[ready->first]);
         window->senders[ready->last].next_ready = queue_pair;
         ready->last = queue_pair;
@@ -204,7 +203,6 @@ void host_shortcuts_run_window(Host *host, ThreadContext *thread)
                      transport->receivers,
                      (uint32_t)transport->framing.header,
                      priority,
-                     (PriorityMask)(1U << priority),
-                     !host_state_fits_cache(host)};
+                     (PriorityMask)(1U << priority)};
     thread_dispatch_events(thread, &window, on_packet, on_timer);
 }

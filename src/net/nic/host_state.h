@@ -55,6 +55,7 @@ struct Host {
     Transport *transport;
     ARRAY(Message) messages;
     uint32_t free_message, planes;
+    bool prefetches; /* queue pairs and messages, which pays only if they outgrow the cache */
     ARRAY(uint32_t) active_senders; /* senders that have messages */
     Time timeout_check_at;          /* one timer serves all their deadlines */
     ReorderBuffer *free_reorder_buffers;
@@ -74,11 +75,4 @@ static inline void host_set_timer(Host *host, Time time, TimerKind kind, uint32_
 {
     host->pending_timers += timer_keeps_run_alive(kind);
     ports_set_timer(&host->ports, time, kind, index);
-}
-
-/* Prefetching queue pairs and their messages pays only if they outgrow a core's cache. */
-static inline bool host_state_fits_cache(const Host *host)
-{
-    enum { QUEUE_PAIRS_IN_CACHE = 1024 };
-    return host->transport->count <= QUEUE_PAIRS_IN_CACHE;
 }

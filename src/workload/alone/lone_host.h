@@ -14,6 +14,7 @@ typedef struct LoneHost {
 static inline bool lone_host_init(LoneHost *lone, HostClient client)
 {
     lone->host.client = client;
+    lone->host.ports.slow_path = true; /* the shortcuts need a transport */
     if (!engine_init(&lone->engine, 1, MICROSECOND, (EngineOptions){.threads = 1}))
         return false;
     lone->engine.nodes[0] = (EngineNode){&host_handlers, &lone->host};
