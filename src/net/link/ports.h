@@ -301,8 +301,9 @@ static ALWAYS_INLINE Packet *tx_queue_pop(TxQueueRef tx)
     return packet;
 }
 
-/* Queues a packet, and returns the queued copy; NULL if memory ran out. */
-static ALWAYS_INLINE Packet *ports_enqueue(Ports *ports, TxQueueRef tx, const Packet *packet)
+/* Returns a new packet at the back of the queue, for the caller to fill in; NULL if memory ran out.
+ */
+static ALWAYS_INLINE Packet *ports_extend_queue(Ports *ports, TxQueueRef tx)
 {
     PacketQueue *queue = &tx.queue->packets;
     if (unlikely(packet_queue_is_full(queue)) &&
@@ -310,9 +311,16 @@ static ALWAYS_INLINE Packet *ports_enqueue(Ports *ports, TxQueueRef tx, const Pa
         ports->thread->out_of_memory = true;
         return NULL;
     }
-    Packet *queued = packet_queue_push(queue);
-    *queued = *packet;
     tx.port->backlog |= 1U << tx.priority;
+    return packet_queue_push(queue);
+}
+
+/* Queues a packet, and returns the queued copy; NULL if memory ran out. */
+static ALWAYS_INLINE Packet *ports_enqueue(Ports *ports, TxQueueRef tx, const Packet *packet)
+{
+    Packet *queued = ports_extend_queue(ports, tx);
+    if (queued)
+        *queued = *packet;
     return queued;
 }
 

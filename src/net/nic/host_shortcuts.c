@@ -39,6 +39,25 @@ static ALWAYS_INLINE bool buffer_early_packet(const Window *window, Receiver *re
     return true;
 }
 
+/* As receiver_send_reply, for a port with no credits. The ACK is made where it goes, because
+ * copying a packet that has just been written field by field stalls the processor. */
+static ALWAYS_INLINE void send_ack(const Window *window, Receiver *receiver, uint32_t queue_pair,
+                                   Time now)
+{
+    Host *host = window->host;
+    TxQueueRef tx = ports_tx_queue(&host->ports, receiver->port,
+                                   receiver_reply_queue(host, receiver, receiver->reply_priority));
+    bool is_free = tx_queue_can_bypass(tx, now);
+    host->ports.frames_in_flight += is_free;
+    Packet *ack = is_free ? port_send(tx.port, tx.queue, window->thread, now,
+                                      (uint32_t)host->transport->framing.ack)
+                          : ports_extend_queue(&host->ports, tx);
+    if (ack)
+        *ack = receiver_make_reply(host, receiver, queue_pair, PACKET_ACK);
+    if (!is_free)
+        ports_wake_when_free(&host->ports, tx.port, tx.index);
+}
+
 /* Exact for a packet that is not marked or padded, if it is the expected one or can be buffered.
  * Otherwise it does nothing, and returns false. */
 static ALWAYS_INLINE bool receive_data(const Window *window, const Packet *packet, Time now)
@@ -55,10 +74,8 @@ static ALWAYS_INLINE bool receive_data(const Window *window, const Packet *packe
     if (receiver->reorder)
         flags |= receiver_deliver_buffered(host, receiver, now);
     receiver->nak_was_sent = false;
-    if (flags & PACKET_ACK_REQUEST) {
-        Packet ack = receiver_make_reply(host, receiver, queue_pair, PACKET_ACK);
-        receiver_send_reply(host, receiver, &ack, now);
-    }
+    if (flags & PACKET_ACK_REQUEST)
+        send_ack(window, receiver, queue_pair, now);
     if (unlikely(flags & PACKET_LAST))
         host->client.on_received(host->client.state, host, queue_pair, now);
     return true;

@@ -42,13 +42,20 @@ static ALWAYS_INLINE Packet receiver_make_reply(const Host *host, Receiver *rece
     return packet;
 }
 
+/* The priority of the NIC's queue in which a reply of `priority` waits. */
+static inline unsigned receiver_reply_queue(const Host *host, const Receiver *receiver,
+                                            unsigned priority)
+{
+    return host->nics[receiver->port].settings->ack_queue == ACK_QUEUE_CNP
+               ? host->ports.config->cnp_priority
+               : priority;
+}
+
 static ALWAYS_INLINE void receiver_send_reply(Host *host, const Receiver *receiver,
                                               const Packet *reply, Time now)
 {
-    bool uses_cnp_queue = host->nics[receiver->port].settings->ack_queue == ACK_QUEUE_CNP;
-    receiver_transmit(host, receiver->port,
-                      uses_cnp_queue ? host->ports.config->cnp_priority : reply->priority, reply,
-                      now);
+    receiver_transmit(host, receiver->port, receiver_reply_queue(host, receiver, reply->priority),
+                      reply, now);
 }
 
 void receiver_on_mark(Host *host, uint32_t queue_pair, Time now);
