@@ -3,7 +3,7 @@
 # make test           every test             / missing Debian or Ubuntu packages
 # make install        takes PREFIX and DESTDIR, as `make uninstall` does
 # make dist           a tarball in build/
-# make bench          the benchmark; it takes HTSIM_ROCE=PATH and REPEATS=N
+# make bench          the benchmark; it takes HTSIM_ROCE=PATH, HTSIM_UEC=PATH and REPEATS=N
 # make bench-studies  the tuner against other searches, and two workers against one
 # make validate       docs/validation.md and its plot, by rerunning every comparison with an outside figure
 # make fuzz           each reader under libFuzzer, for FUZZ_SECONDS
@@ -56,7 +56,7 @@ HEADERS := $(sort $(shell find include src -name '*.h'))
 C_FILES := $(SOURCES) $(HEADERS) $(wildcard $(foreach d,tests/* bench examples fuzz scripts validation,$(d)/*.[ch]))
 WEB_FILES := src/apps/web/assets src/apps/web/chart.d.ts tests/config/schema.js eslint.config.js
 PYTHON_FILES := setup.py $(wildcard python/*/*.py examples/*.py tests/*/*.py tests/*/*/*.py)
-SHELL_SCRIPTS := .ci/run $(filter-out %.c,$(wildcard scripts/*))
+SHELL_SCRIPTS := .ci/run examples/study.sbatch $(filter-out %.c,$(wildcard scripts/*))
 BUNDLED := $(sort $(wildcard scenarios/*.yaml lessons/*.yaml models/*/*.yaml))
 ASSETS := $(sort $(wildcard src/apps/web/assets/*))
 CHART_JS ?= /usr/share/javascript/chart.js/chart.min.js
@@ -71,7 +71,7 @@ TESTS := $(patsubst %.c,$(BUILD)/%,$(TEST_SOURCES))
 # The browser's tests are of the pages, which no variant changes.
 WEB_TESTS := $(if $(VARIANT),$(if $(filter sanitize,$(VARIANT)),tests/apps/web/test_server.py),$(wildcard tests/apps/web/test_*.py tests/python/test_*.py))
 FUZZERS := $(patsubst fuzz/%.c,build/fuzz/%,$(filter-out fuzz/fuzz.c,$(wildcard fuzz/*.c)))
-TOOLS := $(addprefix $(BUILD)/,bench/bench bench/fast bench/on_oracle bench/studies validation/validate)
+TOOLS := $(addprefix $(BUILD)/,bench/bench bench/fast bench/instructions bench/on_oracle bench/studies bench/uec validation/validate)
 RUFF ?= build/ruff/bin/ruff
 FUZZ_SECONDS ?= 600
 REPEATS ?= 3
@@ -98,9 +98,12 @@ test:
 
 tools: $(TOOLS)
 
-bench: $(BUILD)/rocesim $(BUILD)/bench/bench $(BUILD)/bench/on_oracle $(BUILD)/bench/fast
+bench: $(BUILD)/rocesim $(addprefix $(BUILD)/bench/,bench on_oracle fast instructions uec)
+	@scripts/setup bench
 	@cd $(BUILD)/bench && ./bench "$(abspath $(BUILD))" "$(CURDIR)/bench/cases" $(REPEATS) \
 	    $(if $(HTSIM_ROCE),"$(abspath $(HTSIM_ROCE))")
+	@cd $(BUILD)/bench && ./instructions "$(abspath $<)" "$(CURDIR)/bench/cases"
+	@$(if $(HTSIM_UEC),cd $(BUILD)/bench && ./uec "$(abspath $<)" "$(abspath $(HTSIM_UEC))" $(REPEATS))
 	@$(BUILD)/bench/fast $(BUILD)/rocesim bench/cases
 
 bench-studies: $(BUILD)/rocesim $(BUILD)/bench/studies
@@ -186,6 +189,8 @@ $(BUILD)/tests/validation/test_validation $(BUILD)/tests/run/test_fast: $(VALIDA
 $(BUILD)/validation/validate: $(call objects,validation/main.c) $(VALIDATION_OBJECTS)
 $(BUILD)/bench/bench: $(call objects,bench/bench.c bench/htsim.c bench/process.c)
 $(BUILD)/bench/fast: $(call objects,bench/fast.c bench/process.c)
+$(BUILD)/bench/instructions: $(call objects,bench/instructions.c bench/process.c)
+$(BUILD)/bench/uec: $(call objects,bench/uec.c bench/process.c)
 $(BUILD)/bench/studies: $(call objects,bench/studies.c bench/process.c)
 $(BUILD)/bench/on_oracle: $(call objects,bench/on_oracle.c tests/support/oracle.c)
 $(TOOLS): $(PARTS)

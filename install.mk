@@ -12,7 +12,7 @@ INSTALLED := build/rocesim:bin/rocesim \
     build/rocesim.1:share/man/man1/rocesim.1 \
     build/rocesim.bash:share/bash-completion/completions/rocesim \
     build/scenario.schema.json:share/rocesim/scenario.schema.json \
-    $(foreach f,$(wildcard scenarios/*.yaml models/*/*.yaml examples/*.c examples/*.py),$(f):share/rocesim/$(f)) \
+    $(foreach f,$(wildcard scenarios/*.yaml models/*/*.yaml examples/*.c examples/*.py examples/*.sbatch),$(f):share/rocesim/$(f)) \
     $(foreach f,README.md $(wildcard docs/*.md docs/*.svg docs/*.png) results/live-view.png,$(f):share/doc/rocesim/$(f))
 PKG_CONFIG_FILE := lib/pkgconfig/rocesim.pc
 LINKS := lib/$(SONAME) lib/librocesim.so

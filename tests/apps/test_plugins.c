@@ -1,5 +1,6 @@
 /* Tests of plug-ins, which are built here as a user would build them. */
 #include "config/scenario/plugin_loader.h"
+#include "support/mpirun.h"
 #include "support/program.h"
 #include "support/scripted_sender.h"
 
@@ -135,6 +136,28 @@ TEST(a_faulty_one_gives_an_error_that_names_the_fault)
                    plugin("steady", STEADY, "-DFACTOR=1"));
 }
 
+/* Rank 0 has one worker, so the other ranks, in a folder with no files, take most of the runs. */
+TEST(other_ranks_need_neither_the_plugin_nor_the_tables)
+{
+    plugin("steady", STEADY, "-DFACTOR=1");
+    write_file("f.csv", "from,to,size_bytes\n0,1,200000000\n");
+    write_file(
+        "a.yaml",
+        "topology: {kind: star, servers: 2}\ncc: {algorithm: steady}\nflows: [{file: f.csv}]\n");
+    const char *study =
+        "compare a.yaml --plugin steady.so --vary cc.share=25%,50% --seeds 10 --json";
+    int status = mpirun_ranks(1, textf("%s : -n 2 -wdir / \"$ROCESIM\" %s", study, study));
+    assert_contains(read_file("err"), HAS_MPI ? "" : "built without MPI");
+    if (!HAS_MPI)
+        return;
+    assert_int_equal(status, 0);
+    assert_null(strstr(read_file("err"), "takes no runs"));
+    assert_int_equal(printed_number("points.1.outcomes.completed"), 10);
+    assert_near(printed_number("points.1.ratio"), 0.5, 0.001);
+    assert_int_equal(mpirun("compare a.yaml --plugin absent.so"), 2);
+    assert_contains(read_file("err"), "cannot read the plug-in absent.so");
+}
+
 TEST(powertcp_divides_its_window_by_the_power)
 {
     Plugins *plugins = arena_array(scratch_arena(), Plugins, 1);
@@ -160,4 +183,5 @@ RUN_TESTS(CASE(its_parameters_are_keys_and_the_run_records_its_build),
           CASE(a_study_reuses_only_the_results_of_the_same_build),
           CASE(a_load_balancer_and_a_marking_rule_plug_in_too),
           CASE(a_faulty_one_gives_an_error_that_names_the_fault),
+          CASE(other_ranks_need_neither_the_plugin_nor_the_tables),
           CASE(powertcp_divides_its_window_by_the_power))

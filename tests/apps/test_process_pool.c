@@ -1,4 +1,5 @@
 /* Tests of how a study's runs are executed: worker crashes, interrupts and MPI ranks. */
+#include "support/mpirun.h"
 #include "support/study.h"
 
 #include <glob.h>
@@ -10,12 +11,6 @@
 #define QUICK_THEN_ENDLESS                                                                         \
     "compare", "a.yaml", "--vary", "flows.in.size=1KB,1TB", "--workers", "1", "-o", "study",       \
         "--json"
-
-#ifdef WITH_MPI
-enum { HAS_MPI = true };
-#else
-enum { HAS_MPI = false };
-#endif
 
 static size_t count_files(const char *pattern)
 {
@@ -93,23 +88,6 @@ TEST(stopping_loses_only_the_runs_in_progress)
                                             "-o", "study"),
                                "reused"),
                      5);
-}
-
-/* Open MPI does not free all its memory, so leak detection is off in its ranks. */
-static int mpirun(const char *arguments)
-{
-    pid_t child = fork();
-    require(child >= 0);
-    if (child)
-        return program_finish(child);
-    execlp("sh", "sh", "-c",
-           textf("ASAN_OPTIONS=detect_leaks=0 timeout 100 mpirun -n 3 --oversubscribe %s --mca pml "
-                 "ob1 --mca btl self,tcp "
-                 "--mca btl_tcp_if_include lo --mca oob_tcp_if_include lo \"$ROCESIM\" >out 2>err "
-                 "</dev/null %s",
-                 geteuid() ? "" : "--allow-run-as-root", arguments),
-           NULL);
-    _exit(127);
 }
 
 TEST(ranks_and_workers_change_no_result)

@@ -164,7 +164,8 @@ int command_main(const Command *command, int argc, char **argv)
     Arena arena = {0};
     int status = parse(command, argc, argv, &arguments, &arena);
     Error error;
-    for (size_t i = 0; status == PARSED_OK && i < arguments.plugin_paths.count; i++)
+    for (size_t i = 0;
+         status == PARSED_OK && !command->shares_plugins && i < arguments.plugin_paths.count; i++)
         if (!plugins_load(&arguments.plugins, arguments.plugin_paths.items[i], &error))
             status = report_error(&error);
     if (status == PARSED_OK)

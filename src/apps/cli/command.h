@@ -25,6 +25,7 @@ typedef struct Command {
     const char *operand; /* the operand's name in messages; NULL if the command takes none */
     OperandRule rule;
     const char *options; /* the names of the options that it accepts, separated by spaces */
+    bool shares_plugins; /* it loads them itself, because an MPI rank may not have the files */
     int (*run)(const Arguments *arguments);
 } Command;
 

@@ -22,5 +22,6 @@ const Command compare_command = {
     .operand = "SCENARIO",
     .rule = OPERAND_MANY,
     .options = "set plugin vary seeds alone metric workers output json",
+    .shares_plugins = true,
     .run = run_comparison,
 };

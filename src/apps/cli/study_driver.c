@@ -5,7 +5,9 @@
 #include "apps/cli/study_text.h"
 #include "apps/process_pool/dispatcher.h"
 #include "apps/process_pool/mpi_worker.h"
+#include "apps/process_pool/plugin_sharing.h"
 #include "apps/study/study_files.h"
+#include "config/scenario/plugin_loader.h"
 #include "core/engine/thread_pool.h"
 
 #include <limits.h>
@@ -94,6 +96,29 @@ static int run_coordinator(const StudyRequest *request, StudyFunction *run_study
     return status;
 }
 
+static int run_rank(const Arguments *arguments, StudyRequest request, StudyFunction *run_study,
+                    size_t workers, const MpiWorld *world)
+{
+    Plugins plugins = {0};
+    Error error;
+    PluginSharing sharing = plugins_share(world, arguments->plugin_paths.items,
+                                          arguments->plugin_paths.count, &plugins, &error);
+    request.plugins = &plugins;
+    int status = EXIT_SUCCESS;
+    if (!world->rank) {
+        status = sharing == PLUGINS_LOADED
+                     ? run_coordinator(&request, run_study, workers, world->size, arguments->json)
+                     : report_error(&error);
+    } else if (sharing != PLUGINS_FAILED_AT_RANK_0) {
+        if (sharing == PLUGINS_FAILED_HERE)
+            fprintf(stderr, "rocesim: warning: rank %d takes no runs: %s\n", world->rank,
+                    error.message);
+        mpi_worker_run(sharing == PLUGINS_LOADED ? workers : 0, &plugins);
+    }
+    plugins_free(&plugins);
+    return status;
+}
+
 int study_driver_run(const Arguments *arguments, StudyRequest request, const char *suffix,
                      StudyFunction *run_study)
 {
@@ -102,7 +127,6 @@ int study_driver_run(const Arguments *arguments, StudyRequest request, const cha
     request.folder = arguments->output ? arguments->output : folder;
     request.scenarios = arguments->operands;
     request.settings = arguments->settings;
-    request.plugins = &arguments->plugins;
     request.metrics = arguments->metrics;
     size_t workers = 0;
     MpiWorld world = {0};
@@ -115,10 +139,8 @@ int study_driver_run(const Arguments *arguments, StudyRequest request, const cha
     workers = workers          ? workers
               : world.size > 1 ? 1
                                : (size_t)min_i64(thread_pool_usable_cores(), MAX_WORKERS);
-    if (!status && world.rank)
-        mpi_worker_run(workers, &arguments->plugins);
-    else if (!status)
-        status = run_coordinator(&request, run_study, workers, world.size, arguments->json);
+    if (!status)
+        status = run_rank(arguments, request, run_study, workers, &world);
     mpi_world_leave(&world);
     return status;
 }

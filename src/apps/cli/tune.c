@@ -46,5 +46,6 @@ const Command tune_command = {
     .rule = OPERAND_MANY,
     .options = "set plugin seeds runs range metric limit at-least minimize maximize tolerance "
                "workers output json",
+    .shares_plugins = true,
     .run = tune,
 };

@@ -89,6 +89,14 @@ void mpi_message_send(MpiMessage message, MpiMessageHandler *handler, void *cont
     free(text);
 }
 
+int mpi_broadcast(char *bytes, int size)
+{
+    MPI_Bcast(&size, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (size > 0)
+        MPI_Bcast(bytes, size, MPI_BYTE, 0, MPI_COMM_WORLD);
+    return size;
+}
+
 #else
 
 bool mpi_world_join(MpiWorld *world, Error *error)
@@ -116,6 +124,12 @@ void mpi_message_send(MpiMessage message, MpiMessageHandler *handler, void *cont
     (void)message;
     (void)handler;
     (void)context;
+}
+
+int mpi_broadcast(char *bytes, int size) // NOLINT(readability-non-const-parameter): as with MPI
+{
+    (void)bytes;
+    return size;
 }
 
 #endif

@@ -44,3 +44,6 @@ void mpi_messages_poll(MpiMessageHandler *handler, void *context);
  * arrive meanwhile. When two ranks send to each other, one must give a handler, or they can
  * deadlock. */
 void mpi_message_send(MpiMessage message, MpiMessageHandler *handler, void *context);
+
+/* Every rank calls it together. It gives each one rank 0's `size`, and that many of its bytes. */
+int mpi_broadcast(char *bytes, int size);

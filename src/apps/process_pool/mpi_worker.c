@@ -47,7 +47,8 @@ void mpi_worker_run(size_t workers, const Plugins *plugins)
     struct ev_loop *loop = ev_loop_new(EVFLAG_AUTO);
     /* A rank that cannot start its pool offers no workers, and the study continues without it. */
     bool can_work =
-        loop && process_pool_open(&mpi_worker.pool, loop, workers, on_done, &mpi_worker, &error);
+        loop && workers &&
+        process_pool_open(&mpi_worker.pool, loop, workers, on_done, &mpi_worker, &error);
     mpi_message_send((MpiMessage){TAG_OFFER, 0, can_work ? workers : 0, .text = program_identity},
                      NULL, NULL);
     ev_timer poll_timer;

@@ -39,12 +39,7 @@ static bool build(Simulation *simulation, Task task, Error *error)
         return false;
     simulation->raw.plugins = task.plugins;
     simulation->raw.may_lack_plugins = false;
-    return raw_config_set(&simulation->raw, seed, error) && simulation_build(simulation, error) &&
-           (!simulation->scenario.other_build ||
-            fail_input(
-                error,
-                "this worker has another build of the plug-in %s; give every rank the same file",
-                simulation->scenario.other_build));
+    return raw_config_set(&simulation->raw, seed, error) && simulation_build(simulation, error);
 }
 
 char *task_run(Task task, volatile double *done)

@@ -121,12 +121,11 @@ static bool hash_file(Plugin *plugin, const char *path)
     return true;
 }
 
-bool plugins_load(Plugins *plugins, const char *path, Error *error)
+/* `whole` is NULL, with errno set, if the file was not found. */
+static bool load(Plugins *plugins, const char *path, const char *whole, Error *error)
 {
-    /* With a bare name, dlopen would search the system's libraries. */
-    char whole[PATH_MAX];
     Plugin plugin = {0};
-    if (!realpath(path, whole) || !hash_file(&plugin, whole))
+    if (!whole || !hash_file(&plugin, whole))
         return fail_input(error, "cannot read the plug-in %.300s: %s; check the path", path,
                           strerror(errno));
     plugin.library = dlopen(whole, RTLD_NOW | RTLD_LOCAL);
@@ -140,6 +139,20 @@ bool plugins_load(Plugins *plugins, const char *path, Error *error)
         return true;
     dlclose(plugin.library);
     return fail_with_prefix(error, "the plug-in %.300s: ", path);
+}
+
+bool plugins_load(Plugins *plugins, const char *path, Error *error)
+{
+    /* With a bare name, dlopen would search the system's libraries. */
+    char whole[PATH_MAX];
+    return load(plugins, path, realpath(path, whole), error);
+}
+
+bool plugins_load_open_file(Plugins *plugins, int file, const char *name, Error *error)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/self/fd/%d", file);
+    return load(plugins, name, path, error);
 }
 
 void plugins_free(Plugins *plugins)

@@ -5,4 +5,8 @@
 #include "config/scenario/plugins.h"
 
 bool plugins_load(Plugins *plugins, const char *path, Error *error);
+
+/* `name` is for messages. The file must stay open. */
+bool plugins_load_open_file(Plugins *plugins, int file, const char *name, Error *error);
+
 void plugins_free(Plugins *plugins);

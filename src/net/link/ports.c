@@ -175,11 +175,13 @@ void ports_drop(const Ports *ports, uint32_t port, const Packet *packet, DropCau
 bool ports_drop_on_link(const Ports *ports, const Event *event)
 {
     uint32_t port = event_port(event);
+    LinkHealth health = ports->health[port];
+    if (likely(!health.is_down && health.loss <= 0))
+        return false;
     /* Hashing the port and the time needs no random stream, so a lossy link does not disturb any
      * other random draw. */
     uint64_t draw =
         hash_add(hash_add(ports->config->loss_salt, ports->first + port), (uint64_t)event->time);
-    LinkHealth health = ports->health[port];
     if (!health.is_down && (double)(draw >> 11) * 0x1p-53 >= health.loss)
         return false;
     ports_drop(ports, port, event_packet(event), health.is_down ? DROP_LINK_DOWN : DROP_LINK_ERROR,
