@@ -7,6 +7,7 @@
 
 #include <jansson.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 struct RocesimScenario {
     RawConfig raw;
@@ -32,11 +33,20 @@ static inline bool export_error(bool succeeded, const Error *error, RocesimError
     return succeeded;
 }
 
+static inline void summary_free(RocesimSummary *summary)
+{
+    if (summary) {
+        json_decref(summary->tree);
+        free(summary->json);
+    }
+    free(summary);
+}
+
 static inline RocesimSummary *summary_or_null(bool succeeded, RocesimSummary *summary,
                                               const Error *error, RocesimError *out)
 {
     if (export_error(succeeded, error, out))
         return summary;
-    rocesim_free_summary(summary);
+    summary_free(summary);
     return NULL;
 }

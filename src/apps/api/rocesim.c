@@ -94,9 +94,5 @@ void rocesim_free_scenario(RocesimScenario *scenario)
 
 void rocesim_free_summary(RocesimSummary *summary)
 {
-    if (summary) {
-        json_decref(summary->tree);
-        free(summary->json);
-    }
-    free(summary);
+    summary_free(summary);
 }

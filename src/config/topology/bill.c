@@ -69,7 +69,8 @@ static bool count_device(Items *items, const Fabric *fabric, const PriceSettings
 static const Price *find_price(PriceList prices, const BillItem *item)
 {
     const Price *by_rate = NULL;
-    for (const Price *price = prices.items; price < prices.items + prices.count; price++) {
+    for (size_t i = 0; i < prices.count; i++) {
+        const Price *price = &prices.items[i];
         double rate;
         Error ignored;
         if (!price->model || (item->model && !strcasecmp(price->model, item->model)))

@@ -106,7 +106,7 @@ static bool is_dropped_or_queued(Host *host, const Event *event)
     return is_lost;
 }
 
-void host_on_packet(void *state, const Event *event)
+static void on_packet(void *state, const Event *event)
 {
     Host *host = state;
     if (event_is_pfc(event)) {
@@ -153,7 +153,7 @@ static void check_timeouts(Host *host, Time now)
     sender_arm_timeout(host, earliest);
 }
 
-void host_on_timer(void *state, Time now, uint32_t key)
+static void on_timer(void *state, Time now, uint32_t key)
 {
     Host *host = state;
     uint32_t index = timer_index(key);
@@ -272,13 +272,13 @@ static void run_window(void *state, ThreadContext *thread)
         prefetch_for_window(host, &thread->events);
     /* A host enters the slow path only between windows. */
     if (host->ports.slow_path)
-        thread_dispatch_events(thread, host, host_on_packet, host_on_timer);
+        thread_dispatch_events(thread, host, on_packet, on_timer);
     else
-        host_shortcuts_run_window(host, thread);
+        host_shortcuts_run_window(host, thread, &host_handlers);
 }
 
-const NodeHandlers host_handlers = {prefetch_queue_pair, host_on_packet, host_on_timer,
-                                    list_events,         run_window,     prefetch_ports};
+const NodeHandlers host_handlers = {prefetch_queue_pair, on_packet,  on_timer,
+                                    list_events,         run_window, prefetch_ports};
 
 void host_update_port(Host *host, uint32_t port, Time now)
 {

@@ -5,10 +5,6 @@
 
 extern const NodeHandlers host_handlers;
 
-/* The plain handlers, which take any event. */
-void host_on_packet(void *state, const Event *event);
-void host_on_timer(void *state, Time now, uint32_t key);
-
 /* Call with `ports` set up and the rest zeroed. Free the host even if this fails. */
 bool host_init(Host *host, Arena *arena, Transport *transport, uint32_t server,
                const ServerSettings *settings, HostClient client);

@@ -1,13 +1,13 @@
 #include "net/nic/host_shortcuts.h"
 
 #include "net/nic/go_back_n.h"
-#include "net/nic/host.h"
 #include "net/nic/nic_tx.h"
 
 /* What stays the same throughout a window. */
 typedef struct Window {
     Host *host;
     ThreadContext *thread;
+    const NodeHandlers *plain;
     Sender *senders;
     Receiver *receivers;
     uint32_t header; /* a data frame's bytes, less its payload */
@@ -118,7 +118,7 @@ static ALWAYS_INLINE void on_packet(void *state, const Event *event)
              : packet->type == PACKET_ACK && receive_ack(window, packet, event->time)))
         ports_receive(&window->host->ports, event);
     else
-        host_on_packet(window->host, event);
+        window->plain->on_packet(window->host, event);
 }
 
 /* Whether the sender's next packet is a full one that is new, ends no message, and may go now with
@@ -206,16 +206,17 @@ static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
     const Window *window = state;
     uint32_t port;
     if (unlikely(!timer_is_port_free(key, &port) || !send_next(window, port, now)))
-        host_on_timer(window->host, now, key);
+        window->plain->on_timer(window->host, now, key);
 }
 
-void host_shortcuts_run_window(Host *host, ThreadContext *thread)
+void host_shortcuts_run_window(Host *host, ThreadContext *thread, const NodeHandlers *plain)
 {
     assert(!host->ports.slow_path);
     const Transport *transport = host->transport;
     unsigned priority = host->ports.config->data_priority;
     Window window = {host,
                      thread,
+                     plain,
                      transport->senders,
                      transport->receivers,
                      (uint32_t)transport->framing.header,

@@ -4,5 +4,5 @@
 
 #include "net/nic/host_state.h"
 
-/* The host must not be on the slow path. */
-void host_shortcuts_run_window(Host *host, ThreadContext *thread);
+/* The host must not be on the slow path. `plain` takes what no shortcut does. */
+void host_shortcuts_run_window(Host *host, ThreadContext *thread, const NodeHandlers *plain);

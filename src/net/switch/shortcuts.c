@@ -6,6 +6,7 @@
 typedef struct Window {
     Switch *sw;
     ThreadContext *thread;
+    const NodeHandlers *plain;
     Port *ports;
     TxQueue *queues;
     Ingress *ingress;
@@ -56,7 +57,7 @@ static ALWAYS_INLINE void on_packet(void *state, const Event *event)
     const Window *window = state;
     const Packet *packet = event_packet(event);
     if (unlikely(event_is_pfc(event) || packet->priority != window->priority)) {
-        switch_on_packet(window->sw, event);
+        window->plain->on_packet(window->sw, event);
         return;
     }
     size_t out = packet->port;
@@ -70,7 +71,7 @@ static ALWAYS_INLINE void on_packet(void *state, const Event *event)
         port->backlog |= window->mask;
         ports_wake_when_free(&window->sw->ports, port, (uint32_t)out);
     } else {
-        switch_on_packet(window->sw, event);
+        window->plain->on_packet(window->sw, event);
     }
 }
 
@@ -113,7 +114,7 @@ static ALWAYS_INLINE void on_timer(void *state, Time now, uint32_t key)
     const Window *window = state;
     uint32_t port;
     if (unlikely(!timer_is_port_free(key, &port) || !dequeue_unmarked(window, port, now)))
-        switch_on_timer(window->sw, now, key);
+        window->plain->on_timer(window->sw, now, key);
 }
 
 static Bytes bound_at(Threshold least, Bytes free)
@@ -121,7 +122,7 @@ static Bytes bound_at(Threshold least, Bytes free)
     return least.fixed == INT64_MAX ? INT64_MAX : threshold_at(least, free);
 }
 
-void shortcuts_run_window(Switch *sw, ThreadContext *thread)
+void shortcuts_run_window(Switch *sw, ThreadContext *thread, const NodeHandlers *plain)
 {
     assert(!sw->ports.slow_path);
     const EventList *list = &thread->events;
@@ -132,6 +133,7 @@ void shortcuts_run_window(Switch *sw, ThreadContext *thread)
     Window window = {
         sw,
         thread,
+        plain,
         sw->ports.port,
         sw->ports.tx_queues[priority],
         sw->ingress[priority],

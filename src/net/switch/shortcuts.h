@@ -4,5 +4,5 @@
 
 #include "net/switch/switch.h"
 
-/* The switch must not be on the slow path. */
-void shortcuts_run_window(Switch *sw, ThreadContext *thread);
+/* The switch must not be on the slow path. `plain` takes what no shortcut does. */
+void shortcuts_run_window(Switch *sw, ThreadContext *thread, const NodeHandlers *plain);

@@ -224,19 +224,19 @@ static ALWAYS_INLINE void handle_timer(Switch *sw, Time now, uint32_t key, bool 
         restart_transmit(sw, index / PRIORITIES, now);
 }
 
-void switch_on_packet(void *state, const Event *event)
+static void on_packet(void *state, const Event *event)
 {
     handle_packet(state, event, ((Switch *)state)->ports.slow_path);
 }
 
-void switch_on_timer(void *state, Time now, uint32_t key)
+static void on_timer(void *state, Time now, uint32_t key)
 {
     handle_timer(state, now, key, ((Switch *)state)->ports.slow_path);
 }
 
 static __attribute__((noinline)) void dispatch_slow_path(Switch *sw, ThreadContext *thread)
 {
-    thread_dispatch_events(thread, sw, switch_on_packet, switch_on_timer);
+    thread_dispatch_events(thread, sw, on_packet, on_timer);
 }
 
 static void prefetch_ports(const void *state, uint32_t events)
@@ -275,11 +275,11 @@ static void run_window(void *state, ThreadContext *thread)
     if (sw->ports.slow_path)
         dispatch_slow_path(sw, thread);
     else
-        shortcuts_run_window(sw, thread);
+        shortcuts_run_window(sw, thread, &switch_handlers);
 }
 
-const NodeHandlers switch_handlers = {route_early, switch_on_packet, switch_on_timer,
-                                      list_events, run_window,       prefetch_ports};
+const NodeHandlers switch_handlers = {route_early, on_packet,  on_timer,
+                                      list_events, run_window, prefetch_ports};
 
 void switch_update_port(Switch *sw, uint32_t port, Time now)
 {

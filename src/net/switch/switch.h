@@ -54,10 +54,6 @@ typedef struct Switch {
 
 extern const NodeHandlers switch_handlers;
 
-/* The plain handlers, which take any event. */
-void switch_on_packet(void *state, const Event *event);
-void switch_on_timer(void *state, Time now, uint32_t key);
-
 /* Call with `ports` set up and the rest zeroed. Free the switch even if this fails. */
 bool switch_init(Switch *sw, Arena *hot, Arena *cold, const Topology *topology,
                  const Settings *settings, Bytes largest_frame, Error *error);
