@@ -20,14 +20,15 @@ static CallCounts count_calls(const Jobs *jobs, const Job *job, size_t index)
 {
     const JobStep *step = &job->steps.items[index];
     double planned = 0, finished = 0, running = 0;
-    for (const StepCall *each = step->calls.items; each < step->calls.items + step->calls.count;
-         each++)
+    for (size_t call = 0; call < step->calls.count; call++) {
+        const StepCall *each = &step->calls.items[call];
         for (uint32_t i = 0; each->call && i < each->call->collective.layout->ranks; i++) {
             const Stream *stream = step_progress_stream_of(jobs, each->call, i);
             planned += (double)each->count;
             running += stream->length && stream_oldest(stream)->call == each->call &&
                        stream_oldest(stream)->step == index;
         }
+    }
     for (uint32_t rank = 0; rank < job->graph.rank_count; rank++) {
         const StepTimes *times = &job->graph.step_times[rank * job->graph.step_count + index];
         finished += (double)(times->done + times->received);

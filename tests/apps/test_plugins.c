@@ -70,6 +70,9 @@ TEST(its_parameters_are_keys_and_the_run_records_its_build)
     /* The stored run opens without it, and its scenario loads nothing. */
     assert_int_equal(rocesim("report", "a.h5", "-o", "a.html"), 0);
     assert_int_equal(rocesim("export", "a.h5", "--as", "scenario", "-o", "stored.yaml"), 0);
+    assert_int_equal(rocesim("export", "a.h5", "--as", "nxos", "-o", "a.cfg"), 0);
+    assert_contains(read_file("a.cfg"), "random-detect");
+    assert_refused("needs --plugin", "explain", "a.h5");
     assert_refused("needs --plugin", "run", "stored.yaml");
     assert_int_equal(
         rocesim("check", "stored.yaml", "--plugin", plugin("steady", STEADY, "-DFACTOR=2")), 0);
@@ -115,9 +118,11 @@ TEST(a_load_balancer_and_a_marking_rule_plug_in_too)
                          "nic: {load_balancer: one-path}\nmarking: {algorithm: counted, every: "
                          "7}\necn: {kmin: 0B}\ncc: {algorithm: none}\n"
                          "flows: [{from: 0, to: 2, size: 400KiB}]\n");
-    assert_int_equal(rocesim("run", "a.yaml", "--plugin", both, "--json"), 0);
+    assert_int_equal(rocesim("run", "a.yaml", "--plugin", both, "--json", "-o", "a.h5"), 0);
     assert_near(printed_number("totals.ecn_marks"), 98.0 / 7, 0);
     assert_between(printed_number("completion_s") / wire_seconds(409600, 1, 4096), 1, 1.05);
+    assert_int_equal(rocesim("export", "a.h5", "--as", "sonic", "-o", "a.json"), 0);
+    assert_contains(read_file("err"), "marking.algorithm is left out");
 }
 
 TEST(a_faulty_one_gives_an_error_that_names_the_fault)

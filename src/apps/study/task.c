@@ -38,7 +38,6 @@ static bool build(Simulation *simulation, Task task, Error *error)
     if (!raw_config_parse(&simulation->raw, task.scenario, "the scenario", error))
         return false;
     simulation->raw.plugins = task.plugins;
-    simulation->raw.may_lack_plugins = false;
     return raw_config_set(&simulation->raw, seed, error) && simulation_build(simulation, error);
 }
 

@@ -63,7 +63,7 @@ bool raw_config_load_profile(RawConfig *raw, const char *name, Error *error)
 
 bool raw_config_parse(RawConfig *raw, const char *yaml, const char *source, Error *error)
 {
-    *raw = (RawConfig){.top_layer = 1, .may_lack_plugins = true};
+    *raw = (RawConfig){.top_layer = 1};
     raw->root =
         yaml_text_read_resolved(&raw->arena, yaml, (Origin){source, source, 1, 1, 1}, error);
     return raw->root && (raw->root->kind == VALUE_MAP ||

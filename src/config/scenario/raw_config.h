@@ -29,6 +29,15 @@ bool raw_config_load_profile(RawConfig *raw, const char *name, Error *error);
  * `source` as the file name. */
 bool raw_config_parse(RawConfig *raw, const char *yaml, const char *source, Error *error);
 
+/* The same, for a scenario that will be read and not run, and so needs none of its plug-ins. */
+static inline bool raw_config_parse_to_read(RawConfig *raw, const char *yaml, const char *source,
+                                            Error *error)
+{
+    bool is_parsed = raw_config_parse(raw, yaml, source, error);
+    raw->may_lack_plugins = true;
+    return is_parsed;
+}
+
 /* Makes a copy that can be changed independently. `original` must outlive the copy, because they
  * share strings. */
 bool raw_config_copy(RawConfig *raw, const RawConfig *original, Error *error);

@@ -215,7 +215,7 @@ bool nccl_tests_export(StoredRun *run, FILE *stream, Error *error)
     Topology topology = {0};
     json_t *summary = stored_run_summary(run, error);
     bool is_written = summary && stored_run_text(run, "scenario", &yaml, error) &&
-                      raw_config_parse(&raw, yaml, run->path, error) &&
+                      raw_config_parse_to_read(&raw, yaml, run->path, error) &&
                       scenario_resolve(&scenario, &raw, error) &&
                       topology_build(&topology, &scenario, error) &&
                       write_jobs(run, &scenario, &topology.fabric, json_object_get(summary, "jobs"),

@@ -8,7 +8,7 @@ bool report_source_open(ReportSource *source, StoredRun *stored, const json_t *s
     *source = (ReportSource){stored, .end = number_at(summary, "simulated_s")};
     const char *yaml;
     if (!stored_run_text(stored, "scenario", &yaml, error) ||
-        !raw_config_parse(&source->raw, yaml, stored->path, error) ||
+        !raw_config_parse_to_read(&source->raw, yaml, stored->path, error) ||
         !scenario_resolve(&source->scenario, &source->raw, error) ||
         !topology_build(&source->topology, &source->scenario, error) ||
         !stored_run_numbers(stored, "links/time", &source->times, &source->rows, error))

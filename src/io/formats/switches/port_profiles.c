@@ -94,7 +94,6 @@ static void warn_of_port(StoredRun *run, const Simulator *sim, uint32_t port)
         {own->sw.trim, "switch.trim", "turn trimming on as the switch's maker describes"},
         {fabric->ports[port].ecn_by_priority != NULL, "ECN for single priorities",
          "every priority gets the port's general thresholds"},
-        {settings->marking.algorithm != algorithm_at(NULL, MARKING, 0), "marking.algorithm", fixed},
         {own->sw.uncounted != 0, "switch.uncounted", fixed},
         {own->ecn.priorities && own->ecn.mark_at != MARK_AT_DEQUEUE, "ecn.mark_at",
          "the switch's chip decides when it marks"},
@@ -165,13 +164,32 @@ static bool collect_profiles(PortProfiles *profiles, StoredRun *run, const Simul
     return true;
 }
 
+/* No plug-in bears on a switch's settings, so built-in algorithms stand in for those not loaded. */
+static bool build_without_plugins(Simulation *simulation, StoredRun *run, Error *error)
+{
+    if (!scenario_resolve(&simulation->scenario, &simulation->raw, error))
+        return false;
+    Settings *settings = &simulation->scenario.settings;
+    for (size_t i = 0; i < settings->ccs.count; i++)
+        if (!settings->ccs.items[i].algorithm)
+            settings->ccs.items[i].algorithm = algorithm_find(NULL, CONGESTION_CONTROL, "none");
+    if (!settings->load_balancer.algorithm)
+        settings->load_balancer.algorithm = algorithm_at(NULL, LOAD_BALANCER, 0);
+    if (!settings->marking.algorithm) {
+        stored_run_warn(run, "marking.algorithm is left out; a switch has no such setting");
+        settings->marking.algorithm = algorithm_at(NULL, MARKING, 0);
+    }
+    simulation->sim = simulator_create(&simulation->scenario, (EngineOptions){.threads = 1}, error);
+    return simulation->sim != NULL;
+}
+
 bool port_profiles_read(PortProfiles *profiles, StoredRun *run, const char *node, Error *error)
 {
     const char *yaml;
     Simulation simulation = {0};
     bool is_read = stored_run_scenario(run, &yaml, error) &&
-                   raw_config_parse(&simulation.raw, yaml, run->path, error) &&
-                   simulation_build(&simulation, error) &&
+                   raw_config_parse_to_read(&simulation.raw, yaml, run->path, error) &&
+                   build_without_plugins(&simulation, run, error) &&
                    collect_profiles(profiles, run, simulation.sim, node, error);
     simulation_free(&simulation);
     return is_read;
