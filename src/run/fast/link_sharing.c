@@ -29,8 +29,8 @@ void link_sharing_add(LinkSharing *sharing, Execution *execution)
     execution->active_index = (uint32_t)sharing->active.count;
     execution->is_active = array_push(&sharing->active, execution);
     sharing->is_out_of_memory |= !execution->is_active;
-    for (const LinkLoad *load = profile->links.items;
-         load < profile->links.items + profile->links.count; load++) {
+    for (size_t place = 0; place < profile->links.count; place++) {
+        const LinkLoad *load = &profile->links.items[place];
         sharing->is_out_of_memory |= !array_push(&sharing->links.items[load->link].users,
                                                  (LinkUser){execution, demand_of(profile, load)});
         mark_changed(sharing, load->link);
@@ -46,8 +46,8 @@ void link_sharing_remove(LinkSharing *sharing, Execution *execution)
     Execution *moved = sharing->active.items[--sharing->active.count];
     sharing->active.items[moved->active_index = execution->active_index] = moved;
     execution->is_active = false;
-    for (const LinkLoad *load = profile->links.items;
-         load < profile->links.items + profile->links.count; load++) {
+    for (size_t place = 0; place < profile->links.count; place++) {
+        const LinkLoad *load = &profile->links.items[place];
         SharedLink *link = &sharing->links.items[load->link];
         for (size_t i = link->users.count; i--;)
             if (link->users.items[i].execution == execution)
@@ -94,8 +94,8 @@ double link_sharing_stretch(const LinkSharing *sharing, const Execution *executi
 {
     const CallProfile *profile = execution->profile;
     double stretch = 1;
-    for (const LinkLoad *load = profile->links.items;
-         load < profile->links.items + profile->links.count; load++) {
+    for (size_t place = 0; place < profile->links.count; place++) {
+        const LinkLoad *load = &profile->links.items[place];
         const SharedLink *link = &sharing->links.items[load->link];
         if (link->demand > stretch)
             stretch = fmax(stretch, stretch_on(link, execution, demand_of(profile, load)));
@@ -106,8 +106,8 @@ double link_sharing_stretch(const LinkSharing *sharing, const Execution *executi
 Execution *link_sharing_find_rival(const LinkSharing *sharing, const CallProfile *profile,
                                    bool is_counted, bool (*matches)(const Execution *execution))
 {
-    for (const LinkLoad *load = profile->links.items;
-         load < profile->links.items + profile->links.count; load++) {
+    for (size_t place = 0; place < profile->links.count; place++) {
+        const LinkLoad *load = &profile->links.items[place];
         const SharedLink *link = &sharing->links.items[load->link];
         for (size_t i = 0; i < link->users.count; i++) {
             if (!matches(link->users.items[i].execution))
