@@ -137,7 +137,7 @@ static bool rebind(ChangedSettings *changed, const Value *change, Error *error)
             value_add_copy(&after->arena, after->tree, value->key, value);
     const char *prefix =
         after->arena.failed ? NULL : prefix_for(changed, after, value_child(change, "node"));
-    if (!prefix || after->arena.failed)
+    if (!prefix || !after->tree || after->arena.failed)
         return fail_memory(error);
     own_strings(&after->arena, after->tree);
     uint32_t layer = top_layer(after->tree) + 1;

@@ -33,7 +33,7 @@ bool fabric_resolve_name(const Fabric *fabric, const char *name, const Value *ke
     Suggestion suggestion = {.typed = name};
     for (uint32_t i = 0; i < fabric_device_count(fabric); i++)
         suggestion_offer(&suggestion, fabric->devices[i].name);
-    if (fabric->switches && !strncasecmp(name, "sw", 2) &&
+    if (fabric->switches && suggestion.nearest && !strncasecmp(name, "sw", 2) &&
         strncasecmp(suggestion.nearest, "sw", 2) != 0)
         return fail_at(key, error, "the fabric has no node '%.60s'; its first switch is %s", name,
                        fabric->devices[fabric->endpoints].name);

@@ -7,7 +7,7 @@
 /* There are four sizes to an octave, so that a ring of 20 B packets wastes nothing. */
 static size_t size_class(size_t bytes, size_t *rounded)
 {
-    int shift = 61 - __builtin_clzll((bytes - 1) | (4 * CACHE_LINE));
+    int shift = 61 - __builtin_clzll((bytes - 1) | ((size_t)4 * CACHE_LINE));
     size_t units = ((bytes - 1) >> shift) + 1;
     *rounded = units << shift;
     return 4 * (size_t)(shift - __builtin_ctz(CACHE_LINE)) + units;
