@@ -50,7 +50,8 @@ static bool count_run(Arena *arena, const char *rocesim, const char *path, const
 
 int main(int argc, char **argv)
 {
-    static const char *const cases[][3] = {{"perm-512", "flows.0.size=4MB", "flows.0.size=12MB"},
+    static const char *const cases[][3] = {{"perm-256", "flows.0.size=4MB", "flows.0.size=12MB"},
+                                           {"perm-512", "flows.0.size=4MB", "flows.0.size=12MB"},
                                            {"ring-32", "jobs.0.size=64MiB", "jobs.0.size=256MiB"},
                                            {"poisson-320", "stop=1ms", "stop=3ms"},
                                            {"incast-64", "stop=20ms", "stop=60ms"}};

@@ -1,0 +1,3 @@
+name: the same on 256 hosts
+extends: perm-512.yaml
+topology: {servers: 256}
