@@ -104,7 +104,7 @@ bench: $(BUILD)/rocesim $(addprefix $(BUILD)/bench/,bench on_oracle fast instruc
 	    $(if $(HTSIM_ROCE),"$(abspath $(HTSIM_ROCE))")
 	@cd $(BUILD)/bench && ./instructions "$(abspath $<)" "$(CURDIR)/bench/cases"
 	@$(if $(HTSIM_UEC),cd $(BUILD)/bench && ./uec "$(abspath $<)" "$(abspath $(HTSIM_UEC))" $(REPEATS))
-	@$(BUILD)/bench/fast $(BUILD)/rocesim bench/cases
+	@cd $(BUILD)/bench && ./fast "$(abspath $<)" "$(CURDIR)/bench/cases"
 
 bench-studies: $(BUILD)/rocesim $(BUILD)/bench/studies
 	@cd $(BUILD)/bench && rm -rf searches workers && \
