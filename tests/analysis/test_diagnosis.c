@@ -90,6 +90,24 @@ TEST(aggressive_dcqcn_is_blamed_for_idle_links)
                 trial_metric(trial, "flows.0.fct_max_s") - 2 * wire_seconds(4e6, 100, 4096), 10e-6);
 }
 
+TEST(marks_are_blamed_only_where_the_senders_react_to_them)
+{
+    const char *marks = "ecn={kmin: 0, kmax: 0}";
+    const Trial *trial = simulate(INCAST, "flows.0.from=1-2", marks, "cc.increase_period=5ms");
+    assert_contains(trial_string(trial, "findings.0.text"), "ecn.kmin was 0");
+
+    trial = simulate(INCAST, "flows.0.from=1-2", marks,
+                     "cc={algorithm: hpcc, target_utilization: 30%}");
+    expect_first(trial, "over-throttled", "gpu");
+    assert_null(strstr(trial_string(trial, "findings.0.text"), "mark"));
+
+    for (int is_marked = 0; is_marked < 2; is_marked++) {
+        trial = simulate(LEAF_SPINE, STRIPED, FOUR_TO_ONE, "cc.algorithm=timely",
+                         is_marked ? "ecn.enabled=true" : NO_ECN);
+        assert_contains(trial_string(trial, "findings.0.text"), "The queues made TIMELY slow");
+    }
+}
+
 TEST(stragglers_are_blamed_and_not_the_fabric)
 {
     const Trial *trial = simulate(LEAF_SPINE, "faults=[{kind: slow-nic, node: gpu5, rate: 100G}]");
@@ -238,6 +256,7 @@ RUN_TESTS(CASE(a_healthy_run_has_no_findings), CASE(a_fault_with_no_effect_gives
           CASE(jobs_that_fit_alone_can_oversubscribe_together),
           CASE(an_incast_costs_the_other_senders_bytes),
           CASE(aggressive_dcqcn_is_blamed_for_idle_links),
+          CASE(marks_are_blamed_only_where_the_senders_react_to_them),
           CASE(stragglers_are_blamed_and_not_the_fabric),
           CASE(loss_is_traced_to_its_link_and_cause), CASE(a_storm_gives_its_tree_and_victims),
           CASE(a_contained_storm_is_the_only_cause_and_costs_no_more_than_it_lasted),

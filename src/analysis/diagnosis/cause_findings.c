@@ -69,14 +69,17 @@ static void add_steps(const Delay *delay, json_t *finding, Cause cause)
 static const char *congestion_text(const Delay *delay, Cause cause, Total total)
 {
     Findings *findings = delay->diagnosis->findings;
-    const char *control =
-        queue_pair_view(delay->diagnosis->transport, delay->traffic->first_queue_pair).cc_title;
+    QueuePairView view =
+        queue_pair_view(delay->diagnosis->transport, delay->traffic->first_queue_pair);
     if (cause == CAUSE_WINDOW || total.indirect < WORTH_MENTION * total.cost)
         return "";
+    bool was_slowed =
+        view.reacts_to_marks ? total.worst->congested.marks > 0 : total.worst->throttled > 0;
     return findings_format(
         findings, " %s, which lost %s%s.",
-        control && total.worst->congested.marks
-            ? findings_format(findings, "The marks made %s slow the senders", control)
+        view.cc_title && was_slowed
+            ? findings_format(findings, "The %s made %s slow the senders",
+                              view.reacts_to_marks ? "marks" : "queues", view.cc_title)
         : delay->paused > WORTH_MENTION * total.indirect
             ? (delay->diagnosis->fabric->credit_based ? "Waits for credit then held up other links"
                                                       : "Pauses then held up other links")
@@ -162,8 +165,6 @@ static void report_cause(const Delay *delay, Cause cause, double lost)
 static const char *marks_text(const Delay *delay, const StepDelay *step)
 {
     Findings *findings = delay->diagnosis->findings;
-    if (!step->congested.marks)
-        return "";
     return findings_format(findings,
                            " Most marks were made on the link from %s%s, where ecn.kmin was %s.",
                            findings_link_name(findings, step->congested.port),
@@ -188,6 +189,7 @@ static void report_throttling(const Delay *delay)
     const ThrottleRecord *record = &transport->throttles[queue_pair];
     const Device *from = &diagnosis->fabric->devices[transport->receivers[queue_pair].from];
     QueuePairView view = queue_pair_view(transport, queue_pair);
+    bool is_by_marks = view.reacts_to_marks && step->congested.marks;
     double bits = 8 * (double)sender->acked_bytes;
     json_t *json = diagnosis_add_finding(
         diagnosis, traffic,
@@ -206,9 +208,10 @@ static void report_throttling(const Delay *delay)
                       from->name, diagnosis->fabric->devices[sender->to].name,
                       RATE(bits / (record->seconds + bits / (double)sender->cc.max_rate)),
                       RATE(sender->cc.max_rate)),
-            marks_text(delay, step), division_text(delay, CAUSES, total.cost), view.cc_advice));
+            is_by_marks ? marks_text(delay, step) : "", division_text(delay, CAUSES, total.cost),
+            view.cc_advice));
     findings_add_device(findings, json, transport->receivers[queue_pair].from);
-    if (step->congested.marks)
+    if (is_by_marks)
         findings_add_link(findings, json, step->congested.port);
     if (traffic->job)
         add_steps(delay, json, CAUSES);
